@@ -1,0 +1,1 @@
+"""Finding devices and running work on them. OpenCL is loaded only in worker processes."""

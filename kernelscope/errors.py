@@ -1,0 +1,13 @@
+"""The two errors that callers handle. Each message names the cause and the fix."""
+
+
+class InputError(ValueError):
+    """An argument, a setting or a kernel construct that cannot be used."""
+
+
+class DeviceError(RuntimeError):
+    """A failed build or device. `log` holds the compiler's or the driver's own words."""
+
+    def __init__(self, message: str, log: str = "") -> None:
+        super().__init__(message)
+        self.log = log

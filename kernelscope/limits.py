@@ -1,0 +1,6 @@
+"""Sizes past which a request is refused at once. docs/reference.md lists them."""
+
+MAX_ELEMENTS = 1 << 26  # per buffer; keeps byte offsets of 4-byte types inside a kernel's `int`
+MAX_EXTENT = 1 << 16  # a window, stride, pad or dilation
+MAX_WORK_ITEMS = 1 << 28  # per launch
+MAX_EVENTS = 2_000_000  # per recording

@@ -1,0 +1,1 @@
+"""Rewrites a kernel to record itself, and turns its log into events and findings."""

@@ -1,0 +1,151 @@
+"""The built-in functions that touch memory, and how each is recorded."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from kernelscope.tracing.emit import Emitter, block
+from kernelscope.tracing.syntax import Cursor, ValueType, pointee, pointee_space, value_type
+from kernelscope.tracing.trace import SiteKind, Space
+
+_NEXT_PHASE = "ks__->phase++"
+_BLOCK_ALIGNMENT = {"read": 4, "write": 16}
+_AFTER_ATOMIC = {
+    "add": "{old} + {0}",
+    "sub": "{old} - {0}",
+    "inc": "{old} + 1",
+    "dec": "{old} - 1",
+    "min": "min({old}, {0})",
+    "max": "max({old}, {0})",
+    "and": "{old} & {0}",
+    "or": "{old} | {0}",
+    "xor": "{old} ^ {0}",
+    "xchg": "{0}",
+    "cmpxchg": "{old} == {0} ? {1} : {old}",
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    cursor: Cursor
+    name: re.Match[str]
+    args: list[str]  # rewritten, in brackets
+    emit: Emitter
+
+    def target(self, position: int) -> tuple[Space | None, ValueType]:
+        """Where the pointer argument at `position` points, and at what."""
+        type_ = list(self.cursor.get_arguments())[position].type
+        value = value_type(pointee(type_))
+        assert value, "built-ins take pointers to numbers"
+        return pointee_space(type_), value
+
+    def unchanged(self) -> str:
+        return f"{self.name[0]}({', '.join(self.args)})"
+
+
+def _vector_access(call: Call) -> str:
+    """vloadN, vstoreN and their half forms: the real built-in runs on a private copy."""
+    kind: SiteKind = "load" if call.name["direction"] == "load" else "store"
+    *value, index, pointer = call.args
+    space, element = call.target(-1)
+    if space is None:
+        return call.unchanged()
+    lanes = int(call.name["lanes"] or 1)
+    step = 4 if lanes == 3 and call.name["aligned"] else lanes
+    alignment = element.size * (step if call.name["aligned"] else 1)
+    site = call.emit.site(kind, call.cursor, lanes * element.size, element.element, alignment)
+    copy = call.emit.temporary()
+    # Without cl_khr_fp16 a half can be pointed at but not declared.
+    storage = "ushort" if element.spelling == "half" else element.spelling
+    declare = f"{storage} {copy}[{step}] __attribute__((aligned({alignment})));"
+    private = f"{call.name[0]}({', '.join([*value, '0', f'({element.spelling} *){copy}'])});"
+    move = call.emit.move(site, space, f"{pointer} + (size_t){index} * {step}", copy)
+    return block(declare, move, private) if kind == "load" else block(declare, private, move)
+
+
+def _sub_group_block(call: Call) -> str:
+    """Component j of lane l is element l + j * (sub-group size)."""
+    space, element = call.target(0)
+    assert space
+    lanes, direction = int(call.name["lanes"] or 1), call.name["direction"]
+    kind: SiteKind = "load" if direction == "read" else "store"
+    # A lane's own address is only as aligned as its element; findings test lane 0's.
+    site = call.emit.site(
+        kind, call.cursor, lanes * element.size, element.element, _BLOCK_ALIGNMENT[direction]
+    )
+    value = call.emit.temporary()
+    declare = f"{element.spelling}{call.name['lanes']} {value}"
+    address = f"({'__' + space} {element.spelling} *){call.args[0]} + get_sub_group_local_id()"
+    stride = f"get_max_sub_group_size() * {element.size}"
+    move = call.emit.move(site, space, address, f"&{value}", stride)
+    if kind == "load":
+        return block(f"{declare};", move, f"{value};")
+    return block(f"{declare} = {call.args[1]};", move)
+
+
+def _async_copy(call: Call) -> str:
+    """The work-group shares the elements out in turn, which is one order a device may use."""
+    destination, source, length, *stride, event = call.args
+    (to_space, element), (from_space, _) = call.target(0), call.target(1)
+    assert to_space
+    assert from_space
+    emit = call.emit
+    to, start, end, step, i, value, done = (emit.temporary() for _ in range(7))
+    size = element.alignment  # a 3-vector is copied as a 4-vector
+    load = emit.site("load", call.cursor, size, element.element, size)
+    store = emit.site("store", call.cursor, size, element.element, size)
+    index = {"global": f"{i} * {step} * {size}", "local": f"{i} * {size}"}
+    return block(
+        f"const ulong {to} = (size_t){destination}, {start} = (size_t){source},",
+        f"{end} = {length}, {step} = {stride[0] if stride else 1};",
+        f"for (ulong {i} = KS__LINEAR(get_local_id, get_local_size); {i} < {end};",
+        f"{i} += KS__GROUP_SIZE) {{ uchar {value}[{size}];",
+        emit.move(load, from_space, f"{start} + {index[from_space]}", value),
+        emit.move(store, to_space, f"{to} + {index[to_space]}", value),
+        f"}} event_t {done} = {event}; {done};",
+    )
+
+
+def _wait_for_copies(call: Call) -> str:
+    return f"(barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE), (void){_NEXT_PHASE})"
+
+
+def _barrier(call: Call) -> str:
+    return f"({call.unchanged()}, (void){_NEXT_PHASE})"
+
+
+def _atomic(call: Call) -> str:
+    """Runs the real atomic, and logs the value that it left."""
+    space, element = call.target(0)
+    emit, type_ = call.emit, element.spelling
+    site = emit.site("atomic", call.cursor, element.size, element.element, element.size)
+    place, outside, old, new = (emit.temporary() for _ in range(4))
+    operands = [emit.temporary() for _ in call.args[1:]]
+    real = f"(volatile __{space} {type_} *)(ks__->base__{space}[{place}.buffer] + {place}.offset)"
+    return block(
+        f"const ks__place {place} = ks__find(ks__, (size_t){call.args[0]},",
+        f"KS__SHIFT(__{space}), ks__in__{space});",
+        *(f"{type_} {name} = {arg};" for name, arg in zip(operands, call.args[1:], strict=True)),
+        f"const bool {outside} = {place}.offset < 0 ||",
+        f"{place}.offset > {place}.size - {element.size};",
+        f"{type_} {old} = {outside} ? 0 : {call.name[0]}({', '.join([real, *operands])});",
+        f"{type_} {new} = {_AFTER_ATOMIC[call.name['operation']].format(*operands, old=old)};",
+        emit.log(site, new, f"{place}.buffer", f"{place}.offset", outside),
+        f"{old};",
+    )
+
+
+def _prefetch(call: Call) -> str:
+    """A hint, not an access; its address is not a real one here."""
+    return f"({', '.join(f'(void){arg}' for arg in call.args)})"
+
+
+BUILTINS: dict[str, Callable[[Call], str]] = {
+    r"v(?P<direction>load|store)((?P<aligned>a)?_half)?(?P<lanes>\d*)(_rt[ezpn])?": _vector_access,
+    r"intel_sub_group_block_(?P<direction>read|write)(_u[csil])?(?P<lanes>\d*)": _sub_group_block,
+    r"async_work_group(_strided)?_copy": _async_copy,
+    r"wait_group_events": _wait_for_copies,
+    r"(work_group_)?barrier": _barrier,
+    rf"atom(ic)?_(?P<operation>{'|'.join(_AFTER_ATOMIC)})": _atomic,
+    r"prefetch": _prefetch,
+}

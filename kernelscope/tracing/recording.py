@@ -1,0 +1,154 @@
+"""`kernelscope.record`: records any kernel."""
+
+import re
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from kernelscope.checks import Array, as_list, numeric_array, whole_number
+from kernelscope.device import inside
+from kernelscope.device.discovery import DeviceChoice, choose_device
+from kernelscope.device.info import Device
+from kernelscope.device.launch import Launch, Program, Size, check_group_fits, fits, work_size
+from kernelscope.device.pool import pool_for
+from kernelscope.errors import InputError
+from kernelscope.tracing.recorder import prepare, record_launch
+from kernelscope.tracing.signature import bind
+from kernelscope.tracing.trace import Trace
+
+Groups = int | Iterable[int] | slice | None
+_LARGEST_DEFAULT_GROUP = 64
+
+
+def record(
+    source: str,
+    kernel: str,
+    global_size: int | Sequence[int],
+    local_size: int | Sequence[int] | None = None,
+    *,
+    args: Mapping[str, Any],
+    defines: Mapping[str, Any] | None = None,
+    headers: Mapping[str, str] | None = None,
+    outputs: Iterable[str] = (),
+    groups: Groups = None,
+    device: DeviceChoice = None,
+) -> Trace:
+    """Runs `kernel` from OpenCL C `source`, and returns every access that it made.
+
+    `args` maps parameter names to arrays and scalars, `headers` maps include names to text,
+    `outputs` names buffers that must be written in full, and `groups` picks the work-groups to
+    record. All work-groups run either way.
+    """
+    program = Program(
+        _clean_text("source", source),
+        defines={n: _define(n, value) for n, value in _by_name("defines", defines).items()},
+        headers={n: _clean_text(n, text) for n, text in _by_name("headers", headers).items()},
+    )
+    sizes = work_size("global_size", global_size)
+    local = None if local_size is None else work_size("local_size", local_size)
+    given = {name: _sendable(name, value) for name, value in _by_name("args", args).items()}
+    names = [outputs] if isinstance(outputs, str) else list(outputs)
+    if isinstance(groups, Iterable) and not isinstance(groups, range | np.ndarray | str):
+        groups = list(groups)
+    chosen = choose_device(device)
+    pool = pool_for(chosen.driver, foreign_source=True)
+    return pool.call(_record, chosen, program, kernel, sizes, local, given, names, groups)
+
+
+def chosen_groups(groups: Groups, total: int) -> Array:
+    """Linear work-group numbers, ascending."""
+    if groups is None:
+        return np.arange(total)
+    if isinstance(groups, slice):
+        groups = range(total)[groups]
+    if isinstance(groups, range) and groups:  # check the ends before making a list
+        for end in (groups[0], groups[-1]):
+            whole_number("groups", end, 0, total - 1)
+    numbers = as_list(groups)
+    if numbers is None:
+        numbers = list(groups) if isinstance(groups, Iterable) else [groups]
+    if not numbers:
+        raise InputError(f"groups is empty; choose work-groups from 0 to {total - 1:,}.")
+    return np.unique([whole_number("groups", number, 0, total - 1) for number in numbers])
+
+
+def _record(
+    device: Device,
+    program: Program,
+    kernel: str,
+    global_size: Size,
+    local_size: Size | None,
+    given: Mapping[str, object],
+    outputs: Sequence[str],
+    groups: Groups,
+) -> Trace:
+    session = inside.session(device)
+    rewritten = prepare(session, program, kernel)
+    args, arrays = bind(kernel, rewritten.parameters, given)
+    local = _local_size(device, global_size, local_size, rewritten.required_local_size)
+    launch = Launch(program, kernel, global_size, local, args)
+    recorded = chosen_groups(groups, launch.group_count)
+    for name in outputs:
+        if name not in arrays:
+            raise InputError(f"outputs names {name!r}; choose from {', '.join(arrays)}.")
+    if outputs and len(recorded) < launch.group_count:
+        raise InputError("outputs can be checked only with every group recorded; leave one out.")
+    return record_launch(session, launch, arrays, recorded, outputs)
+
+
+def _local_size(device: Device, sizes: Size, asked: Size | None, required: Size | None) -> Size:
+    if required and asked and (*asked, 1, 1)[:3] != required:
+        raise InputError(f"The kernel requires local_size {required}, not {asked}; use that.")
+    local = asked or (required and required[: len(sizes)]) or _default_local_size(device, sizes)
+    if len(local) != len(sizes) or any(g % n for g, n in zip(sizes, local, strict=True)):
+        raise InputError(
+            f"local_size {local} does not divide global_size {sizes}; give each dimension a "
+            "local size that divides it."
+        )
+    check_group_fits(device, local)
+    return local
+
+
+def _default_local_size(device: Device, global_size: Size) -> Size:
+    """Chosen here, not by the driver, so that a recording is the same on every device."""
+    local: Size = ()
+    room = _LARGEST_DEFAULT_GROUP
+    for size in global_size:
+        local += (max(n for n in range(1, room + 1) if size % n == 0 and fits(device, (*local, n))),)
+        room //= local[-1]
+    return local
+
+
+def _by_name(name: str, mapping: object) -> Mapping[str, Any]:
+    if mapping is None:
+        return {}
+    if not isinstance(mapping, Mapping) or not all(isinstance(key, str) for key in mapping):
+        raise InputError(f"{name} must be a dict keyed by name, not {reprlib.repr(mapping)}.")
+    return mapping
+
+
+def _sendable(name: str, value: object) -> object:
+    """Only plain data can be sent to a worker, which lacks the caller's classes."""
+    if isinstance(value, Mapping):
+        return {key: _sendable(f"{name}.{key}", field) for key, field in value.items()}
+    if isinstance(value, np.void | np.ndarray) and value.dtype.names:
+        return np.asarray(value)
+    array = numeric_array(name, value)
+    return array if array.ndim else array[()]
+
+
+def _clean_text(name: str, text: object) -> str:
+    """Undoes what editors and web pages add to source code."""
+    if not isinstance(text, str):
+        raise InputError(f"{name} must be OpenCL C text, not {type(text).__name__}.")
+    lines = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    return re.sub(r"[^\S\n\t]", " ", lines)
+
+
+def _define(name: str, value: object) -> str:
+    text = "1" if value is None else str(int(value) if isinstance(value, bool) else value)
+    if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?", name) or re.search(r"[\r\n]", text):
+        raise InputError(f"defines has {name!r}; give each macro a C name and a one-line value.")
+    return text

@@ -1,0 +1,205 @@
+"""Turns a program into one whose kernel records itself."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from clang.cindex import CursorKind, TypeKind
+
+from kernelscope.device.launch import Program, Size
+from kernelscope.errors import InputError
+from kernelscope.limits import MAX_EVENTS
+from kernelscope.tracing.accesses import BodyRewriter, Edit, apply_edits, register
+from kernelscope.tracing.log import MOST_UNRECORDED_FAULTS, record_dtype
+from kernelscope.tracing.preprocess import expand
+from kernelscope.tracing.signature import Parameter, read_parameter
+from kernelscope.tracing.syntax import Cursor, Tree, children, pointee, space_of
+from kernelscope.tracing.trace import Site, Space
+
+_RUNTIME = Path(__file__).with_name("runtime.cl").read_text(encoding="utf-8")
+_EXTRA_PARAMETERS = (
+    "__global uint *ks__counts, __global uint *ks__records, __global const long *ks__table, "
+    "__global const uchar *ks__chosen, uint ks__capacity, uint ks__one"
+)
+_START = """
+  ks__state ks__own = {ks__counts, ks__records, ks__table, ks__one, ks__capacity,
+                       KS__LINEAR(get_global_id, get_global_size), 0, 0,
+                       ks__chosen[KS__LINEAR(get_group_id, get_num_groups)]};
+  ks__state *const ks__ = &ks__own;
+"""
+
+
+@dataclass(frozen=True)
+class Memory:
+    """A buffer that the kernel can reach."""
+
+    name: str
+    space: Space
+    declared_bytes: int | None  # None for a parameter, whose size comes with the launch
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    text: str
+    sites: tuple[Site, ...]
+    memories: tuple[Memory, ...]
+    parameters: tuple[Parameter, ...]
+    required_local_size: Size | None
+    origin_line: int
+
+
+def rewrite(program: Program, kernel_name: str, extensions: frozenset[str]) -> Rewritten:
+    tree = Tree(expand(program, sorted(extensions)))
+    functions = [each for each in tree.declarations if each.kind == CursorKind.FUNCTION_DECL]
+    kernel = _find_kernel(tree, functions, kernel_name)
+    helpers = _helpers_of(tree, kernel, functions)
+    helper_names = {helper.spelling for helper in helpers}
+
+    casts_bytes = any(_widens_byte_pointer(c) for f in [kernel, *helpers] for c in f.walk_preorder())
+    parameters = [read_parameter(tree, each, casts_bytes) for each in kernel.get_arguments()]
+    memories = [Memory(each.name, each.space, None) for each in parameters if each.space]
+    variables = {}
+    start = _START
+    for cursor in _memory_variables(tree, kernel):
+        space = space_of(cursor.type)
+        assert space
+        variables[cursor.location.offset] = len(memories)
+        if cursor in tree.declarations:
+            start += register(space, len(memories), f"&{cursor.spelling}")
+        memories.append(Memory(cursor.spelling, space, cursor.type.get_size()))
+
+    bodies = BodyRewriter(tree, helper_names, variables)
+    edits: list[Edit] = []
+    for function in functions:
+        if function == kernel:
+            edits += _kernel_edits(tree, kernel, parameters, start)
+        elif function.spelling in helper_names:
+            edits += _helper_edits(tree, function)
+        else:  # what this kernel never calls need not be recordable
+            edits.append(Edit(*tree.span(function), ""))
+            continue
+        if function.is_definition():
+            edits += bodies.edits(_body(function))
+
+    sites = tuple(bodies.emit.sites)
+    settings = {
+        "KS__BUFFERS": max(len(memories), 1),
+        "KS__NARROW_SHIFT": 32 - (len(memories) + 1).bit_length(),
+        "KS__RECORD_WORDS": record_dtype(sites).itemsize // 4,
+        "KS__MOST_EVENTS": MAX_EVENTS,
+        "KS__MOST_FAULTS": MOST_UNRECORDED_FAULTS,
+    }
+    body = apply_edits(tree.text, 0, len(tree.text), edits).encode("latin-1").decode()
+    text = "".join(f"#define {name} {value}\n" for name, value in settings.items())
+    return Rewritten(
+        text + _RUNTIME + body,
+        sites,
+        tuple(memories),
+        tuple(parameters),
+        _required_local_size(tree, kernel),
+        tree.origin(kernel)[1],
+    )
+
+
+def _body(function: Cursor) -> Cursor:
+    return next(part for part in children(function) if part.kind == CursorKind.COMPOUND_STMT)
+
+
+def _head(tree: Tree, function: Cursor) -> str:
+    """What comes before the function's name."""
+    return tree.text[tree.span(function)[0] : function.location.offset]
+
+
+def _is_kernel(tree: Tree, function: Cursor) -> bool:
+    return bool(re.search(r"\b(__)?kernel\b", _head(tree, function)))
+
+
+def _find_kernel(tree: Tree, functions: list[Cursor], name: str) -> Cursor:
+    kernels = {f.spelling: f for f in functions if f.is_definition() and _is_kernel(tree, f)}
+    if name not in kernels:
+        fix = f"choose from {', '.join(kernels)}" if kernels else "mark a function __kernel"
+        raise InputError(f"The source has no kernel named {name!r}; {fix}.")
+    return kernels[name]
+
+
+def _helpers_of(tree: Tree, kernel: Cursor, functions: list[Cursor]) -> list[Cursor]:
+    """The functions that the kernel calls, directly or not."""
+    reached = [kernel]
+    for caller in reached:
+        for call in (c for c in caller.walk_preorder() if c.kind == CursorKind.CALL_EXPR):
+            for callee in functions:
+                if callee.spelling != call.spelling or not callee.is_definition():
+                    continue
+                if _is_kernel(tree, callee):
+                    construct = "a call from one kernel to another"
+                    raise tree.refusal(call, construct, "move the shared code to a plain function")
+                if callee not in reached:
+                    reached.append(callee)
+    return reached[1:]
+
+
+def _widens_byte_pointer(cursor: Cursor) -> bool:
+    if cursor.kind != CursorKind.CSTYLE_CAST_EXPR:
+        return False
+    after, before = pointee(cursor.type), pointee(children(cursor)[-1].type)
+    return after is not None and before is not None and before.get_size() == 1 < after.get_size()
+
+
+def _memory_variables(tree: Tree, kernel: Cursor) -> Iterator[Cursor]:
+    """__constant variables declared before the kernel, and those that it declares itself."""
+    used = {
+        cursor.referenced.location.offset
+        for function in tree.declarations
+        for cursor in function.walk_preorder()
+        if cursor.kind == CursorKind.DECL_REF_EXPR and space_of(cursor.type)
+    }
+    outside = [each for each in tree.declarations if each.location.offset in used]
+    for cursor in [*outside, *_body(kernel).walk_preorder()]:
+        if cursor.kind != CursorKind.VAR_DECL or not space_of(cursor.type):
+            continue
+        if cursor.type.get_canonical().kind == TypeKind.OCLSAMPLER:
+            continue
+        if cursor.location.offset < tree.span(kernel)[1]:
+            yield cursor
+
+
+def _add_parameters(tree: Tree, function: Cursor, text: str, first: bool) -> Edit:
+    opening, closing = tree.brackets_after(function.location.offset)
+    if not list(function.get_arguments()):
+        return Edit(opening, closing, f"({text}")  # also replaces `void`
+    return Edit(opening, opening + 1, f"({text}, ") if first else Edit(closing, closing, f", {text}")
+
+
+def _helper_edits(tree: Tree, function: Cursor) -> list[Edit]:
+    # A plain `inline` function does not link once it is too large to inline.
+    head = re.sub(r"\b(static|extern|_*inline_*)\b", "", _head(tree, function))
+    return [
+        Edit(tree.span(function)[0], function.location.offset, f"static {head}"),
+        _add_parameters(tree, function, "ks__state *ks__", first=True),
+    ]
+
+
+def _kernel_edits(
+    tree: Tree, kernel: Cursor, parameters: list[Parameter], start: str
+) -> list[Edit]:
+    """Renames each pointer parameter, and declares a stand-in under its old name."""
+    edits = [_add_parameters(tree, kernel, _EXTRA_PARAMETERS, first=False)]
+    pointers = [
+        (cursor, parameter.name, parameter.space)
+        for cursor, parameter in zip(kernel.get_arguments(), parameters, strict=True)
+        if parameter.space
+    ]
+    for buffer, (cursor, name, space) in enumerate(pointers):
+        real = f"ks__real_{name}"
+        edits.append(Edit(cursor.location.offset, cursor.location.offset + len(name), real))
+        start += register(space, buffer, real)
+        start += f" __typeof__({real}) {name} = KS__ADDRESS(__{space}, {buffer});"
+    opening = tree.span(_body(kernel))[0]
+    return [*edits, Edit(opening, opening + 1, "{" + start)]
+
+
+def _required_local_size(tree: Tree, kernel: Cursor) -> Size | None:
+    head = tree.text[tree.span(kernel)[0] : tree.span(_body(kernel))[0]]
+    sizes = re.search(r"reqd_work_group_size\((\d+),(\d+),(\d+)\)", "".join(head.split()))
+    return tuple(map(int, sizes.groups())) if sizes else None

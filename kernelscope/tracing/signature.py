@@ -1,0 +1,136 @@
+"""A kernel's parameters, read from its source, and callers' values converted to fit them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from clang.cindex import TypeKind
+
+from kernelscope.checks import Array, converted, numeric_array, whole_number
+from kernelscope.device.launch import Argument, Buffer, LocalMemory
+from kernelscope.errors import InputError
+from kernelscope.tracing.syntax import (
+    Cursor,
+    Tree,
+    Type,
+    is_array,
+    pointee,
+    space_of,
+    value_type,
+)
+from kernelscope.tracing.trace import Space
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    space: Space | None  # None: passed by value
+    dtype: np.dtype[Any]  # of the value, or of what the pointer points at
+    untyped: bool = False  # a pointer that the kernel casts to other types
+
+
+def read_parameter(tree: Tree, cursor: Cursor, casts_bytes: bool) -> Parameter:
+    declared = cursor.type.get_canonical()
+    target = declared.element_type if is_array(declared) else pointee(declared)
+    space = None if target is None else space_of(declared if is_array(declared) else target)
+    if target is not None and target.kind == TypeKind.VOID:
+        return Parameter(cursor.spelling, space, np.dtype(np.uint8), untyped=True)
+    dtype = _dtype(declared if target is None else target)
+    if dtype is None:
+        construct = f"parameter {cursor.spelling!r}, of type {cursor.type.spelling}"
+        raise tree.refusal(cursor, construct, "use buffers and numbers")
+    return Parameter(cursor.spelling, space, dtype, casts_bytes and dtype.base.itemsize == 1)
+
+
+def _dtype(declared: Type) -> np.dtype[Any] | None:
+    type_ = declared.get_canonical()
+    if type_.kind == TypeKind.CONSTANTARRAY:
+        element = _dtype(type_.element_type)
+        return None if element is None else np.dtype((element, (type_.element_count,)))
+    value = value_type(type_)
+    if value is None:
+        return None
+    if value.element:
+        lanes = type_.get_size() // np.dtype(value.element).itemsize
+        return np.dtype((value.element, (lanes,) if lanes > 1 else ()))
+    fields = list(type_.get_fields())
+    formats = [_dtype(field.type) for field in fields]
+    if any(each is None for each in formats):
+        return None
+    layout: Any = {
+        "names": [field.spelling for field in fields],
+        "formats": formats,
+        "offsets": [field.get_field_offsetof() // 8 for field in fields],
+        "itemsize": value.size,
+    }
+    struct: np.dtype[Any] = np.dtype(layout)
+    return struct
+
+
+def bind(
+    kernel: str, parameters: Sequence[Parameter], given: Mapping[str, object]
+) -> tuple[dict[str, Argument], dict[str, Array]]:
+    """The launch's arguments, and the arrays that its buffers start with."""
+    _check_names(f"{kernel}'s args", [parameter.name for parameter in parameters], given)
+    args: dict[str, Argument] = {}
+    arrays: dict[str, Array] = {}
+    for parameter in parameters:
+        name, value = parameter.name, given[parameter.name]
+        if parameter.space is None:
+            args[name] = _by_value(name, value, parameter.dtype)
+        elif parameter.space != "local":
+            args[name], arrays[name] = Buffer(name), _buffer(parameter, value)
+        elif np.isscalar(value):
+            args[name] = LocalMemory(whole_number(f"{name} (__local bytes)", value, 1, 1 << 30))
+        else:
+            args[name] = LocalMemory(_buffer(parameter, value).nbytes)
+    return args, arrays
+
+
+def _check_names(owner: str, wanted: Sequence[str], given: Mapping[str, object]) -> None:
+    problems = [f"lack {name!r}" for name in wanted if name not in given]
+    problems += [f"have an unknown {name!r}" for name in given if name not in wanted]
+    if problems:
+        raise InputError(f"{owner} {' and '.join(problems)}; give exactly: {', '.join(wanted)}.")
+
+
+def _by_value(name: str, value: object, dtype: np.dtype[Any]) -> Array:
+    if dtype.names:
+        if isinstance(value, np.void | np.ndarray) and value.dtype.names:
+            value = {field: value[field] for field in value.dtype.names}
+        if not isinstance(value, Mapping):
+            raise InputError(f"{name} is a struct; give a dict with {', '.join(dtype.names)}.")
+        _check_names(f"{name}'s fields", dtype.names, value)
+        struct = np.zeros(1, dtype)
+        for field in dtype.names:
+            struct[field] = _by_value(f"{name}.{field}", value[field], dtype[field])
+        return struct
+    numbers = converted(name, numeric_array(name, value), dtype.base).ravel()
+    lanes = dtype.itemsize // dtype.base.itemsize
+    if (numbers.size, lanes) == (3, 4):  # a 3-vector takes the room of four
+        numbers = np.pad(numbers, (0, 1))
+    if numbers.size != lanes:
+        raise InputError(f"{name} is passed by value; give {lanes}, not {numbers.size} numbers.")
+    return numbers.reshape(dtype.shape or (1,))
+
+
+def _buffer(parameter: Parameter, value: object) -> Array:
+    name, element = parameter.name, parameter.dtype.base
+    if element.names:
+        if not isinstance(value, np.ndarray) or value.dtype.names != element.names or not value.size:
+            raise InputError(
+                f"{name} points at structs; give a structured array with the fields "
+                f"{', '.join(element.names)}."
+            )
+        structs = np.zeros(value.shape, element)
+        structs[...] = value
+        return structs
+    array = numeric_array(name, value)
+    if array.ndim == 0:
+        raise InputError(f"{name} is a pointer; give an array, not the number {array}.")
+    # Eight-byte types are NumPy's defaults, so they say nothing about what the bytes should be.
+    holds_its_own_bytes = parameter.untyped and 1 < array.itemsize < 8
+    is_half_as_bits = array.dtype.name == "float16" and element == np.uint16
+    keep = holds_its_own_bytes or is_half_as_bits
+    return converted(name, array, array.dtype.name if keep else element)

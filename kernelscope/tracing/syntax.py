@@ -1,0 +1,156 @@
+"""A parsed OpenCL C file, and the questions the rewriter asks of it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from clang import cindex
+from clang.cindex import CursorKind, TypeKind
+
+from kernelscope.errors import InputError
+from kernelscope.tracing.prelude import prelude_for
+from kernelscope.tracing.preprocess import Expanded, UnreadableSourceError
+from kernelscope.tracing.trace import Space
+
+Cursor = Any
+Type = Any
+
+_MAIN, _PRELUDE = "/kernelscope/main.cl", "/kernelscope/prelude.h"
+_CLANG_OPTIONS = [
+    *("-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-cl-no-stdinc", "-w"),
+    *("-Xclang", "-fdeclare-opencl-builtins", "-include", _PRELUDE),
+    "-D__opencl_c_named_address_space_builtins=1",  # without it, vload4 has no match
+]
+_SPACES: dict[int, Space] = {1: "global", 2: "local", 3: "constant"}
+_SCALARS = {
+    TypeKind.BOOL: ("bool", "uint8"),
+    TypeKind.CHAR_S: ("char", "int8"),
+    TypeKind.SCHAR: ("char", "int8"),
+    TypeKind.UCHAR: ("uchar", "uint8"),
+    TypeKind.SHORT: ("short", "int16"),
+    TypeKind.USHORT: ("ushort", "uint16"),
+    TypeKind.INT: ("int", "int32"),
+    TypeKind.ENUM: ("int", "int32"),
+    TypeKind.UINT: ("uint", "uint32"),
+    TypeKind.LONG: ("long", "int64"),
+    TypeKind.ULONG: ("ulong", "uint64"),
+    TypeKind.HALF: ("half", "float16"),
+    TypeKind.FLOAT: ("float", "float32"),
+    TypeKind.DOUBLE: ("double", "float64"),
+}
+_LITERAL = re.compile(r""""(\\.|[^"\\])*"|'(\\.|[^'\\])*'""")
+
+
+@dataclass(frozen=True)
+class ValueType:
+    spelling: str  # without address space or qualifiers
+    element: str | None  # NumPy's name; None for a struct
+    lanes: int
+    size: int  # the bytes that hold data: 12 for a float3
+    alignment: int
+
+
+def value_type(declared: Type) -> ValueType | None:
+    """None for what is neither a number, a vector nor a struct."""
+    type_ = declared.get_canonical()
+    if type_.kind == TypeKind.RECORD:
+        spelling = type_.get_declaration().type.spelling
+        return ValueType(spelling, None, 0, type_.get_size(), type_.get_align())
+    is_vector = type_.kind == TypeKind.EXTVECTOR
+    scalar = type_.element_type.get_canonical() if is_vector else type_
+    if scalar.kind not in _SCALARS:
+        return None
+    spelling, element = _SCALARS[scalar.kind]
+    lanes = type_.element_count if is_vector else 1
+    spelling += str(lanes) if is_vector else ""
+    return ValueType(spelling, element, lanes, lanes * scalar.get_size(), type_.get_align())
+
+
+def space_of(type_: Type) -> Space | None:
+    """None for private memory and for plain values."""
+    if type_.kind == TypeKind.INVALID:
+        return None
+    return _SPACES.get(type_.get_canonical().get_address_space())
+
+
+def is_array(type_: Type) -> bool:
+    return type_.get_canonical().kind in (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY)
+
+
+def pointee(type_: Type) -> Type | None:
+    canonical = type_.get_canonical()
+    return canonical.get_pointee() if canonical.kind == TypeKind.POINTER else None
+
+
+def pointee_space(type_: Type) -> Space | None:
+    target = pointee(type_)
+    return None if target is None else space_of(target)
+
+
+def children(cursor: Cursor) -> list[Cursor]:
+    return list(cursor.get_children())
+
+
+class Tree:
+    def __init__(self, expanded: Expanded) -> None:
+        self._expanded = expanded
+        # libclang counts bytes; as Latin-1, one character is one byte.
+        self.text = expanded.text.encode().decode("latin-1")
+        self._code = _LITERAL.sub(lambda literal: " " * len(literal[0]), self.text)
+        files = [(_MAIN, expanded.text), (_PRELUDE, prelude_for(self._code))]
+        self._unit = cindex.Index.create().parse(_MAIN, _CLANG_OPTIONS, files)
+        for diagnostic in self._unit.diagnostics:
+            if diagnostic.severity >= cindex.Diagnostic.Error:
+                file, line = expanded.origin(diagnostic.location.line)
+                raise UnreadableSourceError(f"{file} line {line}: {diagnostic.spelling}")
+        self.declarations = [
+            cursor
+            for cursor in self._unit.cursor.get_children()
+            if cursor.location.file and cursor.location.file.name == _MAIN
+        ]
+
+    def span(self, cursor: Cursor) -> tuple[int, int]:
+        start, end = cursor.extent.start.offset, cursor.extent.end.offset
+        # Clang ends `(float4)(x)` before its last bracket.
+        for _ in range(self._code.count("(", start, end) - self._code.count(")", start, end)):
+            end = self._code.index(")", end) + 1
+        return start, end
+
+    def source(self, cursor: Cursor) -> str:
+        return self.text[slice(*self.span(cursor))]
+
+    def between(self, left: Cursor, right: Cursor) -> str:
+        return self.text[self.span(left)[1] : self.span(right)[0]].strip()
+
+    def around(self, outer: Cursor, inner: Cursor) -> tuple[str, str]:
+        """What `outer` has before and after `inner`: a unary operator, or a swizzle."""
+        (start, end), (inner_start, inner_end) = self.span(outer), self.span(inner)
+        return self.text[start:inner_start].strip(), "".join(self.text[inner_end:end].split())
+
+    def brackets_after(self, offset: int) -> tuple[int, int]:
+        """Where the next opening bracket and its partner are."""
+        opening = self._code.index("(", offset)
+        depth = 0
+        for bracket in re.compile("[()]").finditer(self._code, opening):
+            depth += 1 if bracket[0] == "(" else -1
+            if depth == 0:
+                break
+        return opening, bracket.start()
+
+    def unwrapped(self, cursor: Cursor) -> Cursor:
+        """Without brackets and implicit conversions."""
+        while cursor.kind in (CursorKind.PAREN_EXPR, CursorKind.UNEXPOSED_EXPR):
+            inner = children(cursor)
+            if len(inner) != 1 or (
+                cursor.kind != CursorKind.PAREN_EXPR and self.span(inner[0]) != self.span(cursor)
+            ):
+                break
+            cursor = inner[0]
+        return cursor
+
+    def origin(self, cursor: Cursor) -> tuple[str, int]:
+        return self._expanded.origin(cursor.extent.start.line)
+
+    def refusal(self, cursor: Cursor, construct: str, fix: str) -> InputError:
+        file, line = self.origin(cursor)
+        return InputError(f"The recorder cannot follow {construct} at {file} line {line}; {fix}.")

@@ -1,0 +1,67 @@
+"""A recording of one launch."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from kernelscope.checks import Array
+from kernelscope.device.info import Device
+from kernelscope.device.launch import Program, Size
+
+Space = Literal["global", "local", "constant"]
+SiteKind = Literal["load", "store", "atomic", "watch"]
+FindingKind = Literal[
+    "out_of_bounds", "race", "uninitialized", "barrier_divergence", "misaligned", "unwritten"
+]
+
+
+@dataclass(frozen=True)
+class Site:
+    """A place in the source that touches memory or watches a value."""
+
+    kind: SiteKind
+    file: str
+    line: int
+    size: int  # bytes per execution
+    element: str | None  # NumPy's name for the lane type; None for a struct
+    alignment: int = 1
+    name: str = ""  # the variable that a load fills, or the watched expression
+
+    @property
+    def lanes(self) -> int:
+        return self.size // np.dtype(self.element).itemsize if self.element else 0
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: FindingKind
+    line: int
+    buffer: str
+    message: str
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """docs/reference.md describes the fields of `events` and `watches`."""
+
+    kernel: str
+    global_size: Size
+    local_size: Size
+    device: Device
+    findings: list[Finding]
+    groups: Array = field(repr=False)
+    events: Array = field(repr=False)
+    watches: Array = field(repr=False)
+    buffers: dict[str, Array] = field(repr=False)
+    sites: tuple[Site, ...] = field(repr=False)
+    program: Program = field(repr=False)
+
+
+def coordinates(index: int, size: Size) -> tuple[int, ...]:
+    """A linear work-item or work-group number as (x, y, z); x runs fastest."""
+    return tuple(int(n) for n in np.unravel_index(index, size, order="F"))
+
+
+def id_text(index: int, size: Size) -> str:
+    return str(index) if len(size) == 1 else f"({','.join(map(str, coordinates(index, size)))})"

@@ -1,0 +1,97 @@
+"""The element types, and input arrays converted to them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kernelscope.checks import Array, numeric_array, whole_number
+from kernelscope.errors import InputError
+
+# A copy only moves bits, so f16 travels as ushort and needs no extension.
+_TYPES = {
+    "f32": (np.float32, "float", "int"),
+    "f16": (np.float16, "ushort", "short"),
+    "qasymm8": (np.uint8, "uchar", "char"),
+    "qs8": (np.int8, "char", "char"),
+    "qs16": (np.int16, "short", "short"),
+}
+TYPE_NAMES = tuple(_TYPES)
+MOST_FRAC_BITS = {"qs8": 6, "qs16": 14}
+_POISON_BITS = {"f32": 0x7FC0DEAD, "f16": 0x7EAD, "qasymm8": 0xA5, "qs8": 0xA5, "qs16": 0xA5A5}
+
+
+@dataclass(frozen=True)
+class Element:
+    name: str
+    zero_point: int = 0
+    frac_bits: int = 0
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(_TYPES[self.name][0])
+
+    @property
+    def is_fixed_point(self) -> bool:
+        return self.name in MOST_FRAC_BITS
+
+    @property
+    def copy_defines(self) -> dict[str, str]:
+        """portable.h's T and M, for a kernel that does no arithmetic."""
+        _, moved_as, mask = _TYPES[self.name]
+        return {"T": moved_as, "M": mask}
+
+    @property
+    def zero(self) -> Array:
+        return np.array([self.zero_point], self.dtype)
+
+    @property
+    def one(self) -> Array:
+        return np.array([1 << self.frac_bits], self.dtype)
+
+    def poisoned(self, shape: int | tuple[int, ...]) -> Array:
+        """Memory that shows if it is read by mistake or never written: NaN, or 0xA5 bytes."""
+        bits = _POISON_BITS[self.name]
+        bits ^= bits == self.zero_point  # must not pass for padding
+        return np.full(shape, bits, f"u{self.dtype.itemsize}").view(self.dtype)
+
+
+def tensor(name: str, value: object, axes: str) -> Array:
+    """`value` as an array with exactly these axes, such as "N, C, H, W"."""
+    array = numeric_array(name, value)
+    if array.ndim != axes.count(",") + 1:
+        raise InputError(f"{name} must have the axes ({axes}), not shape {array.shape}.")
+    return array
+
+
+def type_name(dtype: object, name: str, value: object) -> str:
+    """`dtype` if it is given, else the float type that the array `value` implies."""
+    if dtype is None:
+        given = numeric_array(name, value).dtype
+        if any(given.name == np.dtype(types[0]).name for types in _TYPES.values()) and given.kind != "f":
+            raise InputError(
+                f"{name} holds {given.name}, whose meaning is not known; pass dtype as one of "
+                f"{', '.join(TYPE_NAMES)}."
+            )
+        return "f16" if given.name == "float16" else "f32"
+    if not isinstance(dtype, str) or dtype not in _TYPES:
+        raise InputError(f"dtype must be one of {', '.join(TYPE_NAMES)}, not {dtype!r}.")
+    return dtype
+
+
+def stored_type(array: Array) -> str:
+    """The type that stores `array`, for operations that need not know what its values mean."""
+    matches = (name for name, types in _TYPES.items() if array.dtype.name == np.dtype(types[0]).name)
+    return next(matches, "f32")
+
+
+def element_of(name: str, zero_point: object, frac_bits: object) -> Element:
+    if name != "qasymm8" and zero_point is not None and not np.array_equal(np.asarray(zero_point), 0):
+        raise InputError(f"zero_point belongs to qasymm8, not {name}; leave it out.")
+    if name not in MOST_FRAC_BITS and frac_bits is not None:
+        raise InputError(f"frac_bits belongs to qs8 and qs16, not {name}; leave it out.")
+    if name in MOST_FRAC_BITS:
+        if frac_bits is None:
+            raise InputError(f"{name} needs frac_bits; give 1 to {MOST_FRAC_BITS[name]}.")
+        return Element(name, 0, whole_number("frac_bits", frac_bits, 1, MOST_FRAC_BITS[name]))
+    return Element(name, whole_number("zero_point", 0 if zero_point is None else zero_point, 0, 255))

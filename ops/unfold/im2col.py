@@ -1,0 +1,115 @@
+"""im2col: the launch plan, and the public function."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernelscope.checks import Array, converted, switch
+from kernelscope.device.discovery import DeviceChoice, choose_device
+from kernelscope.device.info import Device
+from kernelscope.device.launch import Argument, Buffer, Job, Launch, Size, cover
+from kernelscope.running import Run, run_job
+from kernelscope.tracing.recording import Groups
+
+from ..elements import element_of, tensor, type_name
+from ..layout import Layout, lay_out
+from ..sources import load_program
+from .reference import im2col_reference
+from .spec import Im2colSpec, checked_spec
+from .variants import Variant, choose_variant
+
+DEFAULT_LOCAL_SIZE = (8, 4, 1)
+LANES_OF_1X1 = 4
+
+
+@dataclass(frozen=True)
+class Im2colPlan:
+    """Everything that can be decided without a device."""
+
+    spec: Im2colSpec
+    variant: Variant
+    layout: Layout
+
+    @property
+    def work_items(self) -> Size:
+        """Those that have something to do, as (x, y, plane)."""
+        down, across = self.spec.image if self.variant.name == "reduced" else self.spec.out
+        if self.variant.name == "1x1":
+            across = -(-across // LANES_OF_1X1)
+        return across, down, self.layout.planes
+
+    def job(self, x: Array, device: Device, local_size: object) -> Job:
+        element = self.spec.element
+        kernel = f"im2col_{self.variant.name}"
+        args: dict[str, Argument] = {
+            "src": Buffer("src"),
+            "dst": Buffer("dst"),
+            "s": self._shape_struct(),
+            "pad": element.zero,
+            "one": element.one,
+        }
+        sizes = cover(device, self.work_items, local_size, DEFAULT_LOCAL_SIZE)
+        launch = Launch(load_program("im2col", kernel, element.copy_defines), kernel, *sizes, args)
+        buffers = {"src": self.layout.pack(x, element), "dst": element.poisoned(self.spec.matrix_shape)}
+        return Job(buffers, [launch], output="dst")
+
+    def _shape_struct(self) -> Array:
+        """The fields of shape.h's `Shape`, in its order. It lists x before y."""
+        spec = self.spec
+        top, _, left, _ = spec.padding
+        fields = [
+            *self.layout.byte_strides(spec.element),
+            *(*spec.image[::-1], spec.channels, self.layout.planes),
+            *(*spec.out[::-1], spec.matrix_shape[2]),
+            *(*spec.window[::-1], *spec.stride[::-1], left, top, *spec.dilation[::-1]),
+            spec.bias,
+        ]
+        return np.array(fields, np.int32)
+
+
+def plan_im2col(spec: Im2colSpec, variant: object, pitch: object, offset: object) -> Im2colPlan:
+    chosen = choose_variant(spec, variant)
+    height, width = spec.image
+    # The border is as deep as the padding, so kernels may load first and mask afterwards.
+    border = (0, 0, 0, -width % LANES_OF_1X1) if chosen.name == "1x1" else spec.padding
+    layout = lay_out(spec.batch * spec.channels, height, width, border, pitch, offset)
+    return Im2colPlan(spec, chosen, layout)
+
+
+def im2col(
+    x: ArrayLike,
+    window: int | Sequence[int],
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int] | str = 0,
+    dilation: int | Sequence[int] = 1,
+    bias: bool = False,
+    dtype: str | None = None,
+    zero_point: int | None = None,
+    frac_bits: int | None = None,
+    *,
+    pitch: int | None = None,
+    offset: int = 0,
+    device: DeviceChoice = None,
+    trace: bool = False,
+    groups: Groups = None,
+    variant: str | None = None,
+    local_size: int | Sequence[int] | None = None,
+    portable: bool = False,
+) -> Run:
+    """Copies each window of `x` (N, C, H, W) into a row of (N, OH*OW, C*KH*KW + bias).
+
+    Pairs are (y, x). `padding` is (top, bottom, left, right), "valid" or "same". `pitch` and
+    `offset`, in elements, lay the input out in its buffer.
+    """
+    switch("portable", portable)  # these kernels use no extension either way
+    given = tensor("x", x, "N, C, H, W")
+    element = element_of(type_name(dtype, "x", given), zero_point, frac_bits)
+    spec = checked_spec(given.shape, window, stride, padding, dilation, bias, element)
+    plan = plan_im2col(spec, variant, pitch, offset)
+    values = converted("x", given, element.dtype)
+    chosen = choose_device(device)
+    job = plan.job(values, chosen, local_size)
+    return run_job(chosen, job, partial(im2col_reference, values, spec), trace, groups)
