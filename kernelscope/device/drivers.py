@@ -20,8 +20,8 @@ class Driver:
     def environment(self) -> dict[str, str]:
         if self.library is None:
             return {}
-        # Loaders differ in which they read. The second also hides the system's other drivers.
-        return {"OCL_ICD_FILENAMES": self.library, "OCL_ICD_VENDORS": self.library}
+        # A folder with no .icd file hides the system's other drivers.
+        return {"OCL_ICD_FILENAMES": self.library, "OCL_ICD_VENDORS": str(Path(__file__).parent)}
 
 
 def find_drivers() -> list[Driver]:

@@ -187,7 +187,9 @@ class BodyRewriter:
             )
             skip = first * lane_bytes
             moves.append(
-                self.emit.move(site, place.space, f"{address} + {skip}", f"(uchar *)&{copy} + {skip}")
+                self.emit.move(
+                    site, place.space, f"{address} + {skip}", f"(uchar *)&{copy} + {skip}"
+                )
             )
         return " ".join(moves)
 

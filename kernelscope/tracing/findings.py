@@ -24,9 +24,7 @@ def out_of_bounds(
         yield Finding("out_of_bounds", int(first["line"]), buffer, message)
 
 
-def unwritten(
-    events: Array, outputs: Mapping[str, Array], kernel_line: int
-) -> Iterator[Finding]:
+def unwritten(events: Array, outputs: Mapping[str, Array], kernel_line: int) -> Iterator[Finding]:
     for name, array in outputs.items():
         stores = events[events["is_store"] & (events["buffer"] == name)]
         written = np.zeros(array.nbytes, bool)

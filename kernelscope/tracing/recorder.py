@@ -51,7 +51,9 @@ def record_launch(
 ) -> Trace:
     """`arrays` holds what the launch's buffers contain at the start; they are not changed."""
     rewritten = prepare(session, launch.program, launch.kernel)
-    sizes = [_size(memory.name, memory.declared_bytes, launch, arrays) for memory in rewritten.memories]
+    sizes = [
+        _size(memory.name, memory.declared_bytes, launch, arrays) for memory in rewritten.memories
+    ]
     records, after = _run(session, launch, rewritten, arrays, sizes, groups)
 
     names = [memory.name for memory in rewritten.memories]

@@ -116,7 +116,9 @@ def _default_local_size(device: Device, global_size: Size) -> Size:
     local: Size = ()
     room = _LARGEST_DEFAULT_GROUP
     for size in global_size:
-        local += (max(n for n in range(1, room + 1) if size % n == 0 and fits(device, (*local, n))),)
+        local += (
+            max(n for n in range(1, room + 1) if size % n == 0 and fits(device, (*local, n))),
+        )
         room //= local[-1]
     return local
 

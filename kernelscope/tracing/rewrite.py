@@ -56,7 +56,9 @@ def rewrite(program: Program, kernel_name: str, extensions: frozenset[str]) -> R
     helpers = _helpers_of(tree, kernel, functions)
     helper_names = {helper.spelling for helper in helpers}
 
-    casts_bytes = any(_widens_byte_pointer(c) for f in [kernel, *helpers] for c in f.walk_preorder())
+    casts_bytes = any(
+        _widens_byte_pointer(c) for f in [kernel, *helpers] for c in f.walk_preorder()
+    )
     parameters = [read_parameter(tree, each, casts_bytes) for each in kernel.get_arguments()]
     memories = [Memory(each.name, each.space, None) for each in parameters if each.space]
     variables = {}
@@ -168,7 +170,9 @@ def _add_parameters(tree: Tree, function: Cursor, text: str, first: bool) -> Edi
     opening, closing = tree.brackets_after(function.location.offset)
     if not list(function.get_arguments()):
         return Edit(opening, closing, f"({text}")  # also replaces `void`
-    return Edit(opening, opening + 1, f"({text}, ") if first else Edit(closing, closing, f", {text}")
+    return (
+        Edit(opening, opening + 1, f"({text}, ") if first else Edit(closing, closing, f", {text}")
+    )
 
 
 def _helper_edits(tree: Tree, function: Cursor) -> list[Edit]:

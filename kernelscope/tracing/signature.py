@@ -118,7 +118,11 @@ def _by_value(name: str, value: object, dtype: np.dtype[Any]) -> Array:
 def _buffer(parameter: Parameter, value: object) -> Array:
     name, element = parameter.name, parameter.dtype.base
     if element.names:
-        if not isinstance(value, np.ndarray) or value.dtype.names != element.names or not value.size:
+        if (
+            not isinstance(value, np.ndarray)
+            or value.dtype.names != element.names
+            or not value.size
+        ):
             raise InputError(
                 f"{name} points at structs; give a structured array with the fields "
                 f"{', '.join(element.names)}."

@@ -67,6 +67,9 @@ def col2im(
     args |= {name: np.int32(number) for name, number in numbers.items()}
     sizes = cover(chosen, (filters, pixels, batch), local_size, DEFAULT_LOCAL_SIZE)
     launch = Launch(load_program("im2col", "col2im", element.copy_defines), "col2im", *sizes, args)
-    buffers = {"src": layout.pack(values, element), "dst": element.poisoned((batch, filters, *image))}
+    buffers = {
+        "src": layout.pack(values, element),
+        "dst": element.poisoned((batch, filters, *image)),
+    }
     job = Job(buffers, [launch], output="dst")
     return run_job(chosen, job, partial(col2im_reference, values, image), trace, groups)

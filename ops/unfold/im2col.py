@@ -53,7 +53,10 @@ class Im2colPlan:
         }
         sizes = cover(device, self.work_items, local_size, DEFAULT_LOCAL_SIZE)
         launch = Launch(load_program("im2col", kernel, element.copy_defines), kernel, *sizes, args)
-        buffers = {"src": self.layout.pack(x, element), "dst": element.poisoned(self.spec.matrix_shape)}
+        buffers = {
+            "src": self.layout.pack(x, element),
+            "dst": element.poisoned(self.spec.matrix_shape),
+        }
         return Job(buffers, [launch], output="dst")
 
     def _shape_struct(self) -> Array:
