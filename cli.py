@@ -1,0 +1,89 @@
+"""The command line. Only `serve` imports Streamlit, which a test machine may not have."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from kernelscope.device.discovery import choose_device, survey
+from kernelscope.errors import DeviceError, InputError
+from kernelscope.locate import course_folder
+from kernelscope.words import byte_size
+
+EXIT_GOOD, EXIT_BAD_USAGE = 0, 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(argv)
+    if "device" in options:
+        os.environ["KERNELSCOPE_DEVICE"] = options.device
+    try:
+        return int(options.command(options))
+    except (InputError, DeviceError) as error:
+        print(f"kernelscope: {error}", file=sys.stderr)
+        return EXIT_BAD_USAGE
+
+
+def serve(options: argparse.Namespace) -> int:
+    if "device" in options:
+        choose_device(options.device)  # a wrong name is refused now, not on the first page
+    from streamlit.web.cli import main as streamlit
+
+    args = ["run", str(course_folder() / "app.py")]
+    if options.port:
+        args.append(f"--server.port={options.port}")
+    if options.no_browser:
+        args.append("--server.headless=true")
+    streamlit(args, prog_name="streamlit", standalone_mode=False)
+    return EXIT_GOOD
+
+
+def devices(options: argparse.Namespace) -> int:
+    found = survey()
+    for index, device in enumerate(found.devices):
+        half = "half arithmetic" if "cl_khr_fp16" in device.extensions else "no half arithmetic"
+        print(f"{index}  {device}")
+        print(f"   {device.version}")
+        print(
+            f"   work-groups up to {device.max_group_size:,}, "
+            f"{byte_size(device.local_memory_bytes)} of local memory, {half}"
+        )
+    for rejection in found.rejected:
+        print(f"rejected  {rejection.name}\n   {rejection.reason}")
+    print(f"In use: {choose_device(getattr(options, 'device', None))}")
+    return EXIT_GOOD
+
+
+def _port(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and 1 <= int(text) <= 65535):
+        raise argparse.ArgumentTypeError(f"must be a number from 1 to 65535, not {text!r}")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    # SUPPRESS, so that the option counts both before a command and after it.
+    on_device = argparse.ArgumentParser(add_help=False)
+    on_device.add_argument(
+        "--device", default=argparse.SUPPRESS, help="an index, or part of a device's name"
+    )
+    parser = argparse.ArgumentParser(
+        "kernelscope",
+        description="Watch real OpenCL kernels run. With no command, serves the app.",
+        parents=[on_device],
+        allow_abbrev=False,
+    )
+    parser.add_argument("--port", type=_port, help="default: the first free one from 8501")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.set_defaults(command=serve)
+    commands = parser.add_subparsers(title="commands")
+    commands.add_parser(
+        "devices",
+        parents=[on_device],
+        allow_abbrev=False,
+        help="list the devices that work, and say why the others do not",
+    ).set_defaults(command=devices)
+    return parser
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,90 @@
+"""Shows what ran: the verdict, the player and the static figures."""
+
+import html
+import json
+import uuid
+from collections.abc import Callable
+from typing import Any, TypeVar, TypeVarTuple, cast
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+from matplotlib.figure import Figure
+
+from kernelscope.running import Run
+from kernelscope.view.bundle import player_script, player_style
+from kernelscope.view.drawing import as_png
+from kernelscope.view.encode import encode
+from kernelscope.view.palette import THEMES, Theme
+from kernelscope.view.scene import Scene
+from kernelscope.view.still import still
+
+Result = TypeVar("Result")
+Args = TypeVarTuple("Args")
+
+LESSON_HEADING_HEIGHT = 134  # pixels above a lesson's player
+
+
+def remembered(key: str, compute: Callable[[*Args], Result], *args: *Args) -> Result:
+    """The session's last result if the arguments are the same, so a rerun launches nothing."""
+    slot, call = f"remembered {key}", (compute.__module__, args)
+    if slot not in st.session_state or st.session_state[slot][0] != call:
+        result = compute(*args)
+        st.session_state[slot] = call, result
+        return result
+    return cast(Result, st.session_state[slot][1])
+
+
+def verdict(run: Run, agreement: str = "bit for bit", note: str = "") -> None:
+    launches = run.launches
+    milliseconds = 1000 * sum(launch.seconds for launch in launches)
+    details = [
+        launches[0].kernel if len(launches) == 1 else f"{len(launches)} launches",
+        f"{milliseconds:.3g} ms on {run.device}",
+        note,
+        "compiled for this run" if any(launch.built for launch in launches) else "",
+    ]
+    headline = f"✓ Matches NumPy {agreement}" if run.ok else "✗ Differs from NumPy"
+    spans = "".join(f"<span>{html.escape(detail)}</span>" for detail in details if detail)
+    state = "right" if run.ok else "wrong"
+    st.html(f'<div class="verdict {state}"><b>{html.escape(headline)}</b>{spans}</div>')
+
+
+_payloads: WeakKeyDictionary[Scene, dict[str, Any]] = WeakKeyDictionary()
+
+
+def player(
+    scene: Scene,
+    key: str = "player",
+    *,
+    reserve: int = LESSON_HEADING_HEIGHT,
+    tallest: int = 700,
+    autoplay: bool = False,
+    with_facts: bool = True,
+) -> None:
+    """It takes the window's height less `reserve` pixels, up to `tallest`."""
+    if scene not in _payloads:
+        # As text, which Streamlit passes on without walking it.
+        _payloads[scene] = {"id": uuid.uuid4().hex, "scene": json.dumps(encode(scene))}
+    component = st.components.v2.component("player", css=player_style(), js=player_script())
+    options = {"reserve": reserve, "tallest": tallest, "autoplay": autoplay, "withFacts": with_facts}
+    component(key=key, data=_payloads[scene] | options)
+
+
+def figure(make: Callable[[Theme], Figure]) -> None:
+    theme = THEMES["dark" if st.context.theme.type == "dark" else "light"]
+    st.image(as_png(lambda: make(theme)), width="stretch", output_format="PNG")
+
+
+def still_picture(scene: Scene) -> None:
+    """Any step as a picture that can be saved. It is drawn only while it is open."""
+    section = st.expander("A step as a still picture", key="still", on_change="rerun")
+    if section.open:
+        with section:
+            track = scene.tracks[0]
+            label = f"{track.name} step, 0 to {len(track.steps):,}"
+            asked = st.number_input(
+                label, 0, value=None, key="still_step", bind="query-params", width=240,
+                placeholder=str(scene.opening),
+            )  # fmt: skip
+            done = scene.opening if asked is None else min(asked, len(track.steps))
+            figure(lambda theme: still(scene, track, done, theme))

@@ -1,0 +1,61 @@
+"""Draws a lesson's controls and presets, and keeps them in the URL."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import streamlit as st
+
+from kernelscope.view.controls import Choice, Control, Number, Section
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Settings = TypeVar("Settings", bound="DataclassInstance")
+
+
+def sidebar_controls(defaults: Settings, sections: Sequence[Section]) -> Settings:
+    """A control may depend on those above it."""
+    settings = defaults
+    for section in sections:
+        with st.sidebar.expander(f"**{section.title}**", expanded=section.is_open):
+            for row in section.rows:
+                for control, column in zip(row, st.columns(len(row), gap="xxsmall"), strict=True):
+                    with column:
+                        value = _widget(control, getattr(defaults, control.key), settings)
+                    settings = replace(settings, **{control.key: value})
+    return settings
+
+
+def heading(title: str, aim: str, presets: Mapping[str, Settings], current: Settings) -> None:
+    with st.container(gap=None, key="heading"):
+        with st.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall"):
+            st.title(title, width="content")
+            _preset_buttons(presets, current)
+        st.caption(aim)
+
+
+def _preset_buttons(presets: Mapping[str, Settings], current: Settings) -> None:
+    """The one that equals the current settings is lit."""
+
+    def apply() -> None:
+        if name := st.session_state["preset"]:
+            st.session_state.update(asdict(presets[name]))
+
+    st.session_state["preset"] = next((n for n, each in presets.items() if each == current), None)
+    st.pills("Presets", list(presets), key="preset", on_change=apply, label_visibility="collapsed")
+
+
+def _widget(control: Control, default: Any, so_far: object) -> Any:
+    shared: dict[str, Any] = {
+        "key": control.key,
+        "help": control.help or None,
+        "disabled": not control.applies(so_far),
+        "bind": "query-params",
+    }
+    if isinstance(control, Number):
+        kind = type(default)
+        return st.number_input(control.label, kind(control.low), kind(control.high), default, **shared)
+    if isinstance(control, Choice):
+        return st.selectbox(control.label, control.options, control.options.index(default), **shared)
+    return st.toggle(control.label, default, **shared)

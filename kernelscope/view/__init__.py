@@ -1,0 +1,1 @@
+"""Scenes, the parts that build them from recordings, and their two renderers."""

@@ -1,0 +1,53 @@
+"""A lesson's controls as plain data. Each key is a field of its settings and a name in its URL."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+def _always(settings: object) -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Number:
+    key: str
+    label: str
+    low: float
+    high: float
+    help: str = ""
+    applies: Callable[[Any], bool] = _always  # given the settings; greyed out if not
+
+
+@dataclass(frozen=True)
+class Choice:
+    key: str
+    label: str
+    options: Sequence[str | int]  # they appear in URLs, so they never change
+    help: str = ""
+    applies: Callable[[Any], bool] = _always
+
+
+@dataclass(frozen=True)
+class Toggle:
+    key: str
+    label: str
+    help: str = ""
+    applies: Callable[[Any], bool] = _always
+
+
+Control = Number | Choice | Toggle
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    rows: Sequence[Sequence[Control]]
+    is_open: bool = False
+
+
+@dataclass(frozen=True)
+class PageLink:
+    script: str
+    label: str
+    summary: str = ""

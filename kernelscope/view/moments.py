@@ -1,0 +1,50 @@
+"""A recording as one list of plain moments: accesses and watches, in playback order."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kernelscope.checks import Array
+from kernelscope.tracing.trace import Site, Trace
+
+
+class Moment(NamedTuple):
+    site: Site
+    site_number: int
+    item: int
+    group: int
+    phase: int
+    lane: int
+    order: int
+    row: int  # in the trace's events, or in its watches
+    values: list[float]
+    buffer: str = ""
+    offset: int = 0  # bytes
+    stride: int = 0  # bytes from one vector lane to the next
+    out_of_bounds: bool = False
+
+    @property
+    def lane_offsets(self) -> range:
+        return range(self.offset, self.offset + len(self.values) * self.stride, self.stride)
+
+
+def moments_of(trace: Trace) -> list[Moment]:
+    moments = _read(trace, trace.events, ("buffer", "offset", "stride", "out_of_bounds"))
+    moments += _read(trace, trace.watches, ())
+    return sorted(moments, key=lambda each: (each.group, each.phase, each.lane, each.order))
+
+
+def lane_elements(events: Array, element_bytes: int) -> Array:
+    """Per event and vector lane, the element that it touches; -1 past the event's own lanes."""
+    lane = np.arange(events["value"].shape[1])
+    elements = (events["offset"][:, None] + lane * events["stride"][:, None]) // element_bytes
+    return np.where(lane < events["lanes"][:, None], elements, -1)
+
+
+def _read(trace: Trace, table: Array, extra: tuple[str, ...]) -> list[Moment]:
+    names = ("site", "item", "group", "phase", "lane", "order", "lanes", "value", *extra)
+    rows = zip(*(table[name].tolist() for name in names), strict=True)
+    return [
+        Moment(trace.sites[site], site, item, group, phase, lane, order, row, values[:lanes], *rest)
+        for row, (site, item, group, phase, lane, order, lanes, values, *rest) in enumerate(rows)
+    ]

@@ -1,0 +1,173 @@
+// The picture: two canvases, the panels on them, and the pointer.
+import { button, clamp, contextOf, element } from "./dom.js";
+import { contains } from "./geometry.js";
+import { GridView } from "./grid.js";
+import { explain, linksOf } from "./hover.js";
+import { Overlay } from "./overlay.js";
+import { Painter } from "./paint.js";
+import { NO_CELL, Role, holds } from "./scene.js";
+import { StripView } from "./strip.js";
+
+const GUTTER = 3;
+const DRAG_THRESHOLD = 4;
+
+export class Figure {
+  /**
+   * @param {import("./playback.js").Playback} playback
+   * @param {import("./theme.js").Colours} colours
+   * @param {HTMLElement} root an empty element of the final size
+   * @param {number} scale CSS pixels for each unit of the drawing
+   * @param {() => void} requestDraw
+   */
+  constructor(playback, colours, root, scale, requestDraw) {
+    const { scene } = playback;
+    this.playback = playback;
+    this.root = root;
+    this.scale = scale;
+    this.requestDraw = requestDraw;
+    this.width = root.clientWidth / scale;
+    this.height = root.clientHeight / scale;
+    const [base, top] = [0, 1].map(() => this.#canvas());
+    top.setAttribute("role", "img");
+    top.setAttribute("aria-label", scene.description);
+    this.painter = new Painter(contextOf(base), colours);
+    this.grids = scene.panels.map((panel) => new GridView(panel, this.#place(panel.box)));
+    this.views = [...this.grids, ...scene.strips.map((strip) => new StripView(strip, scene.panels[strip.panel], this.#place(strip.box)))];
+    this.overlay = new Overlay(new Painter(contextOf(top), colours), this.views, playback);
+    this.tooltip = element("div", { class: "tooltip", role: "tooltip", hidden: "" });
+    /** @type {import("./playback.js").Mark[]} */
+    this.marks = [];
+    this.hovered = NO_CELL;
+    this.pinned = NO_CELL;
+    /** The cell being explained, and what it is linked to. */
+    this.lit = { cell: NO_CELL, ...linksOf(scene, NO_CELL) };
+    root.replaceChildren(base, top, ...this.grids.filter((grid) => grid.canZoom).map((grid) => this.#zoomButtons(grid)), this.tooltip);
+    this.#listen(top);
+    this.follow();
+  }
+
+  /** Call after the playback has moved. */
+  follow() {
+    this.marks = this.playback.marks();
+    for (const view of this.views) view.follow(this.playback, this.marks.filter((mark) => holds(view.panel, mark.cell)));
+  }
+
+  /** @param {number} progress of the current step, 0 to 1 */
+  draw(progress) {
+    const { playback, overlay } = this;
+    for (const view of this.views) {
+      if (view.isStale || playback.changed.has(view.panel)) view.draw(this.painter, playback);
+      view.isStale = false;
+    }
+    playback.changed.clear();
+    overlay.painter.context.clearRect(0, 0, this.width, this.height);
+    const cell = this.hovered === NO_CELL ? this.pinned : this.hovered;
+    if (cell !== this.lit.cell) this.lit = { cell, ...linksOf(playback.scene, cell) };
+    overlay.drawStep(this.marks, progress);
+    if (cell !== NO_CELL) overlay.drawLinks(cell, this.lit);
+    this.#showTooltip(cell);
+  }
+
+  /** Where a cell's middle is in the browser's window. @param {number} cell */
+  screenPoint(cell) {
+    const rect = this.overlay.placesOf(cell)[0]?.rect;
+    const { left, top } = this.root.getBoundingClientRect();
+    return rect && { x: left + (rect.x + rect.w / 2) * this.scale, y: top + (rect.y + rect.h / 2) * this.scale };
+  }
+
+  #canvas() {
+    const density = this.scale * devicePixelRatio;
+    const canvas = element("canvas");
+    canvas.width = Math.round(this.width * density);
+    canvas.height = Math.round(this.height * density);
+    contextOf(canvas).scale(density, density);
+    return canvas;
+  }
+
+  /** Boxes are spread so that gutters fall between them and not around them. @param {number[]} box */
+  #place([x, y, w, h]) {
+    const [width, height] = [this.width + 2 * GUTTER, this.height + 2 * GUTTER];
+    return { x: x * width, y: y * height, w: w * width - 2 * GUTTER, h: h * height - 2 * GUTTER };
+  }
+
+  /** @param {GridView} grid */
+  #zoomButtons(grid) {
+    /** @type {(label: string, text: string, factor: number) => HTMLElement} */
+    const zoom = (label, text, factor) =>
+      button(`${label}: ${grid.panel.title}`, () => (grid.zoomOnAction(factor), this.requestDraw()), text);
+    const buttons = element("div", { class: "zoom" }, zoom("Zoom in", "+", 2.5), zoom("Zoom out", "−", 0.4));
+    buttons.style.left = `${(grid.box.x + grid.box.w - 3) * this.scale}px`;
+    buttons.style.top = `${(grid.box.y + 3) * this.scale}px`;
+    return buttons;
+  }
+
+  /** @param {number} cell */
+  #showTooltip(cell) {
+    const { tooltip, scale } = this;
+    const places = cell === NO_CELL ? [] : this.overlay.placesOf(cell);
+    const rect = (places.find(({ view }) => view === this.pointedAt) ?? places[0])?.rect;
+    tooltip.hidden = !rect;
+    if (!rect) return;
+    const [heading, ...lines] = explain(this.playback, cell).split("\n");
+    tooltip.replaceChildren(element("b", {}, heading), ...lines.map((line) => element("div", {}, line)));
+    // At the edge further from the cell, where it hides the fewest of the linked ones.
+    const isLow = rect.y > this.height * 0.55;
+    const x = clamp(rect.x * scale - tooltip.offsetWidth / 2, 0, this.width * scale - tooltip.offsetWidth);
+    const y = isLow ? 0 : this.height * scale - tooltip.offsetHeight;
+    tooltip.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
+  }
+
+  /** @param {HTMLCanvasElement} canvas */
+  #listen(canvas) {
+    /** @type {(event: MouseEvent) => {x: number, y: number, view: GridView | StripView | undefined}} */
+    const locate = (event) => {
+      const [x, y] = [event.offsetX / this.scale, event.offsetY / this.scale];
+      return { x, y, view: this.views.find((view) => contains(view.box, x, y)) };
+    };
+    /** @type {(ReturnType<typeof locate> & {hasMoved?: boolean}) | null} */
+    let drag = null;
+    /** @type {(event: MouseEvent) => void} */
+    const hover = (event) => {
+      const { x, y, view } = locate(event);
+      const cell = view?.cellAt(x, y) ?? NO_CELL;
+      this.hovered = this.playback.roles[cell] === Role.ABSENT ? NO_CELL : cell;
+      this.pointedAt = view;
+      canvas.style.cursor = view?.canPan ? "grab" : this.hovered === NO_CELL ? "" : "pointer";
+      this.requestDraw();
+    };
+    canvas.addEventListener("pointerdown", (event) => {
+      drag = locate(event);
+      canvas.setPointerCapture(event.pointerId);
+      hover(event);
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      const { x, y } = locate(event);
+      if (!drag?.view?.canPan || !event.buttons) return hover(event);
+      if (!drag.hasMoved && Math.hypot(x - drag.x, y - drag.y) < DRAG_THRESHOLD) return;
+      drag.view.panBy(x - drag.x, y - drag.y);
+      drag = { ...drag, x, y, hasMoved: true };
+      this.hovered = NO_CELL;
+      this.requestDraw();
+    });
+    canvas.addEventListener("pointerup", () => {
+      if (drag && !drag.hasMoved) this.pinned = this.pinned === this.hovered ? NO_CELL : this.hovered;
+      drag = null;
+      this.requestDraw();
+    });
+    canvas.addEventListener("pointerleave", () => {
+      this.hovered = NO_CELL;
+      this.requestDraw();
+    });
+    /** @type {(event: MouseEvent, factor: number) => void} */
+    const zoom = (event, factor) => {
+      const { x, y, view } = locate(event);
+      if (!(view instanceof GridView && view.canZoom)) return;
+      event.preventDefault();
+      view.zoomBy(factor, x, y);
+      hover(event);
+    };
+    canvas.addEventListener("dblclick", (event) => zoom(event, 2.5));
+    // A plain wheel scrolls the page. A pinch arrives as a wheel with Ctrl.
+    canvas.addEventListener("wheel", (event) => event.ctrlKey && zoom(event, Math.exp(-clamp(event.deltaY, -50, 50) / 100)), { passive: false });
+  }
+}

@@ -1,0 +1,131 @@
+// Where a panel's cells lie on the canvas: fitting, zooming and panning.
+import { clamp } from "./dom.js";
+import { NO_CELL, positionOf } from "./scene.js";
+
+/** @typedef {import("./paint.js").Rect} Rect */
+
+const LARGEST_CELL = 40;
+const SMALLEST_LANE = 17;
+const MOST_OWNERS = 16;
+const HEADING = 26;
+const MARGIN = 7;
+const BLOCK_GAP = 8;
+export const LABEL_LINE = 14;
+
+/** @type {(rect: Rect, x: number, y: number) => boolean} */
+export const contains = (rect, x, y) => x >= rect.x && x < rect.x + rect.w && y >= rect.y && y < rect.y + rect.h;
+
+export class Geometry {
+  /** @param {import("./scene.js").Panel} panel @param {Rect} box */
+  constructor(panel, box) {
+    this.panel = panel;
+    const longest = panel.rowLabels.reduce((most, label) => Math.max(most, label.length), 0);
+    const left = MARGIN + (longest ? longest * 5.8 + 5 : 0);
+    const top = HEADING + (panel.columnLabels.length || panel.bitFields.length ? LABEL_LINE : 0);
+    /** Where cells may be drawn. */
+    this.area = { x: box.x + left, y: box.y + top, w: box.w - left - MARGIN, h: box.h - top - MARGIN };
+    const bits = panel.bitFields.reduce((sum, field) => sum + field.width, 0);
+    this.aspect = bits ? bits * 0.5 : 1;
+    /** The blocks on show, in order. */
+    this.blocks = Array.from({ length: panel.kind === "lanes" ? 1 : panel.blocks }, (_, i) => i);
+    this.across = 1;
+    this.footer = 0;
+    this.fitted = 1;
+    this.zoom = 1;
+    this.x = 0;
+    this.y = 0;
+    this.#fit();
+  }
+
+  get cellHeight() { return this.fitted * this.zoom; }
+  get cellWidth() { return this.cellHeight * this.aspect; }
+  get gap() { return this.footer ? BLOCK_GAP : Math.min(BLOCK_GAP, this.cellHeight); }
+  get stepX() { return this.panel.columns * this.cellWidth + this.gap; }
+  get stepY() { return this.panel.rows * this.cellHeight + this.footer + this.gap; }
+  get down() { return Math.ceil(this.blocks.length / this.across); }
+  get width() { return this.across * this.stepX - this.gap; }
+  get height() { return this.down * this.stepY - this.gap; }
+
+  /** Shows as many of these work-items as stay legible. @param {number[]} owners */
+  showOwners(owners) {
+    let shown = Math.min(owners.length, MOST_OWNERS);
+    while (shown > 1 && this.#bestFit(shown, LABEL_LINE).size < SMALLEST_LANE) shown--;
+    this.blocks = owners.slice(0, shown);
+    this.#fit();
+  }
+
+  /** @param {number} slot a place in `blocks` @returns {Rect} */
+  blockRect(slot) {
+    return {
+      x: this.x + (slot % this.across) * this.stepX,
+      y: this.y + Math.floor(slot / this.across) * this.stepY,
+      w: this.panel.columns * this.cellWidth,
+      h: this.panel.rows * this.cellHeight,
+    };
+  }
+
+  /** @param {number} cell @returns {Rect | null} */
+  rectOf(cell, rows = 1, columns = 1) {
+    const { block, row, column } = positionOf(this.panel, cell);
+    const slot = this.panel.kind === "lanes" ? this.blocks.indexOf(block) : block;
+    if (slot < 0) return null;
+    const { x, y } = this.blockRect(slot);
+    const { cellWidth: w, cellHeight: h } = this;
+    return { x: x + column * w, y: y + row * h, w: columns * w, h: rows * h };
+  }
+
+  /** @param {number} x @param {number} y */
+  cellAt(x, y) {
+    const across = Math.floor((x - this.x) / this.stepX);
+    const slot = Math.floor((y - this.y) / this.stepY) * this.across + across;
+    if (!contains(this.area, x, y) || across < 0 || across >= this.across) return NO_CELL;
+    const rect = this.blockRect(slot);
+    if (this.blocks[slot] === undefined || !contains(rect, x, y)) return NO_CELL;
+    const row = this.blocks[slot] * this.panel.rows + Math.floor((y - rect.y) / this.cellHeight);
+    return this.panel.first + row * this.panel.columns + Math.floor((x - rect.x) / this.cellWidth);
+  }
+
+  /** Keeps the point (x, y) still. @param {number} factor @param {number} x @param {number} y */
+  zoomBy(factor, x, y) {
+    const [shareX, shareY] = [(x - this.x) / this.width, (y - this.y) / this.height];
+    this.zoom = clamp(this.zoom * factor, 1, Math.max(1, LARGEST_CELL / this.fitted));
+    this.panBy(x - shareX * this.width - this.x, y - shareY * this.height - this.y);
+  }
+
+  /** Content that fits is centred. @param {number} dx @param {number} dy */
+  panBy(dx, dy) {
+    const { area } = this;
+    const [spareX, spareY] = [area.w - this.width, area.h - this.height];
+    this.x = area.x + (spareX >= 0 ? spareX / 2 : clamp(this.x + dx - area.x, spareX, 0));
+    this.y = area.y + (spareY >= 0 ? spareY / 2 : clamp(this.y + dy - area.y, spareY, 0));
+  }
+
+  /** @param {number} count @param {number} footer */
+  #bestFit(count, footer) {
+    const { area, panel } = this;
+    const gap = footer ? BLOCK_GAP : 1;
+    let best = { across: 1, size: 0 };
+    for (let across = 1; across <= count; across++) {
+      const down = Math.ceil(count / across);
+      const wide = ((area.w + gap) / across - gap) / (panel.columns * this.aspect);
+      const size = Math.min(wide, ((area.h + gap) / down - gap - footer) / panel.rows, LARGEST_CELL);
+      if (size > best.size) best = { across, size };
+    }
+    return best;
+  }
+
+  #fit() {
+    const { panel } = this;
+    const labelled = this.#bestFit(this.blocks.length, LABEL_LINE);
+    const hasRoom = panel.kind === "lanes" || labelled.size * panel.columns * this.aspect >= 34;
+    this.footer = panel.blockLabels.length && hasRoom ? LABEL_LINE : 0;
+    const best = this.footer ? labelled : this.#bestFit(this.blocks.length, 0);
+    this.across = best.across;
+    this.fitted = Math.max(best.size, 0.01);
+    // Without labels the gaps grow with the cells, which the fit did not count on.
+    for (let round = 0; round < 3; round++) {
+      this.fitted *= Math.min(1, (this.area.w * this.zoom) / this.width, (this.area.h * this.zoom) / this.height);
+    }
+    this.panBy(0, 0);
+  }
+}

@@ -1,0 +1,21 @@
+// Links the player's modules from their texts, with no build step and no request to a server.
+
+/**
+ * @param {Record<string, string>} texts each module's source, by file name
+ * @param {import("./theme.js").Themes} themes
+ */
+export async function link(texts, themes) {
+  /** @type {Record<string, string>} */
+  const urls = {};
+  /** @type {(name: string) => string} */
+  const urlOf = (name) => {
+    if (!urls[name]) {
+      const text = texts[name].replace(/from "\.\/(\w+\.js)"/g, (_, to) => `from "${urlOf(to)}"`);
+      urls[name] = URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
+    }
+    return urls[name];
+  };
+  /** @type {typeof import("./mount.js")} */
+  const { mount } = await import(urlOf("mount.js"));
+  return (/** @type {import("./mount.js").Host} */ host) => mount(host, themes);
+}

@@ -1,0 +1,36 @@
+// The way in. A host calls this again whenever its data changes.
+import { element } from "./dom.js";
+import { Player } from "./player.js";
+import { decodeScene } from "./scene.js";
+
+/**
+ * @typedef {object} Host
+ * @property {HTMLElement | ShadowRoot} parentElement
+ * @property {{id: string, scene: string} & import("./player.js").Options} data
+ */
+
+/** @type {WeakMap<object, {player: Player, id: string}>} */
+const mounted = new WeakMap();
+
+/**
+ * @param {Host} host
+ * @param {import("./theme.js").Themes} themes
+ * @returns {() => void} what to call when the host goes away
+ */
+export function mount({ parentElement, data }, themes) {
+  const entry = mounted.get(parentElement) ?? { player: new Player(parentElement, themes, data), id: "" };
+  mounted.set(parentElement, entry);
+  if (entry.id !== data.id) {
+    entry.id = data.id;
+    try {
+      entry.player.show(decodeScene(JSON.parse(data.scene)));
+    } catch (error) {
+      entry.player.root.replaceChildren(element("p", { role: "alert" }, String(error)));
+      throw error;
+    }
+  }
+  return () => {
+    entry.player.destroy();
+    mounted.delete(parentElement);
+  };
+}

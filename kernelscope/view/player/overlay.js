@@ -1,0 +1,152 @@
+// What is drawn over the panels on every frame: outlines, travelling cells and hover links.
+import { contains } from "./geometry.js";
+import { NO_CELL, Outline, Role, holds } from "./scene.js";
+import { StripView } from "./strip.js";
+
+/** @typedef {import("./paint.js").Rect} Rect */
+/** @typedef {import("./paint.js").Painter} Painter */
+/** @typedef {import("./grid.js").GridView | StripView} View */
+/** @typedef {{view: View, rect: Rect}} Place */
+
+const MOST_TRAVELLERS = 400;
+const MOST_TRAILS = 24;
+
+/** @type {(a: number, b: number, t: number) => number} */
+const mix = (a, b, t) => a + (b - a) * t;
+/** @type {(t: number) => number} */
+const ease = (t) => t * t * (3 - 2 * t);
+/** @type {(rect: Rect) => number[]} */
+const middle = (rect) => [rect.x + rect.w / 2, rect.y + rect.h / 2];
+/** @type {(view: View) => Rect} */
+const reach = ({ area }) => ({ x: area.x - 4, y: area.y - 4, w: area.w + 8, h: area.h + 8 });
+
+/** The start, bend and end of the arc between two cells. @type {(from: Rect, to: Rect) => number[]} */
+function arc(from, to) {
+  const [[x0, y0], [x1, y1]] = [middle(from), middle(to)];
+  return [x0, y0, (x0 + x1) / 2, (y0 + y1) / 2 - Math.min(36, Math.abs(x1 - x0) * 0.22), x1, y1];
+}
+
+export class Overlay {
+  /** @param {Painter} painter @param {View[]} views @param {import("./playback.js").Playback} playback */
+  constructor(painter, views, playback) {
+    this.painter = painter;
+    this.views = views;
+    this.playback = playback;
+  }
+
+  /** Everywhere a cell can be seen now; its own panel comes first. @param {number} cell @returns {Place[]} */
+  placesOf(cell) {
+    const places = [];
+    for (const view of this.views) {
+      const rect = holds(view.panel, cell) && view.rectOf(cell);
+      if (rect && contains(view.area, rect.x + rect.w / 2, rect.y + rect.h / 2)) places.push({ view, rect });
+    }
+    return places;
+  }
+
+  /** @param {import("./playback.js").Mark[]} marks @param {number} progress of the step, 0 to 1 */
+  drawStep(marks, progress) {
+    const { moves } = this.playback;
+    const every = Math.ceil(moves.length / MOST_TRAVELLERS);
+    const journeys = [];
+    for (let i = 0; i < moves.length; i += progress < 1 ? 1 : every) {
+      const move = moves[i];
+      const from = move.source === NO_CELL || move.source === move.cell || i % every ? undefined : this.placesOf(move.source)[0];
+      for (const to of this.placesOf(move.cell)) {
+        if (progress < 1) this.#cover(move, to, from || every > 1 ? 1 : 1 - ease(progress));
+        if (from) journeys.push({ move, from, to });
+      }
+    }
+    const trails = journeys.filter(({ to }) => !(to.view instanceof StripView));
+    if (trails.length <= MOST_TRAILS) {
+      for (const { from, to } of trails) {
+        this.#trail(from.rect, to.rect, to.view.panel.kind === "lanes" ? Outline.LOAD : Outline.STORE, 0.3);
+      }
+    }
+    this.#drawMarks(marks);
+    if (progress < 1) for (const { move, from, to } of journeys) this.#traveller(move.cell, from, to, ease(progress));
+  }
+
+  /** Veils the rest, and joins a cell to its sources and destinations. */
+  drawLinks(/** @type {number} */ cell, /** @type {{sources: number[], targets: number[]}} */ { sources, targets }) {
+    const { painter, playback } = this;
+    const linked = [...sources, ...targets];
+    if (linked.length) {
+      painter.context.globalAlpha = 0.62;
+      painter.context.fillStyle = painter.theme.card;
+      for (const { area } of this.views) painter.context.fillRect(area.x - 4, area.y - 4, area.w + 8, area.h + 8);
+      painter.context.globalAlpha = 1;
+    }
+    const here = this.placesOf(cell)[0];
+    /** @type {(cells: number[], outline: number) => void} */
+    const light = (cells, outline) => {
+      for (const each of cells) {
+        const places = this.placesOf(each);
+        if (here && places[0] && each !== cell && linked.length <= MOST_TRAILS) this.#trail(here.rect, places[0].rect, outline, 0.55);
+        for (const { view, rect } of places) {
+          painter.cell(rect, playback.values[each], playback.roles[each], view.panel);
+          painter.outline(rect, outline);
+        }
+      }
+    };
+    light(sources, Outline.LOAD);
+    light(targets, Outline.STORE);
+    light([cell], Outline.RUNNING);
+  }
+
+  /** @param {import("./playback.js").Mark[]} marks */
+  #drawMarks(marks) {
+    for (const view of this.views) {
+      const own = marks.filter((mark) => holds(view.panel, mark.cell) && !(view instanceof StripView && mark.outline > Outline.STORE));
+      // Where one step both fills and empties registers, outlining them says nothing.
+      if (!own.length || (view.panel.kind === "lanes" && new Set(own.map((mark) => mark.outline)).size > 1)) continue;
+      this.painter.within(reach(view), () => {
+        for (const mark of own) {
+          const rect = view.rectOf(mark.cell, mark.rows, mark.columns);
+          if (rect) this.painter.outline(rect, mark.outline);
+        }
+      });
+    }
+  }
+
+  /** The panel already shows the step's result; until the cell lands, show what was there. */
+  #cover(/** @type {import("./playback.js").Move} */ move, /** @type {Place} */ { view, rect }, /** @type {number} */ opacity) {
+    const { context, theme } = this.painter;
+    context.globalAlpha = opacity;
+    if (rect.w > 4) {
+      context.fillStyle = theme.card;
+      context.fillRect(rect.x + 0.75, rect.y + 0.75, rect.w - 1.5, rect.h - 1.5);
+    }
+    this.painter.cell(rect, move.oldValue, move.oldRole, view.panel);
+    context.globalAlpha = 1;
+  }
+
+  /** @param {Rect} from @param {Rect} to @param {number} outline @param {number} opacity */
+  #trail(from, to, outline, opacity) {
+    const { context, theme } = this.painter;
+    const [x0, y0, bendX, bendY, x1, y1] = arc(from, to);
+    context.globalAlpha = opacity;
+    context.strokeStyle = theme.outlines[outline];
+    context.lineWidth = 1.2;
+    context.beginPath();
+    context.moveTo(x0, y0);
+    context.quadraticCurveTo(bendX, bendY, x1, y1);
+    context.stroke();
+    context.globalAlpha = 1;
+  }
+
+  /** @param {number} cell @param {Place} from @param {Place} to @param {number} t */
+  #traveller(cell, from, to, t) {
+    const [x0, y0, bendX, bendY, x1, y1] = arc(from.rect, to.rect);
+    const w = Math.max(3, mix(from.rect.w, to.rect.w, t));
+    const h = Math.max(3, mix(from.rect.h, to.rect.h, t));
+    const x = mix(mix(x0, bendX, t), mix(bendX, x1, t), t) - w / 2;
+    const y = mix(mix(y0, bendY, t), mix(bendY, y1, t), t) - h / 2;
+    const { context, theme } = this.painter;
+    const role = this.playback.roles[cell];
+    if (role === Role.ABSENT) return;
+    context.fillStyle = theme.outlines[to.view.panel.kind === "lanes" ? Outline.LOAD : Outline.STORE];
+    context.fillRect(x, y, w, h);
+    this.painter.cell({ x: x + 0.4, y: y + 0.4, w: w - 0.8, h: h - 0.8 }, this.playback.values[cell], role, to.view.panel);
+  }
+}

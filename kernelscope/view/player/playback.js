@@ -1,0 +1,123 @@
+// What every cell holds after so many steps of a track, and what the last step did.
+import { NO_CELL, panelOf } from "./scene.js";
+
+/** @typedef {import("./scene.js").Scene} Scene */
+/** @typedef {{outline: number, cell: number, rows: number, columns: number}} Mark */
+/**
+ * @typedef {object} Move
+ * @property {number} cell
+ * @property {number} source
+ * @property {number} oldValue
+ * @property {number} oldRole
+ */
+
+export class Playback {
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+    const size = scene.panels.reduce((sum, panel) => sum + panel.values.length, 0);
+    this.values = new Float64Array(size);
+    this.roles = new Uint8Array(size);
+    this.track = scene.tracks[0];
+    this.done = 0;
+    /** @type {Move[]} */
+    this.moves = [];
+    /** Panels whose cells changed since the figure last looked. */
+    this.changed = new Set(scene.panels);
+    this.#rewind();
+    this.seek(this.length);
+    this.finalRoles = this.roles.slice();
+  }
+
+  get length() {
+    return this.track.captions.length;
+  }
+
+  /** @param {number} done how many steps have run */
+  seek(done) {
+    if (done <= this.done) this.#rewind();
+    const { writes } = this.scene.actions;
+    const skipTo = this.track.starts[Math.max(done - 1, 0)];
+    for (let i = this.track.starts[this.done]; i < skipTo; i++) {
+      const action = this.track.actions[i];
+      for (let w = writes.starts[action]; w < writes.starts[action + 1]; w++) this.#write(w);
+    }
+    this.done = done;
+    this.moves = this.#applyLastStep();
+  }
+
+  /** Changes track, and stays with the action that was being shown. @param {number} index */
+  switchTrack(index) {
+    const action = this.actions().at(-1);
+    this.track = this.scene.tracks[index];
+    const at = Array.prototype.indexOf.call(this.track.actions, action);
+    this.#rewind();
+    this.seek(Array.prototype.findIndex.call(this.track.starts, (start) => start > at));
+  }
+
+  /** @param {number} done @returns {number[]} the actions of that step */
+  actions(done = this.done) {
+    const { actions, starts } = this.track;
+    return done ? Array.prototype.slice.call(actions, starts[done - 1], starts[done]) : [];
+  }
+
+  /** @param {number} done @returns {Mark[]} */
+  marks(done = this.done) {
+    const { starts, outline, cell, rows, columns } = this.scene.actions.marks;
+    const marks = new Map();
+    for (const action of this.actions(done)) {
+      for (let m = starts[action]; m < starts[action + 1]; m++) {
+        const mark = { outline: outline[m], cell: cell[m], rows: rows[m], columns: columns[m] };
+        marks.set(`${mark.outline} ${mark.cell} ${mark.rows} ${mark.columns}`, mark);
+      }
+    }
+    return [...marks.values()];
+  }
+
+  /** The blocks of `lanes` panels that this step uses; before the first step, that step's. */
+  owners() {
+    const { owner } = this.scene.actions;
+    return [...new Set(this.actions(Math.max(this.done, 1)).map((action) => owner[action]))];
+  }
+
+  #rewind() {
+    for (const panel of this.scene.panels) {
+      this.values.set(panel.values, panel.first);
+      this.roles.set(panel.roles, panel.first);
+      this.changed.add(panel);
+    }
+    this.done = 0;
+  }
+
+  /** @param {number} w */
+  #write(w) {
+    const { cell, value, role } = this.scene.actions.writes;
+    this.values[cell[w]] = value[w];
+    this.roles[cell[w]] = role[w];
+    this.changed.add(panelOf(this.scene, cell[w]));
+  }
+
+  /** A value that passes through a register within one step makes one journey, not two. */
+  #applyLastStep() {
+    const { starts, cell, source } = this.scene.actions.writes;
+    /** @type {Map<number, Move>} */
+    const moves = new Map();
+    const passedThrough = new Set();
+    for (const action of this.actions()) {
+      for (let w = starts[action]; w < starts[action + 1]; w++) {
+        const earlier = moves.get(cell[w]);
+        const feeder = moves.get(source[w]);
+        if (feeder && source[w] !== cell[w]) passedThrough.add(source[w]);
+        moves.set(cell[w], {
+          cell: cell[w],
+          source: feeder ? feeder.source : source[w],
+          oldValue: earlier ? earlier.oldValue : this.values[cell[w]],
+          oldRole: earlier ? earlier.oldRole : this.roles[cell[w]],
+        });
+        this.#write(w);
+      }
+    }
+    for (const move of moves.values()) if (passedThrough.has(move.cell)) move.source = NO_CELL;
+    return [...moves.values()];
+  }
+}

@@ -1,0 +1,210 @@
+// Puts the parts together and keeps time. Nothing here talks to a server.
+import { clamp, element } from "./dom.js";
+import { Facts } from "./facts.js";
+import { Figure } from "./figure.js";
+import { legendItems } from "./legend.js";
+import { Playback } from "./playback.js";
+import { Outline } from "./scene.js";
+import { SourcePane } from "./source.js";
+import { Colours, themeNameFor } from "./theme.js";
+import { Transport } from "./transport.js";
+
+/**
+ * @typedef {object} Options
+ * @property {number} reserve pixels of the window's height that the page needs for itself
+ * @property {number} tallest the most pixels of height to take, before scaling
+ * @property {boolean} autoplay start at once, and start again at the end
+ * @property {boolean} withFacts
+ */
+
+const STEP_MS = 900;
+const TRAVEL_SHARE = 0.7;
+const DESIGN_SIZE = { width: 1040, height: 600 };
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** @type {Set<Player>} */
+const players = new Set();
+
+export class Player {
+  /** @param {HTMLElement | ShadowRoot} parent @param {import("./theme.js").Themes} themes @param {Options} options */
+  constructor(parent, themes, options) {
+    this.themes = themes;
+    this.loops = options.autoplay;
+    this.isPlaying = options.autoplay && !reducedMotion.matches;
+    this.speed = 1;
+    /** How much of the current step's time has passed, 0 to 1. */
+    this.elapsed = 1;
+    this.frame = 0;
+    this.lastFrameTime = 0;
+    this.transport = new Transport(this);
+    this.facts = new Facts();
+    this.picture = element("div", { class: "figure" });
+    this.stage = element("div", { class: "stage" });
+    this.legend = element("div", { class: "legend" });
+    this.screen = element("div", { class: "screen" }, this.stage, this.transport.caption, this.transport.root, this.legend);
+    this.screen.style.setProperty("--reserve", `${options.reserve}px`);
+    this.screen.style.setProperty("--tallest", `${options.tallest}px`);
+    // The page's text colour is inherited here, so a change of theme ends a transition.
+    this.themeProbe = element("span", { class: "theme-probe" });
+    this.root = element("div", { class: "player" }, this.screen, options.withFacts ? this.facts.root : "");
+    Object.assign(this.root, { player: this }); // for tests and benchmarks
+    parent.append(this.themeProbe, this.root);
+
+    this.listeners = new AbortController();
+    const { signal } = this.listeners;
+    document.addEventListener("keydown", (event) => this.#onKey(event), { signal });
+    document.fonts.addEventListener("loadingdone", () => this.#layOut(), { signal });
+    this.themeProbe.addEventListener("transitionend", () => this.#layOut());
+    this.root.addEventListener("pointerdown", () => (players.delete(this), players.add(this)));
+    this.size = "";
+    this.resizes = new ResizeObserver(() => this.size !== this.#measure() && this.#layOut());
+    this.resizes.observe(this.screen);
+    players.add(this);
+  }
+
+  /** Keeps the track, the speed and any pinned run. @param {import("./scene.js").Scene} scene */
+  show(scene) {
+    const trackName = this.playback?.track.name;
+    this.playback = new Playback(scene);
+    this.playback.seek(clamp(scene.opening, 0, this.playback.length));
+    const track = scene.tracks.findIndex(({ name }) => name === trackName);
+    if (track > 0) this.playback.switchTrack(track);
+    this.elapsed = 1;
+    this.source = new SourcePane(scene);
+    this.stage.replaceChildren(this.picture, this.source.root);
+    this.transport.offer(scene.tracks);
+    this.facts.show(scene.facts);
+    this.#layOut();
+    this.root.dispatchEvent(new CustomEvent("sceneshown", { bubbles: true, composed: true }));
+  }
+
+  destroy() {
+    cancelAnimationFrame(this.frame);
+    this.listeners.abort();
+    this.resizes.disconnect();
+    players.delete(this);
+    this.root.remove();
+    this.themeProbe.remove();
+  }
+
+  togglePlay() {
+    if (!this.playback) return;
+    this.isPlaying = !this.isPlaying;
+    if (this.isPlaying && this.playback.done === this.playback.length) this.playback.seek(0);
+    this.#refresh();
+  }
+
+  /** @param {number} done */
+  jumpTo(done) {
+    this.isPlaying = false;
+    this.elapsed = 1;
+    this.playback?.seek(clamp(done, 0, this.playback.length));
+    this.#refresh();
+  }
+
+  /** @param {number} steps */
+  stepBy(steps) {
+    const before = this.playback?.done ?? 0;
+    this.jumpTo(before + steps);
+    if (this.playback?.done === before + 1) this.elapsed = 0;
+  }
+
+  /** @param {number} index */
+  chooseTrack(index) {
+    this.playback?.switchTrack(index);
+    this.elapsed = 0;
+    this.#refresh();
+  }
+
+  toggleFullScreen() {
+    if (this.screen.matches(":fullscreen")) document.exitFullscreen();
+    else this.screen.requestFullscreen();
+  }
+
+  #measure() {
+    return `${this.screen.clientWidth} ${this.screen.clientHeight}`;
+  }
+
+  #layOut() {
+    const { playback, screen } = this;
+    if (!playback || !screen.clientWidth) return;
+    const themeName = themeNameFor(this.themeProbe);
+    const theme = this.themes[themeName];
+    const { page, card, ink, muted, line, outlines } = theme;
+    const named = { page, card, ink, muted, line, load: outlines[Outline.LOAD], store: outlines[Outline.STORE], change: outlines[Outline.CHANGE] };
+    for (const [name, colour] of Object.entries(named)) this.root.style.setProperty(`--${name}`, colour);
+    this.root.style.colorScheme = this.root.dataset.theme = themeName;
+    const scale = Math.max(1, Math.min(screen.clientWidth / DESIGN_SIZE.width, innerHeight / (DESIGN_SIZE.height + (screen.matches(":fullscreen") ? 0 : 170))));
+    this.root.style.setProperty("--scale", String(scale));
+    const colours = new Colours(theme, playback.scene.isPicture);
+    this.legend.replaceChildren(...legendItems(playback.scene.legend, colours));
+    this.transport.update(playback, this.isPlaying); // the figure gets the room that these leave
+    this.size = this.#measure();
+    this.figure = new Figure(playback, colours, this.picture, scale, () => this.#requestFrame());
+    this.#refresh();
+    this.#draw();
+  }
+
+  #refresh() {
+    if (!this.playback) return;
+    this.figure?.follow();
+    this.source?.light(this.playback.actions());
+    this.transport.update(this.playback, this.isPlaying);
+    this.#requestFrame();
+  }
+
+  #requestFrame() {
+    if (this.frame) return;
+    this.lastFrameTime = performance.now();
+    this.frame = requestAnimationFrame((time) => this.#onFrame(time));
+  }
+
+  /** @param {number} time */
+  #onFrame(time) {
+    // A hidden tab gets no frames; it should not leap ahead when it comes back.
+    this.elapsed += (clamp(time - this.lastFrameTime, 0, 100) * this.speed) / STEP_MS;
+    this.lastFrameTime = time;
+    const isSeen = this.#visibleHeight() > 0;
+    if (this.isPlaying && this.elapsed >= 1 && isSeen) this.#advance();
+    this.elapsed = Math.min(this.elapsed, 1);
+    if (isSeen || !this.isPlaying) this.#draw();
+    this.frame = this.isPlaying || this.elapsed < 1 ? requestAnimationFrame((next) => this.#onFrame(next)) : 0;
+  }
+
+  #advance() {
+    const { playback } = this;
+    if (!playback) return;
+    if (playback.done < playback.length || this.loops) {
+      playback.seek(playback.done < playback.length ? Math.min(playback.done + Math.floor(this.elapsed), playback.length) : 1);
+      this.elapsed %= 1;
+    } else this.isPlaying = false;
+    this.#refresh();
+  }
+
+  #draw() {
+    this.figure?.draw(reducedMotion.matches ? 1 : Math.min(1, this.elapsed / TRAVEL_SHARE));
+  }
+
+  #visibleHeight() {
+    const { top, bottom } = this.screen.getBoundingClientRect();
+    return Math.min(bottom, innerHeight) - Math.max(top, 0);
+  }
+
+  /** Keys go to the player last touched among those in view, unless a control wants them. */
+  #onKey(/** @type {KeyboardEvent} */ event) {
+    const inView = [...players].filter((each) => each.#visibleHeight() > each.screen.clientHeight / 2);
+    const path = event.composedPath();
+    const chosen = [...players].find((each) => each.screen.matches(":fullscreen") || path.includes(each.root)) ?? inView.at(-1);
+    if (chosen !== this || event.ctrlKey || event.metaKey || event.altKey || !(path[0] instanceof Element)) return;
+    const target = path[0];
+    if (target.closest("input, textarea, select, [contenteditable], [role=slider], [role=listbox]") && target !== this.transport.scrubber) return;
+    // Space presses a button that was reached by keyboard.
+    if (event.key === " " && target.matches(":is(button, summary, a):focus-visible") && path.includes(this.root)) return;
+    if (!path.includes(this.root) && target.matches("summary, [role=tab]")) return;
+    /** @type {Record<string, () => void>} */
+    const keys = { " ": () => this.togglePlay(), ArrowLeft: () => this.stepBy(-1), ArrowRight: () => this.stepBy(1) };
+    if (!keys[event.key]) return;
+    event.preventDefault();
+    keys[event.key]();
+  }
+}

@@ -1,0 +1,203 @@
+"""A scene: plain data that the browser player and matplotlib both draw.
+
+Panels hold cells, numbered straight through the scene. An action changes some cells and marks
+others. A track puts all the actions in one order and cuts it into captioned steps.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from kernelscope.checks import Array
+
+SCENE_VERSION = 1
+NO_CELL = -1
+
+Box = tuple[float, float, float, float]  # left, top, width, height, as shares of the figure
+
+
+class Role(IntEnum):
+    """What a cell holds. palette.py gives each a colour and a second cue."""
+
+    DATA = 0
+    EMPTY = 1
+    PADDING = 2
+    POISON = 3
+    CONSTANT = 4
+    IDLE = 5
+    DONE = 6
+    UNRECORDED = 7
+    FAULT = 8
+    ABSENT = 9  # a hole in the panel
+
+
+class Outline(IntEnum):
+    LOAD = 0
+    STORE = 1
+    CHANGE = 2
+    WINDOW = 3
+    RUNNING = 4
+
+
+class Field(NamedTuple):
+    """Numbers for hover text: one per block, row, column or cell."""
+
+    per: Literal["block", "row", "column", "cell"]
+    values: Array
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Panel:
+    """Blocks of rows of cells.
+
+    A `grid` shows every block. `lanes` has a block for each work-item, and shows those of the
+    current step. In `bits`, each value is a bit pattern, cut into `bit_fields`.
+
+    `hover` has a text for each role that a cell ends with; DATA's serves for the rest. In it,
+    `{a}` is a field, `{a+b}` a sum of fields, and `{value}`, `{address}` (bytes), `{block}`,
+    `{row}` and `{column}` (labels) are always there.
+    """
+
+    kind: Literal["grid", "lanes", "bits"] = "grid"
+    title: str
+    note: str = ""
+    box: Box
+    values: Array  # (blocks, rows, columns), before the first step
+    roles: Array
+    scale: tuple[float, float] = (0.0, 1.0)  # the values at the two ends of the shading
+    block_labels: Sequence[str] = ()
+    row_labels: Sequence[str] = ()
+    column_labels: Sequence[str] = ()
+    rules: tuple[int, int] = (0, 0)  # a heavier line every so many rows and columns
+    bit_fields: Sequence[tuple[str, int]] = ()  # name and width, highest bits first
+    addresses: Array | None = None  # each cell's element in its buffer, ascending
+    element_bytes: int = 0
+    hover: Mapping[Role, str] = field(default_factory=dict)
+    fields: Mapping[str, Field] = field(default_factory=dict)
+    first: int = 0  # the number of its first cell; a Board sets it
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        blocks, rows, columns = self.values.shape
+        return blocks, rows, columns
+
+    def cell(self, block: int, row: int, column: int) -> int:
+        _, rows, columns = self.values.shape
+        return int(self.first + (block * rows + row) * columns + column)
+
+    def holds(self, cell: int) -> bool:
+        return self.first <= cell < self.first + self.values.size
+
+    def position(self, cell: int) -> tuple[int, int, int]:
+        _, rows, columns = self.values.shape
+        line, column = divmod(cell - self.first, columns)
+        return line // rows, line % rows, column
+
+    def cells_at(self, elements: Array) -> Array:
+        """The cells that show these elements of the buffer, or NO_CELL."""
+        assert self.addresses is not None
+        known = self.addresses.ravel()
+        index = np.searchsorted(known, elements).clip(max=known.size - 1)
+        return np.where(known[index] == elements, self.first + index, NO_CELL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Strip:
+    """A panel's buffer as flat memory. It has no cells of its own, and follows the accesses."""
+
+    title: str
+    box: Box
+    panel: Panel
+    length: int  # elements
+    pitch: int  # a row starts every `pitch` elements from `start`
+    start: int = 0
+    gap: Role = Role.UNRECORDED  # for the elements that the panel leaves out
+
+
+class Board:
+    """Collects a scene's panels and numbers their cells."""
+
+    def __init__(self) -> None:
+        self.panels: list[Panel] = []
+
+    def add(self, panel: Panel) -> Panel:
+        placed = replace(panel, first=sum(each.values.size for each in self.panels))
+        self.panels.append(placed)
+        return placed
+
+
+class Write(NamedTuple):
+    cell: int
+    value: float
+    role: Role
+    source: int = NO_CELL  # where it travels from; the cell itself for a change in place
+
+
+class Mark(NamedTuple):
+    outline: Outline
+    cell: int  # the top-left one
+    rows: int = 1
+    columns: int = 1
+
+
+class Action(NamedTuple):
+    writes: Sequence[Write]
+    marks: Sequence[Mark]
+    file: str
+    line: int
+    owner: int  # its block in `lanes` panels
+
+
+class Step(NamedTuple):
+    actions: Sequence[int]
+    who: str
+    caption: str
+
+
+@dataclass(frozen=True)
+class Track:
+    name: str
+    meaning: str
+    steps: Sequence[Step]
+
+
+class Fact(NamedTuple):
+    """A count that a pinned run is compared by."""
+
+    label: str
+    value: float
+    unit: str = ""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Scene:
+    description: str  # for readers who cannot see the picture
+    panels: Sequence[Panel]
+    strips: Sequence[Strip] = ()
+    actions: Sequence[Action]
+    tracks: Sequence[Track]
+    sources: Mapping[str, str]  # file name and text
+    # Pairs of a source cell and a cell that it feeds.
+    links: Array = field(default_factory=lambda: np.empty((0, 2), np.int32))
+    facts: Sequence[Fact] = ()
+    legend: Mapping[Role, str] = field(default_factory=dict)  # a lesson's own words for a role
+    opening: int = 1  # steps of the first track that are done when the scene appears
+    is_picture: bool = False  # shade from black to white, not softly behind numbers
+
+
+def marks_over(outline: Outline, panel: Panel, cells: Sequence[int]) -> list[Mark]:
+    """One outline for each stretch of neighbours, so that a vector access looks like one thing."""
+    columns = panel.values.shape[2]
+    marks: list[Mark] = []
+    start = length = 0
+    for cell in cells:
+        if length and cell == start + length and (cell - panel.first) % columns:
+            length += 1
+        elif cell != NO_CELL:
+            if length:
+                marks.append(Mark(outline, start, 1, length))
+            start, length = cell, 1
+    return [*marks, Mark(outline, start, 1, length)] if length else marks

@@ -1,0 +1,1 @@
+"""Each lesson's settings, presets, scene and prose. Nothing here uses Streamlit."""

@@ -1,0 +1,139 @@
+"""What the user can set, and the presets."""
+
+from dataclasses import dataclass
+
+from kernelscope.view.controls import Choice, Number, Section, Toggle
+from lessons.samples import KINDS
+from ops.elements import MOST_FRAC_BITS, TYPE_NAMES
+from ops.unfold.variants import VARIANTS
+
+AUTOMATIC = "automatic"
+
+
+@dataclass(frozen=True)
+class Settings:
+    height: int = 4
+    width: int = 4
+    channels: int = 1
+    batch: int = 1
+    window_y: int = 3
+    window_x: int = 3
+    stride_y: int = 1
+    stride_x: int = 1
+    dilation_y: int = 1
+    dilation_x: int = 1
+    pad_top: int = 1
+    pad_bottom: int = 1
+    pad_left: int = 1
+    pad_right: int = 1
+    dtype: str = "f32"
+    zero_point: int = 128
+    frac_bits: int = 4
+    bias: bool = False
+    data: str = "counting"
+    seed: int = 0
+    variant: str = AUTOMATIC
+    group_x: int = 4
+    group_y: int = 2
+    group_z: int = 1
+    sub_group: int = 4
+    first_group: int = 0
+    groups: int = 0
+    extra_pitch: int = 0
+    offset: int = 0
+
+
+def _unpadded(**changes: object) -> Settings:
+    return Settings(pad_top=0, pad_bottom=0, pad_left=0, pad_right=0, **changes)  # type: ignore[arg-type]
+
+
+PRESETS = {
+    "Basic": _unpadded(group_x=2),
+    "Padding": Settings(),
+    "Stride 2": _unpadded(height=7, width=7, channels=2, stride_y=2, stride_x=2, bias=True),
+    "Quantised": Settings(height=3, width=5, dtype="qasymm8", data="random"),
+    "AlexNet conv1": _unpadded(
+        height=227, width=227, channels=3, window_y=11, window_x=11, stride_y=4, stride_x=4,
+        data="picture", group_z=3, first_group=158,
+    ),
+}  # fmt: skip
+
+
+def _pair(key: str, label: str, most: int, about: str = "") -> list[Number]:
+    return [Number(f"{key}_y", f"{label} y", 1, most, about), Number(f"{key}_x", f"{label} x", 1, most)]
+
+
+SECTIONS = (
+    Section(
+        "Input",
+        [
+            [Number("height", "Height", 1, 256), Number("width", "Width", 1, 256)],
+            [Number("channels", "Channels", 1, 64), Number("batch", "Batch", 1, 8)],
+        ],
+        is_open=True,
+    ),
+    Section(
+        "Window",
+        [
+            _pair("window", "Size", 16),
+            _pair("stride", "Stride", 16, "How far the window moves between outputs."),
+            _pair("dilation", "Dilation", 8, "The step between the cells of one window."),
+        ],
+        is_open=True,
+    ),
+    Section(
+        "Padding",
+        [
+            [Number("pad_top", "Top", 0, 16), Number("pad_bottom", "Bottom", 0, 16)],
+            [Number("pad_left", "Left", 0, 16), Number("pad_right", "Right", 0, 16)],
+        ],
+    ),
+    Section(
+        "Type and data",
+        [
+            [Choice("dtype", "Type", TYPE_NAMES), Choice("data", "Data", KINDS)],
+            [
+                Number(
+                    "zero_point", "Zero point", 0, 255, "The byte that stands for 0 in qasymm8.",
+                    applies=lambda s: s.dtype == "qasymm8",
+                ),
+                Number(
+                    "frac_bits", "Fraction bits", 1, 14, "In qs8 and qs16, 1 is 2 to this power.",
+                    applies=lambda s: s.dtype in MOST_FRAC_BITS,
+                ),
+            ],
+            [Number("seed", "Seed", 0, 9999, applies=lambda s: s.data == "random")],
+            [Toggle("bias", "Bias column", "A column of ones, so that the product adds a bias.")],
+        ],
+    ),
+    Section(
+        "Kernel and launch",
+        [
+            [Choice("variant", "Variant", (AUTOMATIC, *VARIANTS))],
+            [
+                Number("group_x", "Group x", 1, 16, "The work-group's size (CUDA: block size)."),
+                Number("group_y", "Group y", 1, 16),
+            ],
+            [
+                Number("group_z", "Group z", 1, 4),
+                Choice(
+                    "sub_group", "Sub-group", (2, 4, 8, 16, 32),
+                    "How many work-items the lock-step view moves together (CUDA: a warp).",
+                ),
+            ],
+        ],
+    ),
+    Section(
+        "Memory and recording",
+        [
+            [
+                Number("extra_pitch", "Extra pitch", 0, 64, "Unused elements after each row."),
+                Number("offset", "Offset", 0, 64, "Unused elements before the first row."),
+            ],
+            [
+                Number("first_group", "First group", 0, 999_999, "The first one to record."),
+                Number("groups", "Groups", 0, 999_999, "How many to record; 0 is all that fit."),
+            ],
+        ],
+    ),
+)  # fmt: skip

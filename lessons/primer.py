@@ -1,0 +1,117 @@
+"""The home page's primer: a recording of the smallest kernel, stepped through four ways."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from kernelscope.checks import Array
+from kernelscope.device.info import Device
+from kernelscope.device.launch import Argument, Buffer, Job, Launch, cover
+from kernelscope.running import Run, run_job
+from kernelscope.tracing.origins import measure_origins
+from kernelscope.view.copy_flow import CopyFlow, Side
+from kernelscope.view.launch_panels import Registers, WorkItems
+from kernelscope.view.moments import moments_of
+from kernelscope.view.scene import Board, Box, Field, Panel, Role, Scene
+from kernelscope.view.tracks import Tracks
+from kernelscope.words import span
+from ops.elements import Element
+from ops.sources import load_program
+
+VECTORS, LANES, GROUP_SIZE, SUB_GROUP_SIZE = 14, 4, 8, 4
+_COLUMNS = 8
+
+INTRODUCTION = (
+    f"This kernel copies {VECTORS * LANES} numbers. Press Play, and use **Step by** to zoom out "
+    "from one access to a whole work-group."
+)
+TERMS = (
+    (
+        "Vector lane",
+        "a component of a float4",
+        f"One load fills the {LANES} lanes of a register at once. Fewer, wider accesses cost less.",
+    ),
+    (
+        "Work-item",
+        "thread",
+        "One run of the kernel, with its own id and registers. The id tells it which data to take.",
+    ),
+    (
+        "Sub-group",
+        "warp",
+        f"Work-items that run each line together, in lock-step: {SUB_GROUP_SIZE} here, and 8 to "
+        "64 on a GPU. Each is one SIMD lane.",
+    ),
+    (
+        "Work-group",
+        "block",
+        f"Work-items launched as a team, {GROUP_SIZE} here. Teams come whole, so the last has "
+        f"{-VECTORS % GROUP_SIZE} with nothing to do.",
+    ),
+)
+
+
+def perform(device: Device) -> tuple[Run, Scene]:
+    numbers = np.arange(VECTORS * LANES, dtype=np.float32)
+    args: dict[str, Argument] = {
+        "src": Buffer("src"),
+        "dst": Buffer("dst"),
+        "vectors": np.int32(VECTORS),
+    }
+    sizes = cover(device, (VECTORS,), None, (GROUP_SIZE,))
+    launch = Launch(load_program("primer", "copy4", {}), "copy4", *sizes, args)
+    job = Job({"src": numbers, "dst": Element("f32").poisoned(numbers.size)}, [launch], "dst")
+    run = run_job(device, job, numbers.copy, True, None)
+    trace = run.launches[0].trace
+    assert trace
+
+    moments, board, scale = moments_of(trace), Board(), (0.0, float(numbers.max()))
+    source = board.add(_buffer("src", (0, 0.25, 0.39, 0.75), numbers, Role.DATA, scale))
+    target = board.add(_buffer("dst", (0.61, 0.25, 0.39, 0.75), numbers * np.nan, Role.EMPTY, scale))
+    flow = CopyFlow(
+        trace,
+        moments,
+        measure_origins(device, job, "src", trace.groups),
+        Side(source, partial(_elements, source)),
+        Side(target, partial(_elements, target)),
+        Registers(board, (0.39, 0.25, 0.22, 0.75), trace, moments, scale),
+        WorkItems(board, (0, 0, 1, 0.25), trace, moments),
+    )
+    tracks = Tracks(trace, moments)
+    by_term = (
+        tracks.by_access(flow.captions),
+        tracks.by_item(),
+        tracks.lock_step(SUB_GROUP_SIZE),
+        tracks.by_group(),
+    )
+    return run, Scene(
+        description="Work-items copy src to dst through their registers, four numbers at a time.",
+        panels=board.panels,
+        actions=flow.actions,
+        tracks=[replace(t, name=name) for t, (name, _, _) in zip(by_term, TERMS, strict=True)],
+        sources={trace.program.file: trace.program.source},
+        links=flow.links,
+        opening=5,
+    )
+
+
+def _buffer(name: str, box: Box, values: Array, role: Role, scale: tuple[float, float]) -> Panel:
+    shape = (1, values.size // _COLUMNS, _COLUMNS)
+    return Panel(
+        title=name,
+        note=f"{values.size} floats, {_COLUMNS} to a line",
+        box=box,
+        values=values.reshape(shape),
+        roles=np.full(shape, role),
+        scale=scale,
+        addresses=np.arange(values.size).reshape(shape),
+        element_bytes=values.itemsize,
+        hover={Role.DATA: f"{name}[{{i}}] = {{value}}\nbyte {{i}}·{values.itemsize} = {{address}}"},
+        fields={"i": Field("cell", np.arange(values.size))},
+    )
+
+
+def _elements(panel: Panel, cells: Sequence[int]) -> str:
+    return f"{panel.title}[{span(cells[0] - panel.first, cells[-1] - panel.first)}]"
