@@ -77,7 +77,7 @@ def numeric_array(name: str, value: object) -> Array:
 
 def converted(name: str, array: Array, dtype: DTypeLike) -> Array:
     """A C-ordered, native-endian copy. Floats may round; nothing may wrap or overflow."""
-    target = np.dtype(dtype)
+    target: np.dtype[Any] = np.dtype(dtype)
     with np.errstate(all="ignore"):
         result: Array = array.astype(target, order="C")
         if np.can_cast(array.dtype, target):

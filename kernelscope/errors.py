@@ -11,3 +11,7 @@ class DeviceError(RuntimeError):
     def __init__(self, message: str, log: str = "") -> None:
         super().__init__(message)
         self.log = log
+
+
+class BuildError(DeviceError):
+    """The compiler refused the source. The device itself is well."""

@@ -12,8 +12,8 @@ from kernelscope.device.info import Device
 from kernelscope.device.launch import Buffer, Job, Size
 from kernelscope.device.pool import pool_for
 from kernelscope.errors import InputError
+from kernelscope.tracing.groups import Groups, checked_groups, chosen_groups
 from kernelscope.tracing.recorder import record_launch
-from kernelscope.tracing.recording import Groups, chosen_groups
 from kernelscope.tracing.trace import Trace
 
 
@@ -58,7 +58,8 @@ def run_job(
 ) -> Run:
     recorded = None
     if switch("trace", trace):
-        recorded = [chosen_groups(groups, launch.group_count) for launch in job.launches]
+        wanted = checked_groups(groups)
+        recorded = [chosen_groups(wanted, launch.group_count) for launch in job.launches]
     elif groups is not None:
         raise InputError("groups chooses what to record; add trace=True or leave it out.")
     output, launches = pool_for(device.driver).call(_execute, device, job, recorded)

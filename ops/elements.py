@@ -64,38 +64,30 @@ def tensor(name: str, value: object, axes: str) -> Array:
     return array
 
 
-def type_name(dtype: object, name: str, value: object) -> str:
-    """`dtype` if it is given, else the float type that the array `value` implies."""
+def stored_type(dtype: object, array: Array) -> str:
+    """`dtype` if it is given, else a type that stores `array`, whatever its values mean."""
     if dtype is None:
-        given = numeric_array(name, value).dtype
-        if (
-            any(given.name == np.dtype(types[0]).name for types in _TYPES.values())
-            and given.kind != "f"
-        ):
-            raise InputError(
-                f"{name} holds {given.name}, whose meaning is not known; pass dtype as one of "
-                f"{', '.join(TYPE_NAMES)}."
-            )
-        return "f16" if given.name == "float16" else "f32"
+        matches = (name for name in _TYPES if Element(name).dtype.name == array.dtype.name)
+        return next(matches, "f32")
     if not isinstance(dtype, str) or dtype not in _TYPES:
         raise InputError(f"dtype must be one of {', '.join(TYPE_NAMES)}, not {dtype!r}.")
     return dtype
 
 
-def stored_type(array: Array) -> str:
-    """The type that stores `array`, for operations that need not know what its values mean."""
-    matches = (
-        name for name, types in _TYPES.items() if array.dtype.name == np.dtype(types[0]).name
-    )
-    return next(matches, "f32")
+def type_name(dtype: object, name: str, array: Array) -> str:
+    """For operations that must know what the values mean: only floats are inferred."""
+    stored = stored_type(dtype, array)
+    if dtype is None and Element(stored).dtype.kind != "f":
+        raise InputError(
+            f"{name} holds {array.dtype.name}, whose meaning is not known; pass dtype as one of "
+            f"{', '.join(TYPE_NAMES)}."
+        )
+    return stored
 
 
 def element_of(name: str, zero_point: object, frac_bits: object) -> Element:
-    if (
-        name != "qasymm8"
-        and zero_point is not None
-        and not np.array_equal(np.asarray(zero_point), 0)
-    ):
+    zero = whole_number("zero_point", 0 if zero_point is None else zero_point, 0, 255)
+    if zero and name != "qasymm8":
         raise InputError(f"zero_point belongs to qasymm8, not {name}; leave it out.")
     if name not in MOST_FRAC_BITS and frac_bits is not None:
         raise InputError(f"frac_bits belongs to qs8 and qs16, not {name}; leave it out.")
@@ -103,6 +95,4 @@ def element_of(name: str, zero_point: object, frac_bits: object) -> Element:
         if frac_bits is None:
             raise InputError(f"{name} needs frac_bits; give 1 to {MOST_FRAC_BITS[name]}.")
         return Element(name, 0, whole_number("frac_bits", frac_bits, 1, MOST_FRAC_BITS[name]))
-    return Element(
-        name, whole_number("zero_point", 0 if zero_point is None else zero_point, 0, 255)
-    )
+    return Element(name, zero)

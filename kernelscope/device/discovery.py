@@ -1,6 +1,7 @@
 """Which devices work, why the others do not, and which one to use."""
 
 import os
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -58,8 +59,8 @@ def choose_device(choice: DeviceChoice = None) -> Device:
         )
     asked_by = "device" if choice is not None else "KERNELSCOPE_DEVICE"
     wanted = str(os.environ.get(asked_by, "") if choice is None else choice).strip().lower()
-    # Three digits are no index but part of a name, like 4090.
-    is_index = wanted.isdecimal() and len(wanted) < 3
+    # In text, three digits are no index but part of a name, like 4090.
+    is_index = isinstance(choice, int | np.integer) or bool(re.fullmatch(r"-?\d\d?", wanted))
     for index, device in enumerate(found.devices):
         if int(wanted) == index if is_index else wanted in str(device).lower():
             return device

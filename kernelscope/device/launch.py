@@ -14,6 +14,8 @@ from kernelscope.limits import MAX_WORK_ITEMS
 
 Size = tuple[int, ...]
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+_END_OF_BRANCH = re.compile(r"\s*#\s*(elif|else|endif)\b.*(?<!\\)")
+_PRAGMA_ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -32,13 +34,21 @@ class Program:
         lines = [f'#line 1 "{file}"']
         for number, line in enumerate(text.split("\n"), start=1):
             match = _INCLUDE.match(line)
-            if not match or match[1] not in self.headers:
+            is_include = bool(match and match[1] in self.headers)
+            if not match or not is_include:
                 lines.append(line)
-                continue
-            if match[1] not in open_files:
-                lines.append(self._pasted(match[1], self.headers[match[1]], (*open_files, file)))
-            lines.append(f'#line {number + 1} "{file}"')
+            elif match[1] not in open_files:
+                lines.append(self._pasted_header(match[1], (*open_files, file)))
+            # A skipped branch skips its #line directives too.
+            if is_include or _END_OF_BRANCH.fullmatch(line):
+                lines.append(f'#line {number + 1} "{file}"')
         return "\n".join(lines)
+
+    def _pasted_header(self, name: str, open_files: tuple[str, ...]) -> str:
+        text, is_once = _PRAGMA_ONCE.subn("", self.headers[name])
+        pasted = self._pasted(name, text, open_files)
+        guard = f"KS__ONCE_{list(self.headers).index(name)}"
+        return f"#ifndef {guard}\n#define {guard}\n{pasted}\n#endif" if is_once else pasted
 
 
 @dataclass(frozen=True)

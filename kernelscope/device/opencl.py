@@ -15,7 +15,7 @@ from kernelscope.device import binaries
 from kernelscope.device.drivers import Driver
 from kernelscope.device.info import Device, Kind
 from kernelscope.device.launch import LocalMemory, Size
-from kernelscope.errors import DeviceError, InputError
+from kernelscope.errors import BuildError, InputError
 
 warnings.simplefilter("ignore", cl.CompilerWarning)
 
@@ -101,31 +101,43 @@ class Session:
     ) -> float:
         """Runs to the end and returns the device's own time, in seconds."""
         for index, arg in enumerate(args):
-            kernel.set_arg(
-                index, cl.LocalMemory(arg.nbytes) if isinstance(arg, LocalMemory) else arg
-            )
+            value: Any = cl.LocalMemory(arg.nbytes) if isinstance(arg, LocalMemory) else arg
+            kernel.set_arg(index, value)
         self._check_resources(kernel, local_size, args)
         event = cl.enqueue_nd_range_kernel(self._queue, kernel, global_size, local_size)
         event.wait()
         return float(event.profile.end - event.profile.start) * 1e-9
 
+    def required_local_size(self, kernel: cl.Kernel) -> Size | None:
+        """The three numbers of its `reqd_work_group_size`, if it has one."""
+        query = cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE
+        size: Any = kernel.get_work_group_info(query, self._handle)
+        return tuple(size) if all(size) else None
+
     def _kernel(self, text: str, name: str) -> cl.Kernel:
-        return cl.Kernel(self._program(text), name)
+        program = self._program(text)
+        if name not in program.kernel_names.split(";"):
+            raise InputError(f"The source has no kernel named {name!r}; check the name.")
+        return cl.Kernel(program, name)
 
     def _program(self, text: str) -> cl.Program:
         key = f"{self.device}\n{self.device.version}\n{_BUILD_OPTIONS}\n{text}"
         if binary := binaries.load(key):
             try:
-                return cl.Program(self._context, [self._handle], [binary]).build(_BUILD_OPTIONS)
+                program = cl.Program(self._context, [self._handle], [binary])
+                program.build(_BUILD_OPTIONS)
+                return program
             except cl.Error:
                 pass  # the driver no longer takes it
         self.builds += 1
+        program = cl.Program(self._context, text)
         try:
-            program = cl.Program(self._context, text).build(_BUILD_OPTIONS)
+            program.build(_BUILD_OPTIONS)
         except cl.Error as error:
             raise _build_error(str(error)) from None
         if not _caches_builds_itself(self.device):
-            binaries.save(key, bytes(program.get_info(cl.program_info.BINARIES)[0]))
+            per_device: Any = program.get_info(cl.program_info.BINARIES)
+            binaries.save(key, bytes(per_device[0]))
         return program
 
     def _check_allocation(self, name: str, nbytes: int) -> None:
@@ -155,10 +167,10 @@ class Session:
             )
 
 
-def _build_error(log: str) -> DeviceError:
+def _build_error(log: str) -> BuildError:
     first = next((line for line in log.splitlines() if re.search(r"\berror\b", line)), "")
     cause = first.strip() or "the compiler gave no reason"
-    return DeviceError(f"The kernel did not build ({cause}); correct the source.", log)
+    return BuildError(f"The kernel did not build ({cause}); correct the source.", log)
 
 
 @cache

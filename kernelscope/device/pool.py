@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TypeVar, TypeVarTuple, cast
 
 from kernelscope.device.drivers import Driver
-from kernelscope.errors import DeviceError, InputError
+from kernelscope.errors import BuildError, DeviceError, InputError
 
 Result = TypeVar("Result")
 Args = TypeVarTuple("Args")
@@ -86,7 +86,7 @@ class Worker:
             timer.cancel()
         if succeeded:
             return cast(Result, answer)
-        if isinstance(answer, DeviceError):
+        if isinstance(answer, DeviceError) and not isinstance(answer, BuildError):
             self.stop()  # the driver may be in any state
         raise answer
 

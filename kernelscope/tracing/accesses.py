@@ -115,9 +115,7 @@ class BodyRewriter:
     def _is_in_memory(self, cursor: Cursor) -> bool:
         """Clang gives an lvalue the address space of what it names."""
         if cursor.kind == CursorKind.DECL_REF_EXPR:  # a parameter `a[]` only looks like an array
-            return cursor.referenced.location.offset in self._variables and bool(
-                cursor.referenced.kind == CursorKind.VAR_DECL and space_of(cursor.type)
-            )
+            return bool(cursor.referenced.kind == CursorKind.VAR_DECL and space_of(cursor.type))
         return cursor.kind in _LVALUES and space_of(cursor.type) is not None
 
     def _address_edits(self, cursor: Cursor) -> list[Edit]:
@@ -127,7 +125,10 @@ class BodyRewriter:
             return self.edits(cursor)
         parts = children(cursor)
         if cursor.kind == CursorKind.DECL_REF_EXPR:
-            name, buffer = cursor.spelling, self._variables[cursor.referenced.location.offset]
+            name, buffer = cursor.spelling, self._variables.get(cursor.referenced.location.offset)
+            if buffer is None:
+                construct = f"{name!r}, which is declared after the kernel"
+                raise self._tree.refusal(cursor, construct, "declare it before the kernel")
             address = f"KS__ADDRESS(__{space_of(cursor.type)}, {buffer})"
             return [self._replace(cursor, f"(*(__typeof__(&{name})){address})")]
         if cursor.kind == CursorKind.MEMBER_REF_EXPR and pointee(parts[0].type) is None:
@@ -152,8 +153,6 @@ class BodyRewriter:
         if value.size > WIDEST_VALUE:
             construct = f"a copy of a struct over {WIDEST_VALUE} bytes"
             raise self._tree.refusal(cursor, construct, "copy its fields")
-        if cursor.kind == CursorKind.MEMBER_REF_EXPR:
-            value = replace(value, alignment=1)  # the struct may be packed
         return Place(cursor, space, "&" + self._text(cursor, self._address_edits(cursor)), value)
 
     def _swizzled_place(self, cursor: Cursor, vector: Cursor) -> Place | None:
@@ -176,15 +175,13 @@ class BodyRewriter:
     def _moves(self, kind: SiteKind, place: Place, address: str, copy: str) -> str:
         value = place.value
         if place.lanes is None:
-            site = self.emit.site(kind, place.cursor, value.size, value.element, value.alignment)
+            site = self.emit.site(kind, place.cursor, value.size, value.element)
             return self.emit.move(site, place.space, address, f"&{copy}")
         # Only the named lanes are touched: a neighbour may own the others.
         lane_bytes = value.size // value.lanes
         moves = []
         for first, length in _runs(place.lanes):
-            site = self.emit.site(
-                kind, place.cursor, length * lane_bytes, value.element, lane_bytes
-            )
+            site = self.emit.site(kind, place.cursor, length * lane_bytes, value.element)
             skip = first * lane_bytes
             moves.append(
                 self.emit.move(
@@ -216,12 +213,22 @@ class BodyRewriter:
             f"{result};",
         )
 
+    def _assignment(self, place: Place, operator: str, right: Cursor) -> str:
+        if operator == "=":
+            return self._update(place, "", f"= {self._text(right)}", reads=False)
+        # As in a plain build, the right side runs first: it may change the place.
+        operand, value = self.emit.temporary(), value_type(right.type)
+        assert value, "only numbers are added to numbers"
+        return block(
+            f"const {value.spelling} {operand} = {self._text(right)};",
+            f"{self._update(place, '', f'{operator} {operand}')};",
+        )
+
     def _binary(self, cursor: Cursor, left: Cursor, right: Cursor) -> list[Edit]:
         operator = self._tree.between(left, right)
         if operator == "=" or cursor.kind == CursorKind.COMPOUND_ASSIGNMENT_OPERATOR:
             if place := self._place(left):
-                change = f"{operator} {self._text(right)}"
-                return [self._replace(cursor, self._update(place, "", change, operator != "="))]
+                return [self._replace(cursor, self._assignment(place, operator, right))]
             if operator == "=" and left.kind == CursorKind.DECL_REF_EXPR:
                 self.emit.note_assignment(right, left.spelling)
         return self._edits_of([left, right])
@@ -260,12 +267,10 @@ class BodyRewriter:
                 call = Call(cursor, match, [self._text(arg) for arg in args], self.emit)
                 return [self._replace(cursor, rewrite(call))]
         if name == "printf":
-            text = CursorKind.STRING_LITERAL
-            return self._edits_of(a for a in args if self._tree.unwrapped(a).kind != text)
+            args = [a for a in args if self._tree.unwrapped(a).kind != CursorKind.STRING_LITERAL]
         if any(pointee_space(arg.type) for arg in args):
-            raise self._tree.refusal(
-                cursor, f"{name}() on a pointer to memory", "give it a private variable"
-            )
+            fix = "give it a string literal" if name == "printf" else "give it a private variable"
+            raise self._tree.refusal(cursor, f"{name}() on a pointer to memory", fix)
         return self._edits_of(args)
 
     def _watch(self, watched: Cursor) -> str:

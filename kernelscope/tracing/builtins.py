@@ -9,7 +9,6 @@ from kernelscope.tracing.syntax import Cursor, ValueType, pointee, pointee_space
 from kernelscope.tracing.trace import SiteKind, Space
 
 _NEXT_PHASE = "ks__->phase++"
-_BLOCK_ALIGNMENT = {"read": 4, "write": 16}
 _AFTER_ATOMIC = {
     "add": "{old} + {0}",
     "sub": "{old} - {0}",
@@ -53,7 +52,7 @@ def _vector_access(call: Call) -> str:
     lanes = int(call.name["lanes"] or 1)
     step = 4 if lanes == 3 and call.name["aligned"] else lanes
     alignment = element.size * (step if call.name["aligned"] else 1)
-    site = call.emit.site(kind, call.cursor, lanes * element.size, element.element, alignment)
+    site = call.emit.site(kind, call.cursor, lanes * element.size, element.element)
     copy = call.emit.temporary()
     # Without cl_khr_fp16 a half can be pointed at but not declared.
     storage = "ushort" if element.spelling == "half" else element.spelling
@@ -69,10 +68,7 @@ def _sub_group_block(call: Call) -> str:
     assert space
     lanes, direction = int(call.name["lanes"] or 1), call.name["direction"]
     kind: SiteKind = "load" if direction == "read" else "store"
-    # A lane's own address is only as aligned as its element; findings test lane 0's.
-    site = call.emit.site(
-        kind, call.cursor, lanes * element.size, element.element, _BLOCK_ALIGNMENT[direction]
-    )
+    site = call.emit.site(kind, call.cursor, lanes * element.size, element.element)
     value = call.emit.temporary()
     declare = f"{element.spelling}{call.name['lanes']} {value}"
     address = f"({'__' + space} {element.spelling} *){call.args[0]} + get_sub_group_local_id()"
@@ -91,9 +87,9 @@ def _async_copy(call: Call) -> str:
     assert from_space
     emit = call.emit
     to, start, end, step, i, value, done = (emit.temporary() for _ in range(7))
-    size = element.alignment  # a 3-vector is copied as a 4-vector
-    load = emit.site("load", call.cursor, size, element.element, size)
-    store = emit.site("store", call.cursor, size, element.element, size)
+    size = element.footprint  # a 3-vector is copied as a 4-vector
+    load = emit.site("load", call.cursor, size, element.element)
+    store = emit.site("store", call.cursor, size, element.element)
     index = {"global": f"{i} * {step} * {size}", "local": f"{i} * {size}"}
     return block(
         f"const ulong {to} = (size_t){destination}, {start} = (size_t){source},",
@@ -118,7 +114,7 @@ def _atomic(call: Call) -> str:
     """Runs the real atomic, and logs the value that it left."""
     space, element = call.target(0)
     emit, type_ = call.emit, element.spelling
-    site = emit.site("atomic", call.cursor, element.size, element.element, element.size)
+    site = emit.site("atomic", call.cursor, element.size, element.element)
     place, outside, old, new = (emit.temporary() for _ in range(4))
     operands = [emit.temporary() for _ in call.args[1:]]
     real = f"(volatile __{space} {type_} *)(ks__->base__{space}[{place}.buffer] + {place}.offset)"

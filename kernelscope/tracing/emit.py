@@ -19,14 +19,12 @@ class Emitter:
         """If `value` turns out to be a load, its site is named after the variable."""
         self._assigned[self._tree.span(self._tree.unwrapped(value))] = variable
 
-    def site(
-        self, kind: SiteKind, at: Cursor, size: int, element: str | None, alignment: int = 1
-    ) -> int:
+    def site(self, kind: SiteKind, at: Cursor, size: int, element: str | None) -> int:
         if kind == "watch":
             name = " ".join(self._tree.source(at).split())
         else:
             name = self._assigned.get(self._tree.span(at), "") if kind == "load" else ""
-        self.sites.append(Site(kind, *self._tree.origin(at), size, element, alignment, name))
+        self.sites.append(Site(kind, *self._tree.origin(at), size, element, name))
         return len(self.sites) - 1
 
     def move(

@@ -1,6 +1,7 @@
 """What is wrong with a launch, read from its events."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +25,9 @@ def out_of_bounds(
         yield Finding("out_of_bounds", int(first["line"]), buffer, message)
 
 
-def unwritten(events: Array, outputs: Mapping[str, Array], kernel_line: int) -> Iterator[Finding]:
+def unwritten(
+    events: Array, outputs: Mapping[str, Array], of_3_vectors: Container[str], kernel_line: int
+) -> Iterator[Finding]:
     for name, array in outputs.items():
         stores = events[events["is_store"] & (events["buffer"] == name)]
         written = np.zeros(array.nbytes, bool)
@@ -32,7 +35,9 @@ def unwritten(events: Array, outputs: Mapping[str, Array], kernel_line: int) -> 
         written[offsets[(offsets >= 0) & (offsets < array.nbytes)]] = True
         per_element = written.reshape(array.size, -1)
         # A struct's own padding is never written.
-        done = per_element.any(axis=1) if array.dtype.names else per_element.all(axis=1)
+        done: Any = per_element.any(axis=1) if array.dtype.names else per_element.all(axis=1)
+        if name in of_3_vectors:
+            done[3::4] = True
         if not done.all():
             first = [int(i) for i in np.unravel_index(np.argmin(done), array.shape)]
             message = (

@@ -42,7 +42,7 @@ def decode(
     records, group, lane = records[order], group[order], lane[order]
 
     def of_site(values: Sequence[object], dtype: str) -> Array:
-        return np.array(values, dtype)[records["site"]]
+        return np.array(values, dtype).take(records["site"])
 
     size = of_site([site.size for site in sites], "i4")
     kind = of_site([site.kind for site in sites], "U6")

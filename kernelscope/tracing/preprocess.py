@@ -1,6 +1,7 @@
 """Expands macros and includes with pcpp, remembering where each line came from."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -94,14 +95,22 @@ class _Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         return True
 
 
-def expand(program: Program, extensions: Iterable[str]) -> Expanded:
+def _tokens(program: Program, extensions: Iterable[str]) -> list[Any]:
     preprocessor = _Preprocessor(program)
-    for name, value in {**dict.fromkeys(extensions, "1"), **_PREDEFINED, **program.defines}.items():
-        preprocessor.define(f"{name} {value}")
+    defines = {**dict.fromkeys(extensions, "1"), **_PREDEFINED, **program.defines}
+    try:
+        for name, value in defines.items():
+            preprocessor.define(f"{name} {value}")
+        return list(preprocessor.parsegen(program.source, program.file, program.file))
+    except (IndexError, AttributeError, AssertionError):  # pcpp's answer to a malformed directive
+        raise UnreadableSourceError("a directive is malformed") from None
+
+
+def expand(program: Program, extensions: Iterable[str]) -> Expanded:
     text = io.StringIO()
     origins: list[tuple[str, int]] = []
     previous = None
-    for token in preprocessor.parsegen(program.source, program.file, program.file):
+    for token in _tokens(program, extensions):
         if not token.value.strip():
             text.write(" ")
             continue
@@ -117,9 +126,8 @@ def expand(program: Program, extensions: Iterable[str]) -> Expanded:
 
 
 def _would_fuse(left: Any, right: Any) -> bool:
-    """With N defined as -1, `-N` is not `--1`."""
+    """With N defined as -1, `-N` is not `--1`. Nor do two words from two macros make one."""
     operators = "+-*/%&|^<>=!"
-    from_different_macros = getattr(left, "expanded_from", []) != getattr(
-        right, "expanded_from", []
-    )
-    return from_different_macros and left.value[-1] in operators and right.value[0] in operators
+    if left.value[-1] in operators and right.value[0] in operators:
+        return bool(left.value + right.value != "^=")  # pcpp reads this one as two tokens
+    return bool(left.value.isidentifier() and re.match(r"\w", right.value))

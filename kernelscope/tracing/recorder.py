@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelscope.checks import Array
 from kernelscope.device.launch import Buffer, Launch, LocalMemory, Program
-from kernelscope.errors import DeviceError, InputError
+from kernelscope.errors import BuildError, InputError
 from kernelscope.limits import MAX_EVENTS
 from kernelscope.tracing import findings, log
 from kernelscope.tracing.preprocess import UnreadableSourceError
@@ -29,7 +29,7 @@ def prepare(session: "Session", program: Program, kernel: str) -> Rewritten:
         try:
             rewritten = rewrite(program, kernel, session.device.extensions)
             session.kernel(rewritten.text, kernel)
-        except (UnreadableSourceError, DeviceError) as error:
+        except (UnreadableSourceError, BuildError) as error:
             # If the source itself is at fault, this raises with the user's own line numbers.
             session.kernel(program.single_text(), kernel)
             raise InputError(
@@ -62,9 +62,11 @@ def record_launch(
         records, rewritten.sites, names, halves, launch.global_size, launch.local_size
     )
     size_of = dict(zip(names, sizes, strict=True))
+    checked = {name: after[name] for name in outputs}
+    of_3_vectors = {each.name for each in rewritten.parameters if each.has_spare_lane}
     found = [
         *findings.out_of_bounds(events, rewritten.sites, size_of, launch.global_size),
-        *findings.unwritten(events, {name: after[name] for name in outputs}, rewritten.origin_line),
+        *findings.unwritten(events, checked, of_3_vectors, rewritten.origin_line),
     ]
     return Trace(
         kernel=launch.kernel,

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from kernelscope.checks import Array, as_list, numeric_array, whole_number
+from kernelscope.checks import numeric_array
 from kernelscope.device import inside
 from kernelscope.device.discovery import DeviceChoice, choose_device
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Launch, Program, Size, check_group_fits, fits, work_size
 from kernelscope.device.pool import pool_for
 from kernelscope.errors import InputError
+from kernelscope.tracing.groups import Groups, checked_groups, chosen_groups
 from kernelscope.tracing.recorder import prepare, record_launch
 from kernelscope.tracing.signature import bind
 from kernelscope.tracing.trace import Trace
 
-Groups = int | Iterable[int] | slice | None
 _LARGEST_DEFAULT_GROUP = 64
 
 
@@ -49,29 +49,12 @@ def record(
     sizes = work_size("global_size", global_size)
     local = None if local_size is None else work_size("local_size", local_size)
     given = {name: _sendable(name, value) for name, value in _by_name("args", args).items()}
-    names = [outputs] if isinstance(outputs, str) else list(outputs)
-    if isinstance(groups, Iterable) and not isinstance(groups, range | np.ndarray | str):
-        groups = list(groups)
+    if not isinstance(kernel, str):
+        raise InputError(f"kernel must be a kernel's name, not {reprlib.repr(kernel)}.")
+    names, groups = _output_names(outputs), checked_groups(groups)
     chosen = choose_device(device)
     pool = pool_for(chosen.driver, foreign_source=True)
     return pool.call(_record, chosen, program, kernel, sizes, local, given, names, groups)
-
-
-def chosen_groups(groups: Groups, total: int) -> Array:
-    """Linear work-group numbers, ascending."""
-    if groups is None:
-        return np.arange(total)
-    if isinstance(groups, slice):
-        groups = range(total)[groups]
-    if isinstance(groups, range) and groups:  # check the ends before making a list
-        for end in (groups[0], groups[-1]):
-            whole_number("groups", end, 0, total - 1)
-    numbers = as_list(groups)
-    if numbers is None:
-        numbers = list(groups) if isinstance(groups, Iterable) else [groups]
-    if not numbers:
-        raise InputError(f"groups is empty; choose work-groups from 0 to {total - 1:,}.")
-    return np.unique([whole_number("groups", number, 0, total - 1) for number in numbers])
 
 
 def _record(
@@ -87,7 +70,8 @@ def _record(
     session = inside.session(device)
     rewritten = prepare(session, program, kernel)
     args, arrays = bind(kernel, rewritten.parameters, given)
-    local = _local_size(device, global_size, local_size, rewritten.required_local_size)
+    required = session.required_local_size(session.kernel(rewritten.text, kernel))
+    local = _local_size(device, global_size, local_size, required)
     launch = Launch(program, kernel, global_size, local, args)
     recorded = chosen_groups(groups, launch.group_count)
     for name in outputs:
@@ -99,10 +83,12 @@ def _record(
 
 
 def _local_size(device: Device, sizes: Size, asked: Size | None, required: Size | None) -> Size:
-    if required and asked and (*asked, 1, 1)[:3] != required:
-        raise InputError(f"The kernel requires local_size {required}, not {asked}; use that.")
+    if asked and len(asked) != len(sizes):
+        raise InputError(f"local_size {asked} needs as many dimensions as global_size {sizes}.")
     local = asked or (required and required[: len(sizes)]) or _default_local_size(device, sizes)
-    if len(local) != len(sizes) or any(g % n for g, n in zip(sizes, local, strict=True)):
+    if required and (*local, 1, 1)[:3] != required:
+        raise InputError(f"The kernel requires local_size {required}, not {local}; use that.")
+    if any(g % n for g, n in zip(sizes, local, strict=True)):
         raise InputError(
             f"local_size {local} does not divide global_size {sizes}; give each dimension a "
             "local size that divides it."
@@ -129,6 +115,15 @@ def _by_name(name: str, mapping: object) -> Mapping[str, Any]:
     if not isinstance(mapping, Mapping) or not all(isinstance(key, str) for key in mapping):
         raise InputError(f"{name} must be a dict keyed by name, not {reprlib.repr(mapping)}.")
     return mapping
+
+
+def _output_names(outputs: object) -> list[str]:
+    names: list[Any] = [outputs]
+    if isinstance(outputs, Iterable) and not isinstance(outputs, str):
+        names = list(outputs)
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"outputs must be names of buffers, not {reprlib.repr(outputs)}.")
+    return names
 
 
 def _sendable(name: str, value: object) -> object:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from clang.cindex import CursorKind, TypeKind
 
-from kernelscope.device.launch import Program, Size
+from kernelscope.device.launch import Program
 from kernelscope.errors import InputError
 from kernelscope.limits import MAX_EVENTS
 from kernelscope.tracing.accesses import BodyRewriter, Edit, apply_edits, register
@@ -45,7 +45,6 @@ class Rewritten:
     sites: tuple[Site, ...]
     memories: tuple[Memory, ...]
     parameters: tuple[Parameter, ...]
-    required_local_size: Size | None
     origin_line: int
 
 
@@ -54,6 +53,7 @@ def rewrite(program: Program, kernel_name: str, extensions: frozenset[str]) -> R
     functions = [each for each in tree.declarations if each.kind == CursorKind.FUNCTION_DECL]
     kernel = _find_kernel(tree, functions, kernel_name)
     helpers = _helpers_of(tree, kernel, functions)
+    _refuse_recursion(tree, [kernel], [])
     helper_names = {helper.spelling for helper in helpers}
 
     casts_bytes = any(
@@ -99,7 +99,6 @@ def rewrite(program: Program, kernel_name: str, extensions: frozenset[str]) -> R
         sites,
         tuple(memories),
         tuple(parameters),
-        _required_local_size(tree, kernel),
         tree.origin(kernel)[1],
     )
 
@@ -139,6 +138,18 @@ def _helpers_of(tree: Tree, kernel: Cursor, functions: list[Cursor]) -> list[Cur
                 if callee not in reached:
                     reached.append(callee)
     return reached[1:]
+
+
+def _refuse_recursion(tree: Tree, callers: list[Cursor], cleared: list[Cursor]) -> None:
+    """OpenCL C forbids it, but compilers may crash instead of saying so."""
+    for call in (c for c in callers[-1].walk_preorder() if c.kind == CursorKind.CALL_EXPR):
+        callee = call.get_definition()
+        if callee is None or callee in cleared:
+            continue
+        if callee in callers:
+            raise tree.refusal(call, "recursion", "use a loop")
+        _refuse_recursion(tree, [*callers, callee], cleared)
+    cleared.append(callers[-1])
 
 
 def _widens_byte_pointer(cursor: Cursor) -> bool:
@@ -201,9 +212,3 @@ def _kernel_edits(
         start += f" __typeof__({real}) {name} = KS__ADDRESS(__{space}, {buffer});"
     opening = tree.span(_body(kernel))[0]
     return [*edits, Edit(opening, opening + 1, "{" + start)]
-
-
-def _required_local_size(tree: Tree, kernel: Cursor) -> Size | None:
-    head = tree.text[tree.span(kernel)[0] : tree.span(_body(kernel))[0]]
-    sizes = re.search(r"reqd_work_group_size\((\d+),(\d+),(\d+)\)", "".join(head.split()))
-    return tuple(map(int, sizes.groups())) if sizes else None

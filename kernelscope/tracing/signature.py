@@ -10,15 +10,7 @@ from clang.cindex import TypeKind
 from kernelscope.checks import Array, converted, numeric_array, whole_number
 from kernelscope.device.launch import Argument, Buffer, LocalMemory
 from kernelscope.errors import InputError
-from kernelscope.tracing.syntax import (
-    Cursor,
-    Tree,
-    Type,
-    is_array,
-    pointee,
-    space_of,
-    value_type,
-)
+from kernelscope.tracing.syntax import Cursor, Tree, Type, pointee, pointee_space, value_type
 from kernelscope.tracing.trace import Space
 
 
@@ -28,19 +20,21 @@ class Parameter:
     space: Space | None  # None: passed by value
     dtype: np.dtype[Any]  # of the value, or of what the pointer points at
     untyped: bool = False  # a pointer that the kernel casts to other types
+    has_spare_lane: bool = False  # a 3-vector, which takes the room of four
 
 
 def read_parameter(tree: Tree, cursor: Cursor, casts_bytes: bool) -> Parameter:
     declared = cursor.type.get_canonical()
-    target = declared.element_type if is_array(declared) else pointee(declared)
-    space = None if target is None else space_of(declared if is_array(declared) else target)
+    target, space = pointee(declared), pointee_space(declared)
     if target is not None and target.kind == TypeKind.VOID:
         return Parameter(cursor.spelling, space, np.dtype(np.uint8), untyped=True)
-    dtype = _dtype(declared if target is None else target)
+    held = declared if target is None else target
+    dtype, value = _dtype(held), value_type(held)
     if dtype is None:
         construct = f"parameter {cursor.spelling!r}, of type {cursor.type.spelling}"
         raise tree.refusal(cursor, construct, "use buffers and numbers")
-    return Parameter(cursor.spelling, space, dtype, casts_bytes and dtype.base.itemsize == 1)
+    untyped = casts_bytes and dtype.base.itemsize == 1
+    return Parameter(cursor.spelling, space, dtype, untyped, bool(value and value.lanes == 3))
 
 
 def _dtype(declared: Type) -> np.dtype[Any] | None:
@@ -118,18 +112,7 @@ def _by_value(name: str, value: object, dtype: np.dtype[Any]) -> Array:
 def _buffer(parameter: Parameter, value: object) -> Array:
     name, element = parameter.name, parameter.dtype.base
     if element.names:
-        if (
-            not isinstance(value, np.ndarray)
-            or value.dtype.names != element.names
-            or not value.size
-        ):
-            raise InputError(
-                f"{name} points at structs; give a structured array with the fields "
-                f"{', '.join(element.names)}."
-            )
-        structs = np.zeros(value.shape, element)
-        structs[...] = value
-        return structs
+        return _structs(name, value, element)
     array = numeric_array(name, value)
     if array.ndim == 0:
         raise InputError(f"{name} is a pointer; give an array, not the number {array}.")
@@ -138,3 +121,25 @@ def _buffer(parameter: Parameter, value: object) -> Array:
     is_half_as_bits = array.dtype.name == "float16" and element == np.uint16
     keep = holds_its_own_bytes or is_half_as_bits
     return converted(name, array, array.dtype.name if keep else element)
+
+
+def _structs(name: str, value: object, dtype: np.dtype[Any]) -> Array:
+    assert dtype.names
+    if not isinstance(value, np.ndarray) or value.dtype.names != dtype.names:
+        raise InputError(
+            f"{name} points at structs; give a structured array with the fields "
+            f"{', '.join(dtype.names)}."
+        )
+    structs = np.zeros(value.shape, dtype)
+    for field in dtype.names:
+        label, given, wanted = f"{name}.{field}", value[field], dtype[field]
+        if value.dtype[field].shape != wanted.shape:
+            raise InputError(
+                f"{label} has shape {value.dtype[field].shape}; give it shape {wanted.shape}."
+            )
+        structs[field] = (
+            _structs(label, given, wanted.base)
+            if wanted.base.names
+            else converted(label, numeric_array(label, given), wanted.base)
+        )
+    return structs

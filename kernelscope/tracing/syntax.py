@@ -47,7 +47,7 @@ class ValueType:
     element: str | None  # NumPy's name; None for a struct
     lanes: int
     size: int  # the bytes that hold data: 12 for a float3
-    alignment: int
+    footprint: int  # the bytes that it takes in an array: 16 for a float3
 
 
 def value_type(declared: Type) -> ValueType | None:
@@ -55,7 +55,7 @@ def value_type(declared: Type) -> ValueType | None:
     type_ = declared.get_canonical()
     if type_.kind == TypeKind.RECORD:
         spelling = type_.get_declaration().type.spelling
-        return ValueType(spelling, None, 0, type_.get_size(), type_.get_align())
+        return ValueType(spelling, None, 0, type_.get_size(), type_.get_size())
     is_vector = type_.kind == TypeKind.EXTVECTOR
     scalar = type_.element_type.get_canonical() if is_vector else type_
     if scalar.kind not in _SCALARS:
@@ -63,7 +63,7 @@ def value_type(declared: Type) -> ValueType | None:
     spelling, element = _SCALARS[scalar.kind]
     lanes = type_.element_count if is_vector else 1
     spelling += str(lanes) if is_vector else ""
-    return ValueType(spelling, element, lanes, lanes * scalar.get_size(), type_.get_align())
+    return ValueType(spelling, element, lanes, lanes * scalar.get_size(), type_.get_size())
 
 
 def space_of(type_: Type) -> Space | None:
@@ -78,12 +78,15 @@ def is_array(type_: Type) -> bool:
 
 
 def pointee(type_: Type) -> Type | None:
+    """libclang shows a parameter `a[]` as an array, though it is a pointer."""
     canonical = type_.get_canonical()
+    if is_array(canonical):
+        return canonical.element_type
     return canonical.get_pointee() if canonical.kind == TypeKind.POINTER else None
 
 
 def pointee_space(type_: Type) -> Space | None:
-    target = pointee(type_)
+    target = type_ if is_array(type_) else pointee(type_)
     return None if target is None else space_of(target)
 
 

@@ -25,7 +25,6 @@ class Site:
     line: int
     size: int  # bytes per execution
     element: str | None  # NumPy's name for the lane type; None for a struct
-    alignment: int = 1
     name: str = ""  # the variable that a load fills, or the watched expression
 
     @property

@@ -13,9 +13,9 @@ from kernelscope.device.launch import Argument, Buffer, Job, Launch, cover
 from kernelscope.errors import InputError
 from kernelscope.limits import MAX_ELEMENTS
 from kernelscope.running import Run, run_job
-from kernelscope.tracing.recording import Groups
+from kernelscope.tracing.groups import Groups
 
-from ..elements import Element, stored_type, tensor, type_name
+from ..elements import Element, stored_type, tensor
 from ..layout import lay_out
 from ..sources import load_program
 from .reference import col2im_reference
@@ -49,7 +49,7 @@ def col2im(
         raise InputError(
             f"size {image} has {prod(image):,} pixels but m has {pixels:,} rows; make them equal."
         )
-    element = Element(stored_type(given) if dtype is None else type_name(dtype, "m", given))
+    element = Element(stored_type(dtype, given))
     layout = lay_out(batch, pixels, filters, (0, 0, 0, 0), pitch, offset)
     values = converted("m", given, element.dtype)
 

@@ -12,7 +12,7 @@ from kernelscope.device.discovery import DeviceChoice, choose_device
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Argument, Buffer, Job, Launch, Size, cover
 from kernelscope.running import Run, run_job
-from kernelscope.tracing.recording import Groups
+from kernelscope.tracing.groups import Groups
 
 from ..elements import element_of, tensor, type_name
 from ..layout import Layout, lay_out

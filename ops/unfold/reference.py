@@ -15,7 +15,7 @@ def im2col_reference(x: Array, spec: Im2colSpec) -> Array:
     padded = np.pad(x, borders, constant_values=spec.element.zero_point)
 
     # Axes: image, channel, window's y and x, then y and x inside the window.
-    windows = sliding_window_view(padded, spec.reach, axis=(2, 3))  # type: ignore[call-overload]
+    windows = sliding_window_view(padded, spec.reach, axis=(2, 3))
     windows = windows[:, :, ::stride_y, ::stride_x, ::gap_y, ::gap_x]
 
     images, _, down, across, _, _ = windows.shape

@@ -1,0 +1,44 @@
+"""Which work-groups a caller wants recorded."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from kernelscope.checks import Array, whole_number
+from kernelscope.errors import InputError
+from kernelscope.limits import MAX_WORK_ITEMS
+
+Groups = int | Iterable[int] | slice | None
+
+
+def checked_groups(groups: object) -> list[int] | range | slice | None:
+    """The same choice as plain data, which can be read twice or sent to a worker."""
+    if groups is None or isinstance(groups, range):
+        return groups
+    if isinstance(groups, slice):
+        try:
+            groups.indices(1)
+        except (TypeError, ValueError):
+            raise InputError(
+                f"groups is {groups}; give a slice whole numbers and a step other than 0."
+            ) from None
+        return groups
+    if isinstance(groups, np.ndarray):
+        groups = groups.tolist()
+    numbers = groups if isinstance(groups, Iterable) and not isinstance(groups, str) else [groups]
+    return [whole_number("groups", number, 0, MAX_WORK_ITEMS) for number in numbers]
+
+
+def chosen_groups(groups: Groups, total: int) -> Array:
+    """Linear work-group numbers, ascending."""
+    numbers = checked_groups(groups)
+    if numbers is None:
+        return np.arange(total)
+    if isinstance(numbers, slice):
+        numbers = range(total)[numbers]
+    if not numbers:
+        raise InputError(f"groups is empty; choose work-groups from 0 to {total - 1:,}.")
+    # A range may be too long to list, so its ends speak for it.
+    for number in (numbers[0], numbers[-1]) if isinstance(numbers, range) else numbers:
+        whole_number("groups", number, 0, total - 1)
+    return np.unique(numbers)
