@@ -1,0 +1,73 @@
+"""The plain kernels under Oclgrind, a simulator that checks bounds and races by itself."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from unfold_cases import USUAL_TYPE, random_tensor, usual_case
+
+import ops
+from kernelscope.device.discovery import survey
+from kernelscope.device.launch import Buffer, Job, Launch, Program
+from kernelscope.device.pool import pool_for
+from kernelscope.running import run_job
+
+LIBRARY = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    return tmp_path_factory.mktemp("oclgrind") / "errors.log"
+
+
+@pytest.fixture(scope="module")
+def oclgrind(missing, log):
+    if not LIBRARY.exists():
+        missing("Oclgrind is not installed")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KERNELSCOPE_DRIVERS", str(LIBRARY))
+        (simulator,) = survey().devices
+    pool = pool_for(simulator.driver)
+    pool.stop_idle()  # only a new worker sees the settings
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OCLGRIND_LOG", str(log))
+        patch.setenv("OCLGRIND_DATA_RACES", "1")
+        yield simulator
+    pool.stop_idle()
+
+
+@pytest.fixture
+def complaints(log):
+    """What Oclgrind has reported since the test began."""
+
+    def so_far():
+        return log.read_text() if log.exists() else ""
+
+    start = len(so_far())
+    return lambda: so_far()[start:]
+
+
+@pytest.mark.parametrize("variant", USUAL_TYPE)
+def test_each_variant_is_clean(oclgrind, complaints, variant):
+    case = usual_case(variant)
+    for pitch in (None, case["x"].shape[3]):
+        assert ops.im2col(**case, pitch=pitch, device=oclgrind).ok
+    assert complaints() == ""
+
+
+def test_col2im_is_clean(oclgrind, complaints):
+    assert ops.col2im(random_tensor((2, 15, 3)), (3, 5), pitch=4, device=oclgrind).ok
+    assert complaints() == ""
+
+
+@pytest.mark.parametrize(
+    ("index", "complaint"),
+    [("i + 1", "Invalid write of size 4"), ("0", "Write-write data race")],
+    ids=["out of bounds", "race"],
+)
+def test_a_planted_fault_is_reported(oclgrind, complaints, index, complaint):
+    source = "__kernel void k(__global int *out) { int i = get_global_id(0); out[INDEX] = i; }"
+    launch = Launch(Program(source, defines={"INDEX": index}), "k", (4,), (1,), {"o": Buffer("o")})
+    job = Job({"o": np.zeros(4, np.int32)}, [launch], "o")
+    run_job(oclgrind, job, lambda: None, trace=False, groups=None)
+    assert complaint in complaints()
