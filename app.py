@@ -36,7 +36,7 @@ if device:
     with frame.errors_as_sentences():
         run, scene = results.remembered("primer", primer.perform, device)
     results.verdict(run)
-    results.player(scene, "primer", tallest=470)
+    results.player(scene, "primer", tallest=500, autoplay=True)
 
 st.header("Lessons")
 for number, lesson in enumerate(LESSONS, start=1):

@@ -11,10 +11,11 @@ from kernelscope.device.info import Device
 from kernelscope.device.launch import Argument, Buffer, Job, Launch, cover
 from kernelscope.running import Run, run_job
 from kernelscope.tracing.origins import measure_origins
+from kernelscope.view.arrangement import above, arrange, beside
 from kernelscope.view.copy_flow import CopyFlow, Side
 from kernelscope.view.launch_panels import Registers, WorkItems
 from kernelscope.view.moments import moments_of
-from kernelscope.view.scene import Board, Box, Field, Panel, Role, Scene
+from kernelscope.view.scene import Board, Field, Panel, Role, Scene
 from kernelscope.view.tracks import Tracks
 from kernelscope.words import span
 from ops.elements import Element
@@ -24,7 +25,7 @@ VECTORS, LANES, GROUP_SIZE, SUB_GROUP_SIZE = 14, 4, 8, 4
 _COLUMNS = 8
 
 INTRODUCTION = (
-    f"This kernel copies {VECTORS * LANES} numbers. Press Play, and use **Step by** to zoom out "
+    f"This kernel copies {VECTORS * LANES} numbers. Use **Step by** to zoom out "
     "from one access to a whole work-group."
 )
 TERMS = (
@@ -68,16 +69,17 @@ def perform(device: Device) -> tuple[Run, Scene]:
     assert trace
 
     moments, board, scale = moments_of(trace), Board(), (0.0, float(numbers.max()))
-    source = board.add(_buffer("src", (0, 0.25, 0.39, 0.75), numbers, Role.DATA, scale))
-    target = board.add(_buffer("dst", (0.61, 0.25, 0.39, 0.75), numbers * np.nan, Role.EMPTY, scale))
+    source = board.add(_buffer("src", numbers, Role.DATA, scale))
+    target = board.add(_buffer("dst", numbers * np.nan, Role.EMPTY, scale))
+    registers, items = Registers(board, trace, moments, scale), WorkItems(board, trace, moments)
     flow = CopyFlow(
         trace,
         moments,
         measure_origins(device, job, "src", trace.groups),
         Side(source, partial(_elements, source)),
         Side(target, partial(_elements, target)),
-        Registers(board, (0.39, 0.25, 0.22, 0.75), trace, moments, scale),
-        WorkItems(board, (0, 0, 1, 0.25), trace, moments),
+        registers,
+        items,
     )
     tracks = Tracks(trace, moments)
     by_term = (
@@ -89,6 +91,7 @@ def perform(device: Device) -> tuple[Run, Scene]:
     return run, Scene(
         description="Work-items copy src to dst through their registers, four numbers at a time.",
         panels=board.panels,
+        boxes=arrange(above(items.panel, beside(source, registers.panel, target))),
         actions=flow.actions,
         tracks=[replace(t, name=name) for t, (name, _, _) in zip(by_term, TERMS, strict=True)],
         sources={trace.program.file: trace.program.source},
@@ -97,12 +100,12 @@ def perform(device: Device) -> tuple[Run, Scene]:
     )
 
 
-def _buffer(name: str, box: Box, values: Array, role: Role, scale: tuple[float, float]) -> Panel:
+def _buffer(name: str, values: Array, role: Role, scale: tuple[float, float]) -> Panel:
     shape = (1, values.size // _COLUMNS, _COLUMNS)
     return Panel(
         title=name,
         note=f"{values.size} floats, {_COLUMNS} to a line",
-        box=box,
+        weight=0.6,
         values=values.reshape(shape),
         roles=np.full(shape, role),
         scale=scale,

@@ -35,4 +35,6 @@ def picture(height: int, width: int, in_colour: bool) -> Array:
     """Planes of 0 to 255: the US Navy's portrait of Grace Hopper, which matplotlib ships."""
     with Image.open(str(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))) as photo:
         fitted = ImageOps.fit(photo, (width, height), centering=(0.5, 0.1))
-    return np.atleast_3d(fitted.convert("RGB" if in_colour else "L")).transpose(2, 0, 1)
+    return np.atleast_3d(
+        np.asarray(fitted.convert("RGB" if in_colour else "L"), np.uint8)
+    ).transpose(2, 0, 1)

@@ -66,7 +66,12 @@ def player(
         # As text, which Streamlit passes on without walking it.
         _payloads[scene] = {"id": uuid.uuid4().hex, "scene": json.dumps(encode(scene))}
     component = st.components.v2.component("player", css=player_style(), js=player_script())
-    options = {"reserve": reserve, "tallest": tallest, "autoplay": autoplay, "withFacts": with_facts}
+    options = {
+        "reserve": reserve,
+        "tallest": tallest,
+        "autoplay": autoplay,
+        "withFacts": with_facts,
+    }
     component(key=key, data=_payloads[scene] | options)
 
 

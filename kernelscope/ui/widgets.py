@@ -55,7 +55,11 @@ def _widget(control: Control, default: Any, so_far: object) -> Any:
     }
     if isinstance(control, Number):
         kind = type(default)
-        return st.number_input(control.label, kind(control.low), kind(control.high), default, **shared)
+        return st.number_input(
+            control.label, kind(control.low), kind(control.high), default, **shared
+        )
     if isinstance(control, Choice):
-        return st.selectbox(control.label, control.options, control.options.index(default), **shared)
+        return st.selectbox(
+            control.label, control.options, control.options.index(default), **shared
+        )
     return st.toggle(control.label, default, **shared)

@@ -3,18 +3,18 @@
 import io
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
-from functools import lru_cache
 
 from kernelscope.checks import Array
 from kernelscope.view.palette import Theme
@@ -45,7 +45,7 @@ def plain_axes(
     return axes
 
 
-def shading(theme: Theme, is_picture: bool = False) -> LinearSegmentedColormap:
+def shading(theme: Theme, is_picture: bool = False) -> Colormap:
     ends = theme.picture if is_picture else theme.shading
     return LinearSegmentedColormap.from_list("shading", ends).with_extremes(bad=theme.fills[0])
 

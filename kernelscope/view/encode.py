@@ -12,6 +12,7 @@ from kernelscope.view.palette import OUTLINE_NAMES, ROLE_NAMES
 from kernelscope.view.scene import (
     SCENE_VERSION,
     Action,
+    Box,
     Outline,
     Panel,
     Role,
@@ -28,8 +29,8 @@ def encode(scene: Scene) -> Json:
     return {
         "version": SCENE_VERSION,
         "description": scene.description,
-        "panels": [_panel(panel) for panel in scene.panels],
-        "strips": [_strip(strip, scene.panels) for strip in scene.strips],
+        "panels": [_panel(panel, scene.boxes[panel]) for panel in scene.panels],
+        "strips": [_strip(strip, scene) for strip in scene.strips],
         "actions": actions,
         "tracks": [_track(track) for track in scene.tracks],
         "sources": [{"file": file, "text": text} for file, text in scene.sources.items()],
@@ -98,13 +99,13 @@ def _track(track: Track) -> Json:
     }
 
 
-def _panel(panel: Panel) -> Json:
+def _panel(panel: Panel, box: Box) -> Json:
     blocks, rows, columns = panel.shape
     return {
         "kind": panel.kind,
         "title": panel.title,
         "note": panel.note,
-        "box": [float(share) for share in panel.box],
+        "box": [float(share) for share in box],
         "first": int(panel.first),
         "blocks": blocks,
         "rows": rows,
@@ -127,11 +128,11 @@ def _panel(panel: Panel) -> Json:
     }
 
 
-def _strip(strip: Strip, panels: Sequence[Panel]) -> Json:
+def _strip(strip: Strip, scene: Scene) -> Json:
     return {
         "title": strip.title,
-        "box": [float(share) for share in strip.box],
-        "panel": panels.index(strip.panel),
+        "box": [float(share) for share in scene.boxes[strip]],
+        "panel": scene.panels.index(strip.panel),
         "length": int(strip.length),
         "pitch": int(strip.pitch),
         "start": int(strip.start),

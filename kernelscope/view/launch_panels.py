@@ -7,14 +7,14 @@ import numpy as np
 from kernelscope.tracing.log import group_and_lane
 from kernelscope.tracing.trace import Trace, id_text
 from kernelscope.view.moments import Moment
-from kernelscope.view.scene import Board, Box, Field, Mark, Outline, Panel, Role, Write
+from kernelscope.view.scene import Board, Field, Mark, Outline, Panel, Role, Write
 from kernelscope.words import times
 
 
 class WorkItems:
     """The whole launch, ruled into work-groups. A work-item that logged nothing is idle."""
 
-    def __init__(self, board: Board, box: Box, trace: Trace, moments: Sequence[Moment]) -> None:
+    def __init__(self, board: Board, trace: Trace, moments: Sequence[Moment]) -> None:
         width, height, depth = (*trace.global_size, 1, 1)[:3]
         items = np.arange(width * height * depth)
         group, lane = group_and_lane(items, trace.global_size, trace.local_size)
@@ -27,7 +27,7 @@ class WorkItems:
             Panel(
                 title="Work-items",
                 note=f"groups of {times(trace.local_size)}",
-                box=box,
+                weight=0.22,
                 values=np.full((depth, height, width), np.nan),
                 roles=roles.reshape(depth, height, width),
                 block_labels=[f"z = {z}" for z in range(depth)] if depth > 1 else (),
@@ -62,7 +62,6 @@ class Registers:
     def __init__(
         self,
         board: Board,
-        box: Box,
         trace: Trace,
         moments: Sequence[Moment],
         scale: tuple[float, float],
@@ -83,7 +82,7 @@ class Registers:
             Panel(
                 kind="lanes",
                 title="Registers",
-                box=box,
+                weight=0.22,
                 values=np.full(shape, np.nan),
                 roles=np.broadcast_to(roles, shape),
                 scale=scale,

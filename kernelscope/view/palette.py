@@ -39,7 +39,7 @@ class Theme:
     outlines: tuple[str, ...]  # by Outline
     fills: tuple[str, ...]  # by Role; DATA is shaded by its value instead
     shading: tuple[str, str]  # low and high values
-    picture: tuple[str, str] = ("#0b1416", "#f6fbf8")
+    picture: tuple[str, str] = ("#081417", "#d9f2e4")
 
 
 # fmt: off

@@ -64,7 +64,7 @@ class Panel:
     kind: Literal["grid", "lanes", "bits"] = "grid"
     title: str
     note: str = ""
-    box: Box
+    weight: float = 1.0  # its claim on the figure's area
     values: Array  # (blocks, rows, columns), before the first step
     roles: Array
     scale: tuple[float, float] = (0.0, 1.0)  # the values at the two ends of the shading
@@ -83,6 +83,14 @@ class Panel:
     def shape(self) -> tuple[int, int, int]:
         blocks, rows, columns = self.values.shape
         return blocks, rows, columns
+
+    @property
+    def bits(self) -> int:
+        return sum(width for _, width in self.bit_fields)
+
+    @property
+    def cell_aspect(self) -> float:
+        return self.bits / 2 or 1
 
     def cell(self, block: int, row: int, column: int) -> int:
         _, rows, columns = self.values.shape
@@ -104,12 +112,11 @@ class Panel:
         return np.where(known[index] == elements, self.first + index, NO_CELL)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Strip:
     """A panel's buffer as flat memory. It has no cells of its own, and follows the accesses."""
 
     title: str
-    box: Box
     panel: Panel
     length: int  # elements
     pitch: int  # a row starts every `pitch` elements from `start`
@@ -176,7 +183,7 @@ class Fact(NamedTuple):
 class Scene:
     description: str  # for readers who cannot see the picture
     panels: Sequence[Panel]
-    strips: Sequence[Strip] = ()
+    boxes: Mapping[Panel | Strip, Box]
     actions: Sequence[Action]
     tracks: Sequence[Track]
     sources: Mapping[str, str]  # file name and text
@@ -186,6 +193,10 @@ class Scene:
     legend: Mapping[Role, str] = field(default_factory=dict)  # a lesson's own words for a role
     opening: int = 1  # steps of the first track that are done when the scene appears
     is_picture: bool = False  # shade from black to white, not softly behind numbers
+
+    @property
+    def strips(self) -> list[Strip]:
+        return [part for part in self.boxes if isinstance(part, Strip)]
 
 
 def marks_over(outline: Outline, panel: Panel, cells: Sequence[int]) -> list[Mark]:

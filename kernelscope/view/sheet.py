@@ -15,7 +15,7 @@ from kernelscope.view.scene import Outline, Role
 SMALLEST_WITH_TEXT = 13
 _POINTS = 0.72  # in one unit, at 100 units an inch
 # Lines across a cell, as shares of it, that tell a role apart without its colour.
-_CUES = {
+_CUES: dict[Role, list[list[tuple[float, float]]]] = {
     Role.PADDING: [[(0.08, 0.3), (0.08, 0.08), (0.3, 0.08), (0.08, 0.3)]],
     Role.POISON: [[(0, 0.5), (0.5, 0)], [(0.5, 1), (1, 0.5)]],
     Role.CONSTANT: [[(0.76, 0.12), (0.88, 0.12), (0.88, 0.24), (0.76, 0.24), (0.76, 0.12)]],

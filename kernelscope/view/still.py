@@ -28,8 +28,8 @@ def still(scene: Scene, track: Track, done: int, theme: Theme) -> Figure:
     state = state_after(scene, track, done)
     sheet = Sheet(WIDTH, HEIGHT, theme, scene.is_picture)
     owners = list(dict.fromkeys(action.owner for action in state.actions)) or [0]
-    grids = [GridPlace(panel, _placed(panel.box), owners) for panel in scene.panels]
-    strips = [StripPlace(strip, _placed(strip.box), state.marks) for strip in scene.strips]
+    grids = [GridPlace(panel, _placed(scene.boxes[panel]), owners) for panel in scene.panels]
+    strips = [StripPlace(strip, _placed(scene.boxes[strip]), state.marks) for strip in scene.strips]
     places: list[GridPlace | StripPlace] = [*grids, *strips]
     for place in places:
         place.draw(sheet, state)

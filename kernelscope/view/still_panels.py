@@ -21,8 +21,7 @@ class GridPlace:
         blocks, rows, columns = panel.shape
         shown = list(owners[:_MOST_OWNERS] if panel.kind == "lanes" else range(blocks))
         self._is_labelled = len(shown) <= _MOST_LABELLED_BLOCKS
-        self._bits = sum(width for _, width in panel.bit_fields)
-        aspect = self._bits / 2 or 1
+        aspect = panel.cell_aspect
         left = 12 + 6.5 * max(map(len, panel.row_labels), default=0)
         area = Rect(box.x + left, box.y + 40, box.width - left - 7, box.height - 47)
         gap = 8 if self._is_labelled else 1
@@ -61,7 +60,7 @@ class GridPlace:
         sheet.card(self._box, panel.title, panel.note)
         values, roles = state.of(panel)
         for slot, (block, rect) in enumerate(self._blocks.items()):
-            sheet.cells(rect, values[block], roles[block], panel.scale, self._bits)
+            sheet.cells(rect, values[block], roles[block], panel.scale, panel.bits)
             downs, acrosses = (
                 np.arange(every, size, every) / size if every * room / size >= 4 else np.empty(0)
                 for every, size, room in zip(panel.rules, panel.shape[1:], rect[:1:-1], strict=True)
@@ -87,7 +86,7 @@ class GridPlace:
             sheet.text(panel.column_labels[column], x, rect.y - 8)
         x = rect.x
         for name, bits in () if panel.column_labels else panel.bit_fields:
-            width = rect.width / columns * bits / self._bits
+            width = rect.width / columns * bits / panel.bits
             sheet.text(name, x + width / 2, rect.y - 8)
             x += width
 

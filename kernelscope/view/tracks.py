@@ -85,7 +85,7 @@ class Tracks:
         segments = {offset // SEGMENT_BYTES for each in moments for offset in each.lane_offsets}
         return (
             f"{team}: a {site.kind} of {count(site.lanes * len(moments), 'value')} that touches "
-            f"{count(len(segments), f'{SEGMENT_BYTES}-byte segment')} of {moments[0].buffer}."
+            f"{count(len(segments), 'segment')} of {SEGMENT_BYTES} bytes in {moments[0].buffer}."
         )
 
     def _work(self, members: list[int]) -> str:

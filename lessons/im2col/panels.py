@@ -4,13 +4,13 @@ import numpy as np
 
 from kernelscope.checks import Array
 from kernelscope.view.moments import lane_elements
-from kernelscope.view.scene import Box, Field, Panel, Role
+from kernelscope.view.scene import Field, Panel, Role
 from kernelscope.words import times
 from lessons.im2col.experiment import Experiment
 from lessons.recorded_range import MOST_ANIMATED_VALUES
 
 
-def input_panel(experiment: Experiment, box: Box, scale: tuple[float, float]) -> Panel:
+def input_panel(experiment: Experiment, scale: tuple[float, float]) -> Panel:
     """Every plane with its border, as it lies in the buffer."""
     x, plan = experiment.problem.x, experiment.problem.plan
     spec, layout = plan.spec, plan.layout
@@ -32,7 +32,6 @@ def input_panel(experiment: Experiment, box: Box, scale: tuple[float, float]) ->
     return Panel(
         title="Input",
         note=times(spec.input_shape),
-        box=box,
         values=layout.pack(x, spec.element)[addresses],
         roles=roles[addresses],
         scale=scale,
@@ -58,7 +57,7 @@ def input_panel(experiment: Experiment, box: Box, scale: tuple[float, float]) ->
     )
 
 
-def drawn_part(experiment: Experiment) -> tuple[Array, Array]:
+def _drawn_part(experiment: Experiment) -> tuple[Array, Array]:
     """The matrix's rows and columns to draw: all of a small one, else those recorded."""
     output, events = experiment.run.output, experiment.trace.events
     columns = output.shape[2]
@@ -69,10 +68,9 @@ def drawn_part(experiment: Experiment) -> tuple[Array, Array]:
     return np.unique(row), np.unique(column)
 
 
-def matrix_panel(
-    experiment: Experiment, rows: Array, columns: Array, box: Box, scale: tuple[float, float]
-) -> Panel:
+def matrix_panel(experiment: Experiment, scale: tuple[float, float]) -> Panel:
     """Empty: only the recorded stores fill it."""
+    rows, columns = _drawn_part(experiment)
     spec = experiment.problem.plan.spec
     batch, windows, width = spec.matrix_shape
     size = spec.element.dtype.itemsize
@@ -95,18 +93,19 @@ def matrix_panel(
             arithmetic("x", spec.stride[1], left, spec.dilation[1]),
         ]
     )
+    per_channel = spec.window[0] * spec.window[1]
     is_whole = shape[1:] == (batch * windows, width)
     return Panel(
         title="Matrix",
         note=times((batch * windows, width))
         + (", a row for each window" if is_whole else f", {times(shape[1:])} shown"),
-        box=box,
+        weight=2,
         values=np.full(shape, np.nan),
         roles=np.full(shape, Role.EMPTY),
         scale=scale,
         row_labels=_labels(rows),
         column_labels=_labels(columns),
-        rules=(windows, spec.window[0] * spec.window[1]) if is_whole else (0, 0),
+        rules=(windows, per_channel if per_channel > 1 else 0) if is_whole else (0, 0),
         addresses=(rows[:, None] * width + columns).reshape(shape),
         element_bytes=size,
         hover={

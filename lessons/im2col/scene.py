@@ -7,33 +7,18 @@ import numpy as np
 
 from kernelscope.device.info import Device
 from kernelscope.tracing.trace import Trace, coordinates
+from kernelscope.view.arrangement import above, arrange, beside
 from kernelscope.view.copy_flow import CopyFlow, Side, Window
 from kernelscope.view.figures import value_range
 from kernelscope.view.launch_panels import Registers, WorkItems
 from kernelscope.view.moments import Moment, moments_of
-from kernelscope.view.scene import Action, Board, Box, Fact, Mark, Outline, Panel, Role, Scene, Strip
+from kernelscope.view.scene import Action, Board, Fact, Mark, Outline, Panel, Role, Scene, Strip
 from kernelscope.view.tracks import Tracks
 from kernelscope.words import span
 from lessons.im2col.experiment import Experiment, carry_out, pose
-from lessons.im2col.panels import drawn_part, input_panel, matrix_panel
+from lessons.im2col.panels import input_panel, matrix_panel
 from lessons.im2col.settings import Settings
 from ops.unfold.im2col import LANES_OF_1X1, Im2colPlan
-
-_STRIP = 0.135
-_ABOVE = 1 - 2 * _STRIP
-# Boxes for the input, the work-items, the registers and the matrix.
-_TALL_MATRIX: tuple[Box, ...] = (
-    (0, 0, 0.34, _ABOVE * 0.61),
-    (0, _ABOVE * 0.61, 0.34, _ABOVE * 0.39),
-    (0.34, 0, 0.2, _ABOVE),
-    (0.54, 0, 0.46, _ABOVE),
-)
-_WIDE_MATRIX: tuple[Box, ...] = (
-    (0, 0, 0.5, _ABOVE * 0.5),
-    (0.77, 0, 0.23, _ABOVE * 0.5),
-    (0.5, 0, 0.27, _ABOVE * 0.5),
-    (0, _ABOVE * 0.5, 1, _ABOVE * 0.5),
-)
 
 
 def perform(settings: Settings, device: Device) -> tuple[Experiment, Scene]:
@@ -44,46 +29,45 @@ def perform(settings: Settings, device: Device) -> tuple[Experiment, Scene]:
 def build_scene(experiment: Experiment) -> Scene:
     trace, problem = experiment.trace, experiment.problem
     plan, layout = problem.plan, problem.plan.layout
-    rows, columns = drawn_part(experiment)
-    is_wide = len(columns) > max(12, 1.7 * len(rows))
-    input_box, items_box, registers_box, matrix_box = _WIDE_MATRIX if is_wide else _TALL_MATRIX
     scale = value_range(problem.x)
     moments = moments_of(trace)
 
     board = Board()
-    image = board.add(input_panel(experiment, input_box, scale))
-    matrix = board.add(matrix_panel(experiment, rows, columns, matrix_box, scale))
+    image = board.add(input_panel(experiment, scale))
+    matrix = board.add(matrix_panel(experiment, scale))
+    registers = Registers(board, trace, moments, scale, hidden=["at"])
+    items = WorkItems(board, trace, moments)
     flow = CopyFlow(
         trace,
         moments,
         experiment.origins,
         Side(image, partial(_in_image, image)),
         Side(matrix, partial(_in_matrix, matrix)),
-        Registers(board, registers_box, trace, moments, scale, hidden=["at"]),
-        WorkItems(board, items_box, trace, moments),
+        registers,
+        items,
         Window("at", partial(_window, plan, trace, image)),
     )
+    source = Strip(
+        title="src in memory",
+        panel=image,
+        length=layout.size,
+        pitch=layout.pitch,
+        start=layout.offset,
+        gap=Role.POISON,
+    )
+    output = experiment.run.output
+    target = Strip(title="dst in memory", panel=matrix, length=output.size, pitch=output.shape[2])
     return Scene(
         description="The input, one work-item's registers and the matrix, over flat memory.",
         panels=board.panels,
-        strips=[
-            Strip(
-                title="src in memory",
-                box=(0, _ABOVE, 1, _STRIP),
-                panel=image,
-                length=layout.size,
-                pitch=layout.pitch,
-                start=layout.offset,
-                gap=Role.POISON,
+        boxes=arrange(
+            above(beside(above(image, items.panel), registers.panel, matrix), source, target),
+            above(beside(image, above(registers.panel, items.panel)), matrix, source, target),
+            above(beside(image, registers.panel, items.panel), matrix, source, target),
+            above(
+                beside(above(image, beside(items.panel, registers.panel)), matrix), source, target
             ),
-            Strip(
-                title="dst in memory",
-                box=(0, _ABOVE + _STRIP, 1, _STRIP),
-                panel=matrix,
-                length=experiment.run.output.size,
-                pitch=plan.spec.matrix_shape[2],
-            ),
-        ],
+        ),
         actions=flow.actions,
         tracks=Tracks(trace, moments).all_four(flow.captions, problem.settings.sub_group),
         sources={trace.program.file: trace.program.source, **trace.program.headers},

@@ -60,7 +60,10 @@ PRESETS = {
 
 
 def _pair(key: str, label: str, most: int, about: str = "") -> list[Number]:
-    return [Number(f"{key}_y", f"{label} y", 1, most, about), Number(f"{key}_x", f"{label} x", 1, most)]
+    return [
+        Number(f"{key}_y", f"{label} y", 1, most, about),
+        Number(f"{key}_x", f"{label} x", 1, most),
+    ]
 
 
 SECTIONS = (

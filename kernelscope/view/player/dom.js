@@ -19,7 +19,11 @@ export function element(tag, attributes = {}, ...children) {
  * @param {(Node | string)[]} children
  */
 export function button(label, onClick, ...children) {
-  const node = element("button", { type: "button", title: label, "aria-label": label }, ...children);
+  const node = element(
+    "button",
+    { type: "button", title: label, "aria-label": label },
+    ...children,
+  );
   node.addEventListener("click", (event) => {
     // After a mouse click, Space should still mean play or pause.
     if (event.detail) node.blur();

@@ -2,7 +2,7 @@
 import { button, clamp, contextOf, element } from "./dom.js";
 import { contains } from "./geometry.js";
 import { GridView } from "./grid.js";
-import { explain, linksOf } from "./hover.js";
+import { clearSpot, explain, linksOf } from "./hover.js";
 import { Overlay } from "./overlay.js";
 import { Painter } from "./paint.js";
 import { NO_CELL, Role, holds } from "./scene.js";
@@ -32,7 +32,12 @@ export class Figure {
     top.setAttribute("aria-label", scene.description);
     this.painter = new Painter(contextOf(base), colours);
     this.grids = scene.panels.map((panel) => new GridView(panel, this.#place(panel.box)));
-    this.views = [...this.grids, ...scene.strips.map((strip) => new StripView(strip, scene.panels[strip.panel], this.#place(strip.box)))];
+    this.views = [
+      ...this.grids,
+      ...scene.strips.map(
+        (strip) => new StripView(strip, scene.panels[strip.panel], this.#place(strip.box)),
+      ),
+    ];
     this.overlay = new Overlay(new Painter(contextOf(top), colours), this.views, playback);
     this.tooltip = element("div", { class: "tooltip", role: "tooltip", hidden: "" });
     /** @type {import("./playback.js").Mark[]} */
@@ -41,7 +46,12 @@ export class Figure {
     this.pinned = NO_CELL;
     /** The cell being explained, and what it is linked to. */
     this.lit = { cell: NO_CELL, ...linksOf(scene, NO_CELL) };
-    root.replaceChildren(base, top, ...this.grids.filter((grid) => grid.canZoom).map((grid) => this.#zoomButtons(grid)), this.tooltip);
+    root.replaceChildren(
+      base,
+      top,
+      ...this.grids.filter((grid) => grid.canZoom).map((grid) => this.#zoomButtons(grid)),
+      this.tooltip,
+    );
     this.#listen(top);
     this.follow();
   }
@@ -49,7 +59,11 @@ export class Figure {
   /** Call after the playback has moved. */
   follow() {
     this.marks = this.playback.marks();
-    for (const view of this.views) view.follow(this.playback, this.marks.filter((mark) => holds(view.panel, mark.cell)));
+    for (const view of this.views)
+      view.follow(
+        this.playback,
+        this.marks.filter((mark) => holds(view.panel, mark.cell)),
+      );
   }
 
   /** @param {number} progress of the current step, 0 to 1 */
@@ -63,7 +77,7 @@ export class Figure {
     overlay.painter.context.clearRect(0, 0, this.width, this.height);
     const cell = this.hovered === NO_CELL ? this.pinned : this.hovered;
     if (cell !== this.lit.cell) this.lit = { cell, ...linksOf(playback.scene, cell) };
-    overlay.drawStep(this.marks, progress);
+    overlay.drawStep(this.marks, progress, cell === NO_CELL);
     if (cell !== NO_CELL) overlay.drawLinks(cell, this.lit);
     this.#showTooltip(cell);
   }
@@ -72,7 +86,12 @@ export class Figure {
   screenPoint(cell) {
     const rect = this.overlay.placesOf(cell)[0]?.rect;
     const { left, top } = this.root.getBoundingClientRect();
-    return rect && { x: left + (rect.x + rect.w / 2) * this.scale, y: top + (rect.y + rect.h / 2) * this.scale };
+    return (
+      rect && {
+        x: left + (rect.x + rect.w / 2) * this.scale,
+        y: top + (rect.y + rect.h / 2) * this.scale,
+      }
+    );
   }
 
   #canvas() {
@@ -94,8 +113,17 @@ export class Figure {
   #zoomButtons(grid) {
     /** @type {(label: string, text: string, factor: number) => HTMLElement} */
     const zoom = (label, text, factor) =>
-      button(`${label}: ${grid.panel.title}`, () => (grid.zoomOnAction(factor), this.requestDraw()), text);
-    const buttons = element("div", { class: "zoom" }, zoom("Zoom in", "+", 2.5), zoom("Zoom out", "−", 0.4));
+      button(
+        `${label}: ${grid.panel.title}`,
+        () => (grid.zoomOnAction(factor), this.requestDraw()),
+        text,
+      );
+    const buttons = element(
+      "div",
+      { class: "zoom" },
+      zoom("Zoom in", "+", 2.5),
+      zoom("Zoom out", "−", 0.4),
+    );
     buttons.style.left = `${(grid.box.x + grid.box.w - 3) * this.scale}px`;
     buttons.style.top = `${(grid.box.y + 3) * this.scale}px`;
     return buttons;
@@ -109,12 +137,21 @@ export class Figure {
     tooltip.hidden = !rect;
     if (!rect) return;
     const [heading, ...lines] = explain(this.playback, cell).split("\n");
-    tooltip.replaceChildren(element("b", {}, heading), ...lines.map((line) => element("div", {}, line)));
-    // At the edge further from the cell, where it hides the fewest of the linked ones.
-    const isLow = rect.y > this.height * 0.55;
-    const x = clamp(rect.x * scale - tooltip.offsetWidth / 2, 0, this.width * scale - tooltip.offsetWidth);
-    const y = isLow ? 0 : this.height * scale - tooltip.offsetHeight;
-    tooltip.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
+    tooltip.replaceChildren(
+      element("b", {}, heading),
+      ...lines.map((line) => element("div", {}, line)),
+    );
+    const lit = [cell, ...this.lit.sources, ...this.lit.targets].flatMap((each) =>
+      this.overlay.placesOf(each),
+    );
+    const size = { w: tooltip.offsetWidth / scale, h: tooltip.offsetHeight / scale };
+    const { x, y } = clearSpot(
+      rect,
+      size,
+      lit.map((place) => place.rect),
+      { w: this.width, h: this.height },
+    );
+    tooltip.style.translate = `${Math.round(x * scale)}px ${Math.round(y * scale)}px`;
   }
 
   /** @param {HTMLCanvasElement} canvas */
@@ -150,7 +187,8 @@ export class Figure {
       this.requestDraw();
     });
     canvas.addEventListener("pointerup", () => {
-      if (drag && !drag.hasMoved) this.pinned = this.pinned === this.hovered ? NO_CELL : this.hovered;
+      if (drag && !drag.hasMoved)
+        this.pinned = this.pinned === this.hovered ? NO_CELL : this.hovered;
       drag = null;
       this.requestDraw();
     });
@@ -168,6 +206,10 @@ export class Figure {
     };
     canvas.addEventListener("dblclick", (event) => zoom(event, 2.5));
     // A plain wheel scrolls the page. A pinch arrives as a wheel with Ctrl.
-    canvas.addEventListener("wheel", (event) => event.ctrlKey && zoom(event, Math.exp(-clamp(event.deltaY, -50, 50) / 100)), { passive: false });
+    canvas.addEventListener(
+      "wheel",
+      (event) => event.ctrlKey && zoom(event, Math.exp(-clamp(event.deltaY, -50, 50) / 100)),
+      { passive: false },
+    );
   }
 }

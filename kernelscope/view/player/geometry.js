@@ -13,7 +13,8 @@ const BLOCK_GAP = 8;
 export const LABEL_LINE = 14;
 
 /** @type {(rect: Rect, x: number, y: number) => boolean} */
-export const contains = (rect, x, y) => x >= rect.x && x < rect.x + rect.w && y >= rect.y && y < rect.y + rect.h;
+export const contains = (rect, x, y) =>
+  x >= rect.x && x < rect.x + rect.w && y >= rect.y && y < rect.y + rect.h;
 
 export class Geometry {
   /** @param {import("./scene.js").Panel} panel @param {Rect} box */
@@ -23,7 +24,12 @@ export class Geometry {
     const left = MARGIN + (longest ? longest * 5.8 + 5 : 0);
     const top = HEADING + (panel.columnLabels.length || panel.bitFields.length ? LABEL_LINE : 0);
     /** Where cells may be drawn. */
-    this.area = { x: box.x + left, y: box.y + top, w: box.w - left - MARGIN, h: box.h - top - MARGIN };
+    this.area = {
+      x: box.x + left,
+      y: box.y + top,
+      w: box.w - left - MARGIN,
+      h: box.h - top - MARGIN,
+    };
     const bits = panel.bitFields.reduce((sum, field) => sum + field.width, 0);
     this.aspect = bits ? bits * 0.5 : 1;
     /** The blocks on show, in order. */
@@ -37,14 +43,30 @@ export class Geometry {
     this.#fit();
   }
 
-  get cellHeight() { return this.fitted * this.zoom; }
-  get cellWidth() { return this.cellHeight * this.aspect; }
-  get gap() { return this.footer ? BLOCK_GAP : Math.min(BLOCK_GAP, this.cellHeight); }
-  get stepX() { return this.panel.columns * this.cellWidth + this.gap; }
-  get stepY() { return this.panel.rows * this.cellHeight + this.footer + this.gap; }
-  get down() { return Math.ceil(this.blocks.length / this.across); }
-  get width() { return this.across * this.stepX - this.gap; }
-  get height() { return this.down * this.stepY - this.gap; }
+  get cellHeight() {
+    return this.fitted * this.zoom;
+  }
+  get cellWidth() {
+    return this.cellHeight * this.aspect;
+  }
+  get gap() {
+    return this.footer ? BLOCK_GAP : Math.min(BLOCK_GAP, this.cellHeight);
+  }
+  get stepX() {
+    return this.panel.columns * this.cellWidth + this.gap;
+  }
+  get stepY() {
+    return this.panel.rows * this.cellHeight + this.footer + this.gap;
+  }
+  get down() {
+    return Math.ceil(this.blocks.length / this.across);
+  }
+  get width() {
+    return this.across * this.stepX - this.gap;
+  }
+  get height() {
+    return this.down * this.stepY - this.gap;
+  }
 
   /** Shows as many of these work-items as stay legible. @param {number[]} owners */
   showOwners(owners) {
@@ -108,7 +130,11 @@ export class Geometry {
     for (let across = 1; across <= count; across++) {
       const down = Math.ceil(count / across);
       const wide = ((area.w + gap) / across - gap) / (panel.columns * this.aspect);
-      const size = Math.min(wide, ((area.h + gap) / down - gap - footer) / panel.rows, LARGEST_CELL);
+      const size = Math.min(
+        wide,
+        ((area.h + gap) / down - gap - footer) / panel.rows,
+        LARGEST_CELL,
+      );
       if (size > best.size) best = { across, size };
     }
     return best;
@@ -124,7 +150,11 @@ export class Geometry {
     this.fitted = Math.max(best.size, 0.01);
     // Without labels the gaps grow with the cells, which the fit did not count on.
     for (let round = 0; round < 3; round++) {
-      this.fitted *= Math.min(1, (this.area.w * this.zoom) / this.width, (this.area.h * this.zoom) / this.height);
+      this.fitted *= Math.min(
+        1,
+        (this.area.w * this.zoom) / this.width,
+        (this.area.h * this.zoom) / this.height,
+      );
     }
     this.panBy(0, 0);
   }

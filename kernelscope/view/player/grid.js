@@ -8,8 +8,11 @@ import { Outline } from "./scene.js";
 /** @typedef {import("./paint.js").Painter} Painter */
 /** @typedef {import("./playback.js").Playback} Playback */
 
+const ZOOM_BUTTONS_WIDTH = 48;
+
 /** A round number of cells that spans at least `room` pixels. @type {(room: number, cell: number) => number} */
-const labelEvery = (room, cell) => [1, 2, 4, 5, 10, 20, 50, 100, 200, 500].find((n) => n * cell >= room) ?? 1000;
+const labelEvery = (room, cell) =>
+  [1, 2, 4, 5, 10, 20, 50, 100, 200, 500].find((n) => n * cell >= room) ?? 1000;
 
 export class GridView {
   /** @param {import("./scene.js").Panel} panel @param {Rect} box */
@@ -25,14 +28,22 @@ export class GridView {
     this.pixels = document.createElement("canvas");
   }
 
-  get canZoom() { return this.panel.kind !== "lanes" && this.geometry.fitted < 16; }
-  get canPan() { return this.geometry.zoom > 1; }
+  get canZoom() {
+    return this.panel.kind !== "lanes" && this.geometry.fitted < SMALLEST_WITH_TEXT;
+  }
+  get canPan() {
+    return this.geometry.zoom > 1;
+  }
 
   /** @param {number} cell */
-  rectOf(cell, rows = 1, columns = 1) { return this.geometry.rectOf(cell, rows, columns); }
+  rectOf(cell, rows = 1, columns = 1) {
+    return this.geometry.rectOf(cell, rows, columns);
+  }
 
   /** @param {number} x @param {number} y */
-  cellAt(x, y) { return this.geometry.cellAt(x, y); }
+  cellAt(x, y) {
+    return this.geometry.cellAt(x, y);
+  }
 
   /** @param {number} dx @param {number} dy */
   panBy(dx, dy) {
@@ -61,7 +72,10 @@ export class GridView {
     if (!rect) return;
     this.focusCell = mark.cell;
     const { area } = this;
-    if (this.canPan && !(contains(area, rect.x, rect.y) && contains(area, rect.x + rect.w - 1, rect.y + rect.h - 1))) {
+    if (
+      this.canPan &&
+      !(contains(area, rect.x, rect.y) && contains(area, rect.x + rect.w - 1, rect.y + rect.h - 1))
+    ) {
       this.panBy(area.x + (area.w - rect.w) / 2 - rect.x, area.y + (area.h - rect.h) / 2 - rect.y);
     }
   }
@@ -78,11 +92,13 @@ export class GridView {
   /** @param {Painter} painter @param {Playback} playback */
   draw(painter, playback) {
     const { geometry, area } = this;
-    painter.card(this.box, this.panel.title, this.note);
+    painter.card(this.box, this.panel.title, this.note, this.canZoom ? ZOOM_BUTTONS_WIDTH : 0);
     const isFine = geometry.cellHeight < SMALLEST_WITH_TEXT && this.panel.kind === "grid";
     if (isFine) this.#fillPixels(painter, playback);
     painter.within({ x: area.x - 1, y: area.y - 1, w: area.w + 2, h: area.h + 2 }, () => {
-      geometry.blocks.forEach((block, slot) => this.#drawBlock(painter, playback, block, slot, isFine));
+      geometry.blocks.forEach((block, slot) =>
+        this.#drawBlock(painter, playback, block, slot, isFine),
+      );
     });
     this.#drawLabels(painter);
   }
@@ -95,9 +111,14 @@ export class GridView {
     const pixels = new Uint32Array(image.data.buffer);
     for (let block = 0, cell = this.panel.first; block < blocks; block++) {
       for (let row = 0; row < rows; row++) {
-        const start = (Math.floor(block / across) * rows + row) * image.width + (block % across) * columns;
+        const start =
+          (Math.floor(block / across) * rows + row) * image.width + (block % across) * columns;
         for (let column = 0; column < columns; column++, cell++) {
-          pixels[start + column] = painter.colours.fill(playback.values[cell], playback.roles[cell], scale).pixel;
+          pixels[start + column] = painter.colours.fill(
+            playback.values[cell],
+            playback.roles[cell],
+            scale,
+          ).pixel;
         }
       }
     }
@@ -117,20 +138,30 @@ export class GridView {
     const rect = geometry.blockRect(slot);
     const { cellWidth: w, cellHeight: h } = geometry;
     /** @type {(from: number, to: number, size: number, count: number) => number[]} */
-    const visible = (from, to, size, count) => [clamp(Math.floor(from / size), 0, count), clamp(Math.ceil(to / size), 0, count)];
+    const visible = (from, to, size, count) => [
+      clamp(Math.floor(from / size), 0, count),
+      clamp(Math.ceil(to / size), 0, count),
+    ];
     const [top, bottom] = visible(area.y - rect.y, area.y + area.h - rect.y, h, panel.rows);
     const [left, right] = visible(area.x - rect.x, area.x + area.w - rect.x, w, panel.columns);
     if (top === bottom || left === right) return;
-    const seen = { x: rect.x + left * w, y: rect.y + top * h, w: (right - left) * w, h: (bottom - top) * h };
+    const seen = {
+      x: rect.x + left * w,
+      y: rect.y + top * h,
+      w: (right - left) * w,
+      h: (bottom - top) * h,
+    };
 
     /** @type {(everyRow: number, everyColumn: number, colour: string, width: number) => void} */
     const rule = (everyRow, everyColumn, colour, width) => {
       context.fillStyle = colour;
       for (let row = top; row <= bottom && everyRow * h >= 4; row++) {
-        if (row % everyRow === 0 && row % panel.rows) context.fillRect(seen.x, rect.y + row * h - width / 2, seen.w, width);
+        if (row % everyRow === 0 && row % panel.rows)
+          context.fillRect(seen.x, rect.y + row * h - width / 2, seen.w, width);
       }
       for (let column = left; column <= right && everyColumn * w >= 4; column++) {
-        if (column % everyColumn === 0 && column % panel.columns) context.fillRect(rect.x + column * w - width / 2, seen.y, width, seen.h);
+        if (column % everyColumn === 0 && column % panel.columns)
+          context.fillRect(rect.x + column * w - width / 2, seen.y, width, seen.h);
       }
     };
 
@@ -138,7 +169,17 @@ export class GridView {
       const x = (slot % geometry.across) * panel.columns + left;
       const y = Math.floor(slot / geometry.across) * panel.rows + top;
       context.imageSmoothingEnabled = h < 1;
-      context.drawImage(this.pixels, x, y, right - left, bottom - top, seen.x, seen.y, seen.w, seen.h);
+      context.drawImage(
+        this.pixels,
+        x,
+        y,
+        right - left,
+        bottom - top,
+        seen.x,
+        seen.y,
+        seen.w,
+        seen.h,
+      );
       if (h >= 5) rule(1, 1, painter.theme.card, 1);
       context.strokeStyle = painter.theme.line;
       context.lineWidth = 1;
@@ -152,9 +193,18 @@ export class GridView {
         else painter.cell(place, playback.values[cell], playback.roles[cell], panel);
       }
     }
-    rule(panel.rules[0], panel.rules[1], h < 5 ? painter.theme.line : painter.theme.muted, h < 5 ? 0.6 : 1.4);
+    rule(
+      panel.rules[0],
+      panel.rules[1],
+      h < 5 ? painter.theme.line : painter.theme.muted,
+      h < 5 ? 0.6 : isFine ? 1 : 2,
+    );
     if (geometry.footer) {
-      painter.text(panel.blockLabels[block], rect.x + rect.w / 2, rect.y + rect.h + LABEL_LINE / 2 + 2);
+      painter.text(
+        panel.blockLabels[block],
+        rect.x + rect.w / 2,
+        rect.y + rect.h + LABEL_LINE / 2 + 2,
+      );
     }
   }
 
@@ -165,19 +215,25 @@ export class GridView {
     const edgeX = Math.max(area.x, geometry.x) - 5;
     const edgeY = Math.max(area.y, geometry.y) - LABEL_LINE / 2 - 1;
     const everyRow = labelEvery(h < 10 ? 20 : 11, h);
-    const everyColumn = labelEvery((panel.columnLabels.at(-1)?.length ?? 1) * 5.5 + (w < 10 ? 12 : 4), w);
+    const everyColumn = labelEvery(
+      (panel.columnLabels.at(-1)?.length ?? 1) * 5.5 + (w < 10 ? 12 : 4),
+      w,
+    );
     for (let down = 0; down < geometry.down && geometry.stepY >= 14; down++) {
       for (let row = 0; row < panel.rowLabels.length; row += everyRow) {
         const y = geometry.y + down * geometry.stepY + (row + 0.5) * h;
         const isCrowded = row > 0 && down + 1 < geometry.down && geometry.stepY - row * h < 11;
-        if (y >= area.y && y <= area.y + area.h && !isCrowded) painter.text(panel.rowLabels[row], edgeX, y, { align: "right" });
+        if (y >= area.y && y <= area.y + area.h && !isCrowded)
+          painter.text(panel.rowLabels[row], edgeX, y, { align: "right" });
       }
     }
     for (let across = 0; across < geometry.across && geometry.stepX >= 14; across++) {
       for (let column = 0; column < panel.columnLabels.length; column += everyColumn) {
         const x = geometry.x + across * geometry.stepX + (column + 0.5) * w;
-        const isCrowded = column > 0 && across + 1 < geometry.across && geometry.stepX - column * w < 14;
-        if (x >= area.x && x <= area.x + area.w && !isCrowded) painter.text(panel.columnLabels[column], x, edgeY);
+        const isCrowded =
+          column > 0 && across + 1 < geometry.across && geometry.stepX - column * w < 14;
+        if (x >= area.x && x <= area.x + area.w && !isCrowded)
+          painter.text(panel.columnLabels[column], x, edgeY);
       }
     }
     if (panel.columnLabels.length) return;

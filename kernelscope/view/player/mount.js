@@ -18,7 +18,10 @@ const mounted = new WeakMap();
  * @returns {() => void} what to call when the host goes away
  */
 export function mount({ parentElement, data }, themes) {
-  const entry = mounted.get(parentElement) ?? { player: new Player(parentElement, themes, data), id: "" };
+  const entry = mounted.get(parentElement) ?? {
+    player: new Player(parentElement, themes, data),
+    id: "",
+  };
   mounted.set(parentElement, entry);
   if (entry.id !== data.id) {
     entry.id = data.id;

@@ -10,6 +10,7 @@ import { StripView } from "./strip.js";
 
 const MOST_TRAVELLERS = 400;
 const MOST_TRAILS = 24;
+const DROP = 26;
 
 /** @type {(a: number, b: number, t: number) => number} */
 const mix = (a, b, t) => a + (b - a) * t;
@@ -39,42 +40,62 @@ export class Overlay {
     const places = [];
     for (const view of this.views) {
       const rect = holds(view.panel, cell) && view.rectOf(cell);
-      if (rect && contains(view.area, rect.x + rect.w / 2, rect.y + rect.h / 2)) places.push({ view, rect });
+      if (rect && contains(view.area, rect.x + rect.w / 2, rect.y + rect.h / 2))
+        places.push({ view, rect });
     }
     return places;
   }
 
   /** @param {import("./playback.js").Mark[]} marks @param {number} progress of the step, 0 to 1 */
-  drawStep(marks, progress) {
+  drawStep(marks, progress, withTrails = true) {
     const { moves } = this.playback;
     const every = Math.ceil(moves.length / MOST_TRAVELLERS);
     const journeys = [];
     for (let i = 0; i < moves.length; i += progress < 1 ? 1 : every) {
       const move = moves[i];
-      const from = move.source === NO_CELL || move.source === move.cell || i % every ? undefined : this.placesOf(move.source)[0];
+      const from =
+        move.source === NO_CELL || move.source === move.cell || i % every
+          ? undefined
+          : this.placesOf(move.source)[0];
       for (const to of this.placesOf(move.cell)) {
         if (progress < 1) this.#cover(move, to, from || every > 1 ? 1 : 1 - ease(progress));
-        if (from) journeys.push({ move, from, to });
+        // In flat memory it drops into place; a second flight across the picture would confuse.
+        const start =
+          from && to.view instanceof StripView
+            ? { ...to, rect: { ...to.rect, y: to.rect.y - DROP } }
+            : from;
+        if (start) journeys.push({ move, from: start, to });
       }
     }
     const trails = journeys.filter(({ to }) => !(to.view instanceof StripView));
-    if (trails.length <= MOST_TRAILS) {
+    if (withTrails && trails.length <= MOST_TRAILS) {
       for (const { from, to } of trails) {
-        this.#trail(from.rect, to.rect, to.view.panel.kind === "lanes" ? Outline.LOAD : Outline.STORE, 0.3);
+        this.#trail(
+          from.rect,
+          to.rect,
+          to.view.panel.kind === "lanes" ? Outline.LOAD : Outline.STORE,
+          0.3,
+        );
       }
     }
     this.#drawMarks(marks);
-    if (progress < 1) for (const { move, from, to } of journeys) this.#traveller(move.cell, from, to, ease(progress));
+    if (progress < 1)
+      for (const { move, from, to } of journeys)
+        this.#traveller(move.cell, from, to, ease(progress));
   }
 
   /** Veils the rest, and joins a cell to its sources and destinations. */
-  drawLinks(/** @type {number} */ cell, /** @type {{sources: number[], targets: number[]}} */ { sources, targets }) {
+  drawLinks(
+    /** @type {number} */ cell,
+    /** @type {{sources: number[], targets: number[]}} */ { sources, targets },
+  ) {
     const { painter, playback } = this;
     const linked = [...sources, ...targets];
     if (linked.length) {
       painter.context.globalAlpha = 0.62;
       painter.context.fillStyle = painter.theme.card;
-      for (const { area } of this.views) painter.context.fillRect(area.x - 4, area.y - 4, area.w + 8, area.h + 8);
+      for (const { area } of this.views)
+        painter.context.fillRect(area.x - 4, area.y - 4, area.w + 8, area.h + 8);
       painter.context.globalAlpha = 1;
     }
     const here = this.placesOf(cell)[0];
@@ -82,7 +103,8 @@ export class Overlay {
     const light = (cells, outline) => {
       for (const each of cells) {
         const places = this.placesOf(each);
-        if (here && places[0] && each !== cell && linked.length <= MOST_TRAILS) this.#trail(here.rect, places[0].rect, outline, 0.55);
+        if (here && places[0] && each !== cell && linked.length <= MOST_TRAILS)
+          this.#trail(here.rect, places[0].rect, outline, 0.55);
         for (const { view, rect } of places) {
           painter.cell(rect, playback.values[each], playback.roles[each], view.panel);
           painter.outline(rect, outline);
@@ -97,20 +119,32 @@ export class Overlay {
   /** @param {import("./playback.js").Mark[]} marks */
   #drawMarks(marks) {
     for (const view of this.views) {
-      const own = marks.filter((mark) => holds(view.panel, mark.cell) && !(view instanceof StripView && mark.outline > Outline.STORE));
+      const own = marks.filter(
+        (mark) =>
+          holds(view.panel, mark.cell) &&
+          !(view instanceof StripView && mark.outline > Outline.STORE),
+      );
       // Where one step both fills and empties registers, outlining them says nothing.
-      if (!own.length || (view.panel.kind === "lanes" && new Set(own.map((mark) => mark.outline)).size > 1)) continue;
+      if (
+        !own.length ||
+        (view.panel.kind === "lanes" && new Set(own.map((mark) => mark.outline)).size > 1)
+      )
+        continue;
       this.painter.within(reach(view), () => {
         for (const mark of own) {
           const rect = view.rectOf(mark.cell, mark.rows, mark.columns);
-          if (rect) this.painter.outline(rect, mark.outline);
+          if (rect) this.painter.outline(rect, mark.outline, own.length <= 2);
         }
       });
     }
   }
 
   /** The panel already shows the step's result; until the cell lands, show what was there. */
-  #cover(/** @type {import("./playback.js").Move} */ move, /** @type {Place} */ { view, rect }, /** @type {number} */ opacity) {
+  #cover(
+    /** @type {import("./playback.js").Move} */ move,
+    /** @type {Place} */ { view, rect },
+    /** @type {number} */ opacity,
+  ) {
     const { context, theme } = this.painter;
     context.globalAlpha = opacity;
     if (rect.w > 4) {
@@ -145,8 +179,14 @@ export class Overlay {
     const { context, theme } = this.painter;
     const role = this.playback.roles[cell];
     if (role === Role.ABSENT) return;
-    context.fillStyle = theme.outlines[to.view.panel.kind === "lanes" ? Outline.LOAD : Outline.STORE];
+    context.fillStyle =
+      theme.outlines[to.view.panel.kind === "lanes" ? Outline.LOAD : Outline.STORE];
     context.fillRect(x, y, w, h);
-    this.painter.cell({ x: x + 0.4, y: y + 0.4, w: w - 0.8, h: h - 0.8 }, this.playback.values[cell], role, to.view.panel);
+    this.painter.cell(
+      { x: x + 0.4, y: y + 0.4, w: w - 0.8, h: h - 0.8 },
+      this.playback.values[cell],
+      role,
+      to.view.panel,
+    );
   }
 }

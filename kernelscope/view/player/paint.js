@@ -12,12 +12,14 @@ export function shortNumber(/** @type {number} */ value, /** @type {number} */ r
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "∞" : "−∞";
   const forms = [String(value)];
   if (forms[0].length > room) {
-    for (const digits of [4, 3, 2, 1]) {
+    for (const digits of [6, 5, 4, 3, 2]) {
       const rounded = Number(value.toPrecision(digits));
       // A whole number that lost its last digits would pass for another.
-      if (Math.abs(value) < 10 ** digits) forms.push(String(rounded), String(rounded).replace(/^(-?)0\./, "$1."));
+      if (Math.abs(value) < 10 ** digits)
+        forms.push(String(rounded), String(rounded).replace(/^(-?)0\./, "$1."));
     }
-    if (Math.abs(value) >= 1e5 || Math.abs(value) < 1e-2) forms.push(value.toExponential(0).replace("+", ""));
+    if (Math.abs(value) >= 1e5 || Math.abs(value) < 1e-2)
+      forms.push(value.toExponential(0).replace("+", ""));
   }
   return (forms.find((form) => form.length <= room) ?? "").replace(/^-/, "−");
 }
@@ -34,7 +36,12 @@ export class Painter {
    * @param {string} text @param {number} x @param {number} y
    * @param {{size?: number, bold?: boolean, mono?: boolean, colour?: string, align?: CanvasTextAlign}} style
    */
-  text(text, x, y, { size = 11, bold = false, mono = false, colour = this.theme.muted, align = "center" } = {}) {
+  text(
+    text,
+    x,
+    y,
+    { size = 11, bold = false, mono = false, colour = this.theme.muted, align = "center" } = {},
+  ) {
     const { context } = this;
     context.font = `${bold ? 600 : 400} ${size}px ${mono ? MONO : SANS}`;
     context.fillStyle = colour;
@@ -44,17 +51,27 @@ export class Painter {
   }
 
   /** Clears a panel's place and draws its card and heading. */
-  card(/** @type {Rect} */ box, /** @type {string} */ title, /** @type {string} */ note) {
+  card(
+    /** @type {Rect} */ box,
+    /** @type {string} */ title,
+    /** @type {string} */ note,
+    reserved = 0,
+  ) {
     const { context } = this;
     context.clearRect(box.x - 1, box.y - 1, box.w + 2, box.h + 2);
     context.fillStyle = this.theme.card;
     context.beginPath();
     context.roundRect(box.x, box.y, box.w, box.h, 8);
     context.fill();
-    this.text(title, box.x + 9, box.y + 14, { size: 13, bold: true, colour: this.theme.ink, align: "left" });
+    this.text(title, box.x + 9, box.y + 14, {
+      size: 13,
+      bold: true,
+      colour: this.theme.ink,
+      align: "left",
+    });
     const taken = context.measureText(title).width + 16;
     context.font = `400 12px ${SANS}`;
-    if (taken + context.measureText(note).width < box.w - 4) {
+    if (taken + context.measureText(note).width < box.w - 4 - reserved) {
       this.text(note, box.x + taken, box.y + 14.5, { size: 12, align: "left" });
     }
   }
@@ -73,7 +90,11 @@ export class Painter {
   cell(rect, value, role, look) {
     if (role === Role.ABSENT) return;
     const { context } = this;
-    const fill = this.colours.fill(value, look.kind === "bits" && role === Role.DATA ? Role.EMPTY : role, look.scale);
+    const fill = this.colours.fill(
+      value,
+      look.kind === "bits" && role === Role.DATA ? Role.EMPTY : role,
+      look.scale,
+    );
     context.fillStyle = fill.css;
     if (Math.min(rect.w, rect.h) < SMALLEST_WITH_TEXT) {
       const gap = rect.w > 4 ? 0.5 : 0;
@@ -94,7 +115,11 @@ export class Painter {
     if (role === Role.POISON) this.#label("?", rect, this.theme.muted);
     else if (look.kind === "bits" && !Number.isNaN(value)) this.#bits(inner, value, look.bitFields);
     else if (role === Role.DATA || !Number.isNaN(value)) {
-      this.#label(shortNumber(value, Math.floor((rect.w - 2) / 4.6)), rect, fill.ink);
+      // Fewer digits in larger type, unless that leaves nothing.
+      const [text] = [6.2, 4.6]
+        .map((width) => shortNumber(value, Math.floor((rect.w - 1) / width)))
+        .filter(Boolean);
+      this.#label(text ?? "", rect, fill.ink);
     }
   }
 
@@ -105,12 +130,14 @@ export class Painter {
     /** @type {(...points: number[]) => void} shares of the cell, x then y */
     const trace = (...points) => {
       context.moveTo(x + points[0] * w, y + points[1] * h);
-      for (let i = 2; i < points.length; i += 2) context.lineTo(x + points[i] * w, y + points[i + 1] * h);
+      for (let i = 2; i < points.length; i += 2)
+        context.lineTo(x + points[i] * w, y + points[i + 1] * h);
     };
     context.beginPath();
     context.lineWidth = 1;
     context.strokeStyle = role === Role.POISON ? theme.line : theme.muted;
-    if (role === Role.POISON) for (const at of [0, 0.5]) [trace(0, 1 - at, 1 - at, 0), trace(at, 1, 1, at)];
+    if (role === Role.POISON)
+      for (const at of [0, 0.5]) [trace(0, 1 - at, 1 - at, 0), trace(at, 1, 1, at)];
     else if (role === Role.IDLE) trace(0.3, 0.7, 0.7, 0.3);
     else if (role === Role.DONE) trace(0.3, 0.52, 0.45, 0.67, 0.72, 0.35);
     else if (role === Role.FAULT) [trace(0, 0, 1, 1), trace(0, 1, 1, 0)];
@@ -125,13 +152,17 @@ export class Painter {
   }
 
   /** Loads are round, stores square and heavy, changes dotted, windows dashed. */
-  outline(/** @type {Rect} */ rect, /** @type {number} */ outline) {
+  outline(/** @type {Rect} */ rect, /** @type {number} */ outline, isAlone = false) {
     const { context } = this;
     const isSmall = Math.min(rect.w, rect.h) < 8;
+    if (isAlone && Math.max(rect.w, rect.h) < 9) this.#ring(rect, outline);
     const grow = outline === Outline.WINDOW ? 2.5 : isSmall ? 1 : 0;
     context.strokeStyle = this.theme.outlines[outline];
-    context.lineWidth = isSmall || outline === Outline.WINDOW ? 1.5 : outline === Outline.STORE ? 3 : 2.25;
-    context.setLineDash(outline === Outline.WINDOW ? [5, 3] : outline === Outline.CHANGE ? [2.5, 2] : []);
+    context.lineWidth =
+      isSmall || outline === Outline.WINDOW ? 1.5 : outline === Outline.STORE ? 3 : 2.25;
+    context.setLineDash(
+      outline === Outline.WINDOW ? [5, 3] : outline === Outline.CHANGE ? [2.5, 2] : [],
+    );
     context.beginPath();
     const radius = outline === Outline.STORE ? 0 : outline === Outline.LOAD ? 7 : 3;
     context.roundRect(rect.x - grow, rect.y - grow, rect.w + 2 * grow, rect.h + 2 * grow, radius);
@@ -139,10 +170,23 @@ export class Painter {
     context.setLineDash([]);
   }
 
+  /** Points out what is too small to find, on any background. @param {Rect} rect @param {number} outline */
+  #ring(rect, outline) {
+    const { context, theme } = this;
+    context.beginPath();
+    context.arc(rect.x + rect.w / 2, rect.y + rect.h / 2, 10, 0, 2 * Math.PI);
+    Object.assign(context, { strokeStyle: theme.page, lineWidth: 4.5 }).stroke();
+    Object.assign(context, { strokeStyle: theme.outlines[outline], lineWidth: 1.75 }).stroke();
+  }
+
   /** @param {string} text @param {Rect} rect @param {string} colour */
   #label(text, rect, colour) {
     const size = Math.floor(Math.min(rect.h * 0.56, 17, (rect.w - 3) / (0.5 * text.length)));
-    if (text) this.text(text, rect.x + rect.w / 2, rect.y + rect.h / 2 + 0.5, { size: Math.max(size, 8), colour });
+    if (text)
+      this.text(text, rect.x + rect.w / 2, rect.y + rect.h / 2 + 0.5, {
+        size: Math.max(size, 8),
+        colour,
+      });
   }
 
   /** @param {Rect} rect @param {number} pattern @param {Look["bitFields"]} fields */
@@ -157,7 +201,12 @@ export class Painter {
       this.context.fillRect(rect.x + at * step + 0.5, rect.y, field.width * step - 1, rect.h);
       for (const end = at + field.width; at < end; at++) {
         const isSet = digits[at] === "1";
-        const style = { size, mono: true, bold: isSet, colour: isSet ? this.theme.ink : this.theme.muted };
+        const style = {
+          size,
+          mono: true,
+          bold: isSet,
+          colour: isSet ? this.theme.ink : this.theme.muted,
+        };
         this.text(digits[at], rect.x + (at + 0.5) * step, rect.y + rect.h / 2, style);
       }
     });

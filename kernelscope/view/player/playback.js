@@ -26,6 +26,7 @@ export class Playback {
     this.changed = new Set(scene.panels);
     this.#rewind();
     this.seek(this.length);
+    this.finalValues = this.values.slice();
     this.finalRoles = this.roles.slice();
   }
 

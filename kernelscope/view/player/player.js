@@ -41,12 +41,24 @@ export class Player {
     this.picture = element("div", { class: "figure" });
     this.stage = element("div", { class: "stage" });
     this.legend = element("div", { class: "legend" });
-    this.screen = element("div", { class: "screen" }, this.stage, this.transport.caption, this.transport.root, this.legend);
+    this.screen = element(
+      "div",
+      { class: "screen" },
+      this.stage,
+      this.transport.caption,
+      this.transport.root,
+      this.legend,
+    );
     this.screen.style.setProperty("--reserve", `${options.reserve}px`);
     this.screen.style.setProperty("--tallest", `${options.tallest}px`);
     // The page's text colour is inherited here, so a change of theme ends a transition.
     this.themeProbe = element("span", { class: "theme-probe" });
-    this.root = element("div", { class: "player" }, this.screen, options.withFacts ? this.facts.root : "");
+    this.root = element(
+      "div",
+      { class: "player" },
+      this.screen,
+      options.withFacts ? this.facts.root : "",
+    );
     Object.assign(this.root, { player: this }); // for tests and benchmarks
     parent.append(this.themeProbe, this.root);
 
@@ -131,10 +143,26 @@ export class Player {
     const themeName = themeNameFor(this.themeProbe);
     const theme = this.themes[themeName];
     const { page, card, ink, muted, line, outlines } = theme;
-    const named = { page, card, ink, muted, line, load: outlines[Outline.LOAD], store: outlines[Outline.STORE], change: outlines[Outline.CHANGE] };
-    for (const [name, colour] of Object.entries(named)) this.root.style.setProperty(`--${name}`, colour);
+    const named = {
+      page,
+      card,
+      ink,
+      muted,
+      line,
+      load: outlines[Outline.LOAD],
+      store: outlines[Outline.STORE],
+      change: outlines[Outline.CHANGE],
+    };
+    for (const [name, colour] of Object.entries(named))
+      this.root.style.setProperty(`--${name}`, colour);
     this.root.style.colorScheme = this.root.dataset.theme = themeName;
-    const scale = Math.max(1, Math.min(screen.clientWidth / DESIGN_SIZE.width, innerHeight / (DESIGN_SIZE.height + (screen.matches(":fullscreen") ? 0 : 170))));
+    const scale = Math.max(
+      1,
+      Math.min(
+        screen.clientWidth / DESIGN_SIZE.width,
+        innerHeight / (DESIGN_SIZE.height + (screen.matches(":fullscreen") ? 0 : 170)),
+      ),
+    );
     this.root.style.setProperty("--scale", String(scale));
     const colours = new Colours(theme, playback.scene.isPicture);
     this.legend.replaceChildren(...legendItems(playback.scene.legend, colours));
@@ -168,14 +196,19 @@ export class Player {
     if (this.isPlaying && this.elapsed >= 1 && isSeen) this.#advance();
     this.elapsed = Math.min(this.elapsed, 1);
     if (isSeen || !this.isPlaying) this.#draw();
-    this.frame = this.isPlaying || this.elapsed < 1 ? requestAnimationFrame((next) => this.#onFrame(next)) : 0;
+    this.frame =
+      this.isPlaying || this.elapsed < 1 ? requestAnimationFrame((next) => this.#onFrame(next)) : 0;
   }
 
   #advance() {
     const { playback } = this;
     if (!playback) return;
     if (playback.done < playback.length || this.loops) {
-      playback.seek(playback.done < playback.length ? Math.min(playback.done + Math.floor(this.elapsed), playback.length) : 1);
+      playback.seek(
+        playback.done < playback.length
+          ? Math.min(playback.done + Math.floor(this.elapsed), playback.length)
+          : 1,
+      );
       this.elapsed %= 1;
     } else this.isPlaying = false;
     this.#refresh();
@@ -192,17 +225,41 @@ export class Player {
 
   /** Keys go to the player last touched among those in view, unless a control wants them. */
   #onKey(/** @type {KeyboardEvent} */ event) {
-    const inView = [...players].filter((each) => each.#visibleHeight() > each.screen.clientHeight / 2);
+    const inView = [...players].filter(
+      (each) => each.#visibleHeight() > each.screen.clientHeight / 2,
+    );
     const path = event.composedPath();
-    const chosen = [...players].find((each) => each.screen.matches(":fullscreen") || path.includes(each.root)) ?? inView.at(-1);
-    if (chosen !== this || event.ctrlKey || event.metaKey || event.altKey || !(path[0] instanceof Element)) return;
+    const chosen =
+      [...players].find((each) => each.screen.matches(":fullscreen") || path.includes(each.root)) ??
+      inView.at(-1);
+    if (
+      chosen !== this ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      !(path[0] instanceof Element)
+    )
+      return;
     const target = path[0];
-    if (target.closest("input, textarea, select, [contenteditable], [role=slider], [role=listbox]") && target !== this.transport.scrubber) return;
+    if (
+      target.closest("input, textarea, select, [contenteditable], [role=slider], [role=listbox]") &&
+      target !== this.transport.scrubber
+    )
+      return;
     // Space presses a button that was reached by keyboard.
-    if (event.key === " " && target.matches(":is(button, summary, a):focus-visible") && path.includes(this.root)) return;
+    if (
+      event.key === " " &&
+      target.matches(":is(button, summary, a):focus-visible") &&
+      path.includes(this.root)
+    )
+      return;
     if (!path.includes(this.root) && target.matches("summary, [role=tab]")) return;
     /** @type {Record<string, () => void>} */
-    const keys = { " ": () => this.togglePlay(), ArrowLeft: () => this.stepBy(-1), ArrowRight: () => this.stepBy(1) };
+    const keys = {
+      " ": () => this.togglePlay(),
+      ArrowLeft: () => this.stepBy(-1),
+      ArrowRight: () => this.stepBy(1),
+    };
     if (!keys[event.key]) return;
     event.preventDefault();
     keys[event.key]();

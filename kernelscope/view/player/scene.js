@@ -3,8 +3,16 @@
 export const SCENE_VERSION = 1;
 export const NO_CELL = -1;
 export const Role = {
-  DATA: 0, EMPTY: 1, PADDING: 2, POISON: 3, CONSTANT: 4,
-  IDLE: 5, DONE: 6, UNRECORDED: 7, FAULT: 8, ABSENT: 9,
+  DATA: 0,
+  EMPTY: 1,
+  PADDING: 2,
+  POISON: 3,
+  CONSTANT: 4,
+  IDLE: 5,
+  DONE: 6,
+  UNRECORDED: 7,
+  FAULT: 8,
+  ABSENT: 9,
 };
 export const Outline = { LOAD: 0, STORE: 1, CHANGE: 2, WINDOW: 3, RUNNING: 4 };
 
@@ -77,7 +85,13 @@ export const Outline = { LOAD: 0, STORE: 1, CHANGE: 2, WINDOW: 3, RUNNING: 4 };
  */
 
 /** @type {Record<string, new (buffer: ArrayBuffer) => Numbers>} */
-const ARRAYS = { u1: Uint8Array, i2: Int16Array, i4: Int32Array, f4: Float32Array, f8: Float64Array };
+const ARRAYS = {
+  u1: Uint8Array,
+  i2: Int16Array,
+  i4: Int32Array,
+  f4: Float32Array,
+  f8: Float64Array,
+};
 
 /** @type {(data: any) => any} */
 function unpack(data) {
@@ -95,13 +109,16 @@ function unpack(data) {
 /** @type {(data: any) => Scene} */
 export function decodeScene(data) {
   if (data?.version !== SCENE_VERSION) {
-    throw new Error(`This player reads scene version ${SCENE_VERSION}, not ${data?.version}; reload the page.`);
+    throw new Error(
+      `This player reads scene version ${SCENE_VERSION}, not ${data?.version}; reload the page.`,
+    );
   }
   return unpack(data);
 }
 
 /** @type {(panel: Panel, cell: number) => boolean} */
-export const holds = (panel, cell) => cell >= panel.first && cell < panel.first + panel.values.length;
+export const holds = (panel, cell) =>
+  cell >= panel.first && cell < panel.first + panel.values.length;
 
 /** @type {(scene: Scene, cell: number) => Panel} */
 export function panelOf(scene, cell) {
@@ -114,5 +131,9 @@ export function panelOf(scene, cell) {
 export function positionOf(panel, cell) {
   const index = cell - panel.first;
   const line = Math.floor(index / panel.columns);
-  return { block: Math.floor(line / panel.rows), row: line % panel.rows, column: index % panel.columns };
+  return {
+    block: Math.floor(line / panel.rows),
+    row: line % panel.rows,
+    column: index % panel.columns,
+  };
 }

@@ -31,13 +31,28 @@ export class SourcePane {
   constructor(scene) {
     this.scene = scene;
     this.files = scene.sources.map(({ text }) =>
-      text.trimEnd().split("\n").map((line, index) =>
-        element("div", { class: "line", "data-line": String(index + 1) }, ...highlighted(line)),
-      ),
+      text
+        .trimEnd()
+        .split("\n")
+        .map((line, index) =>
+          element("div", { class: "line", "data-line": String(index + 1) }, ...highlighted(line)),
+        ),
     );
-    this.tabs = scene.sources.map(({ file }, index) => button(`Show ${file}`, () => this.#open(index), file));
-    this.code = element("div", { class: "code", tabindex: "0", role: "region", "aria-label": "Kernel source" });
-    this.root = element("div", { class: "source" }, element("div", { class: "tabs" }, ...this.tabs), this.code);
+    this.tabs = scene.sources.map(({ file }, index) =>
+      button(`Show ${file}`, () => this.#open(index), file),
+    );
+    this.code = element("div", {
+      class: "code",
+      tabindex: "0",
+      role: "region",
+      "aria-label": "Kernel source",
+    });
+    this.root = element(
+      "div",
+      { class: "source" },
+      element("div", { class: "tabs" }, ...this.tabs),
+      this.code,
+    );
     /** @type {HTMLElement[]} */
     this.lit = [];
     this.shown = -1;

@@ -8,6 +8,7 @@ import { NO_CELL, Outline, holds } from "./scene.js";
 
 const WIDEST_CELL = 23;
 const NARROWEST_CELL = 3;
+const OVERVIEW_WIDTH = 80;
 const ALIGNMENT = 16;
 const STEPS_SEARCHED = 60;
 
@@ -26,8 +27,12 @@ export class StripView {
     this.left = 0;
   }
 
-  get span() { return this.area.w / this.cellWidth; }
-  get canPan() { return this.span < this.strip.length; }
+  get span() {
+    return this.area.w / this.cellWidth;
+  }
+  get canPan() {
+    return this.span < this.strip.length;
+  }
 
   /** @param {number} cell @returns {Rect | null} */
   rectOf(cell, rows = 1, columns = 1) {
@@ -44,14 +49,20 @@ export class StripView {
 
   /** @param {number} dx */
   panBy(dx) {
-    this.left = clamp(this.left - dx / this.cellWidth, 0, Math.max(0, this.strip.length - this.span));
+    this.left = clamp(
+      this.left - dx / this.cellWidth,
+      0,
+      Math.max(0, this.strip.length - this.span),
+    );
     this.isStale = true;
   }
 
   /** Shows the latest accesses, shrinking the cells if they lie far apart. @param {Playback} playback */
   follow(playback) {
     for (let done = playback.done; done > Math.max(0, playback.done - STEPS_SEARCHED); done--) {
-      const marks = playback.marks(done).filter((mark) => mark.outline <= Outline.STORE && holds(this.panel, mark.cell));
+      const marks = playback
+        .marks(done)
+        .filter((mark) => mark.outline <= Outline.STORE && holds(this.panel, mark.cell));
       if (!marks.length) continue;
       let [low, high] = [Infinity, 0];
       for (const mark of marks) {
@@ -72,7 +83,7 @@ export class StripView {
     const { context, theme } = painter;
     const bytes = panel.elementBytes;
     const note = `${(strip.length * bytes).toLocaleString("en")} bytes · ▼ a row starts every ${strip.pitch * bytes} · a tick every ${ALIGNMENT}`;
-    painter.card(this.box, strip.title, note);
+    painter.card(this.box, strip.title, note, this.canPan ? OVERVIEW_WIDTH + 9 : 0);
     const end = Math.min(strip.length, Math.ceil(this.left + this.span));
     let labelEvery = ALIGNMENT;
     while ((labelEvery / bytes) * cellWidth < 56) labelEvery *= 2;
@@ -84,11 +95,17 @@ export class StripView {
         if (cell === NO_CELL) painter.cell(rect, NaN, strip.gap, panel);
         else painter.cell(rect, playback.values[cell], playback.roles[cell], panel);
         context.fillStyle = theme.muted;
-        if ((address * bytes) % ALIGNMENT === 0) context.fillRect(x - 0.5, area.y + area.h, 1, (address * bytes) % labelEvery ? 4 : 12);
-        if (address >= strip.start && (address - strip.start) % strip.pitch === 0 && strip.pitch * cellWidth >= 8) {
+        if ((address * bytes) % ALIGNMENT === 0)
+          context.fillRect(x - 0.5, area.y + area.h, 1, (address * bytes) % labelEvery ? 4 : 12);
+        if (
+          address >= strip.start &&
+          (address - strip.start) % strip.pitch === 0 &&
+          strip.pitch * cellWidth >= 8
+        ) {
           context.fill(new Path2D(`M${x - 3.5} ${area.y - 4}h7l-3.5 5z`));
         }
-        if ((address * bytes) % labelEvery === 0) painter.text(String(address * bytes), x + 3, area.y + area.h + 9, { align: "left" });
+        if ((address * bytes) % labelEvery === 0)
+          painter.text(String(address * bytes), x + 3, area.y + area.h + 9, { align: "left" });
       }
     });
     if (this.canPan) this.#drawOverview(painter);
@@ -96,13 +113,18 @@ export class StripView {
 
   /** Where the stretch on show lies in the whole buffer. @param {import("./paint.js").Painter} painter */
   #drawOverview({ context, theme }) {
-    const width = Math.min(90, this.box.w * 0.14);
+    const width = OVERVIEW_WIDTH;
     const [x, y] = [this.area.x + this.area.w - width, this.box.y + 12];
     const thumb = Math.max(3, (width * this.span) / this.strip.length);
     context.fillStyle = theme.line;
     context.fillRect(x, y, width, 4);
     context.fillStyle = theme.muted;
-    context.fillRect(x + ((width - thumb) * this.left) / (this.strip.length - this.span), y, thumb, 4);
+    context.fillRect(
+      x + ((width - thumb) * this.left) / (this.strip.length - this.span),
+      y,
+      thumb,
+      4,
+    );
   }
 
   /** @param {number} address */

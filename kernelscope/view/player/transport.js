@@ -16,7 +16,11 @@ export class Transport {
     const speed = element("select", { "aria-label": "Speed", title: "Speed" }, ...options);
     speed.value = String(player.speed);
     speed.addEventListener("change", () => (player.speed = Number(speed.value)));
-    this.tracks = element("div", { class: "tracks", role: "group", "aria-label": "What one step is" });
+    this.tracks = element("div", {
+      class: "tracks",
+      role: "group",
+      "aria-label": "What one step is",
+    });
     this.caption = element("p", { class: "caption" });
     this.root = element(
       "div",
@@ -59,7 +63,9 @@ export class Transport {
       this.play.replaceChildren(icon(isPlaying ? "pause" : "play"), word);
     }
     this.caption.ariaLive = isPlaying ? "off" : "polite";
-    const [who, what] = done ? [track.who[done - 1], track.captions[done - 1]] : ["Before the launch.", "Press Play, or step with the arrow keys."];
+    const [who, what] = done
+      ? [track.who[done - 1], track.captions[done - 1]]
+      : ["Before the launch.", "Press Play, or step with the arrow keys."];
     this.caption.replaceChildren(element("b", {}, who), " ", what);
   }
 }

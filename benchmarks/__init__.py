@@ -1,0 +1,1 @@
+"""Measurements of speed. None of them is a test."""
