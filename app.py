@@ -5,7 +5,7 @@ import streamlit as st
 from kernelscope.ui import frame, results
 from lessons import primer
 from lessons.catalog import LESSONS, PAGES
-from lessons.im2col.scene import perform
+from lessons.im2col.lesson import perform
 from lessons.im2col.settings import Settings
 
 frame.open_page("Kernelscope", PAGES)
@@ -24,9 +24,9 @@ if device is None:
     frame.explain_no_device()
 else:
     with frame.errors_as_sentences():
-        experiment, scene = results.remembered("showcase", perform, Settings(), device)
-        results.verdict(experiment.run)
-        results.player(scene, "showcase", reserve=200, autoplay=True, with_facts=False)
+        showing = results.remembered("showcase", perform, Settings(), device)
+        results.verdict(showing.run)
+        results.player(showing.scene, "showcase", reserve=200, autoplay=True, with_facts=False)
 
 st.header("New to kernels? Four words first")
 for column, (term, in_cuda, meaning) in zip(st.columns(4, border=True), primer.TERMS, strict=True):

@@ -3,6 +3,7 @@
 import statistics
 import sys
 import time
+from itertools import pairwise
 
 from playwright.sync_api import Browser, Page
 
@@ -18,6 +19,7 @@ from benchmarks.harness import (
 RESPONSE_BUDGET_MS = 300
 CLASSROOM_SIZES = {
     "1×1×4×4": "",
+    "1×1×8×8": "height=8&width=8",
     "1×2×8×8": "height=8&width=8&channels=2",
     "1×3×12×12": "height=12&width=12&channels=3",
 }
@@ -28,7 +30,8 @@ PLAY_SECONDS = 4
 # From the click to the frame after the new scene is drawn.
 _TIME_A_CLICK = """button => new Promise(resolve => {
   const start = performance.now();
-  const painted = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+  const stop = () => resolve(performance.now() - start);
+  const painted = () => requestAnimationFrame(() => setTimeout(stop));
   document.addEventListener("sceneshown", painted, { once: true });
   button.click();
 })"""
@@ -66,7 +69,7 @@ def response_times(browser: Browser, address: str, query: str, pause: float | No
 def frame_rate(page: Page) -> tuple[float, float]:
     """Frames a second, and the longest frame in milliseconds."""
     times = page.evaluate(_FRAME_TIMES, PLAY_SECONDS)
-    longest = max(later - earlier for earlier, later in zip(times, times[1:], strict=False))
+    longest = max(later - earlier for earlier, later in pairwise(times))
     return 1000 * (len(times) - 1) / (times[-1] - times[0]), longest
 
 

@@ -3,7 +3,7 @@
 #ifndef PORTABLE_H
 #define PORTABLE_H
 
-// Shows a private value in a recording. Otherwise empty.
+// Shows a private value in a recording; else empty.
 #ifndef WATCH
 #define WATCH(x)
 #endif

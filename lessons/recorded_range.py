@@ -32,9 +32,9 @@ def recorded_range(
     return range(start, min(total, start + min(wanted or total, affordable)))
 
 
-def recorded_note(trace: Trace, total: int) -> str:
+def recorded_note(trace: Trace) -> str:
     """Empty if every work-group was recorded."""
-    if len(trace.groups) == total:
+    if trace.is_whole:
         return ""
     noun = "group" if len(trace.groups) == 1 else "groups"
-    return f"{noun} {span(trace.groups[0], trace.groups[-1])} of {total:,} recorded"
+    return f"{noun} {span(trace.groups[0], trace.groups[-1])} of {trace.group_count:,} recorded"

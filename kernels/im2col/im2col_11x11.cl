@@ -1,5 +1,5 @@
-// One work-item copies one 11x11 window, as in AlexNet's
-// first layer. There is no padding, so nothing to mask.
+// One work-item copies one 11x11 window, as in
+// AlexNet's first layer. No padding, so no masks.
 //
 //   [a b c d e f g h] [i j k]   each row as 8 + 3
 #include "shape.h"

@@ -1,4 +1,4 @@
-// One work-item copies one window, an element at a time.
+// One work-item copies one window, element by element.
 // It tests before it loads, so it can do any shape,
 // at the price of a branch and an access per element.
 #include "shape.h"

@@ -5,7 +5,7 @@
 typedef struct {
   int first;        // bytes before element [0][0][0][0]
   int row_bytes;    // the pitch
-  int plane_bytes;  // a plane is one channel of one image
+  int plane_bytes;  // plane: one channel of an image
   int width, height, channels, planes;
   int out_w, out_h, columns;
   int window_w, window_h;
@@ -25,7 +25,7 @@ static __global const T *pixel(
   return (__global const T *)(src + bytes) + x;
 }
 
-// The top-left (x, y) of the window for output (ox, oy).
+// The top-left (x, y) of the window for (ox, oy).
 static int2 window_at(Shape s, int ox, int oy)
 {
   return (int2)(ox * s.stride_x - s.pad_left,
@@ -41,7 +41,7 @@ static int patch_at(Shape s, int plane, int ox, int oy)
   return row * s.columns + c * s.window_h * s.window_w;
 }
 
-// Work-groups are whole, so some items lie past the edge.
+// Work-groups are whole, so some items are left over.
 static bool is_idle(Shape s, int plane, int ox, int oy)
 {
   return ox >= s.out_w || oy >= s.out_h

@@ -1,6 +1,8 @@
 """A recording of one launch."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from math import prod
 from typing import Literal
 
 import numpy as np
@@ -27,7 +29,7 @@ class Site:
     element: str | None  # NumPy's name for the lane type; None for a struct
     name: str = ""  # the variable that a load fills, or the watched expression
 
-    @property
+    @cached_property
     def lanes(self) -> int:
         return self.size // np.dtype(self.element).itemsize if self.element else 0
 
@@ -56,10 +58,23 @@ class Trace:
     sites: tuple[Site, ...] = field(repr=False)
     program: Program = field(repr=False)
 
+    @property
+    def group_count(self) -> int:
+        return prod(self.global_size) // prod(self.local_size)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every work-group was recorded."""
+        return len(self.groups) == self.group_count
+
 
 def coordinates(index: int, size: Size) -> tuple[int, ...]:
     """A linear work-item or work-group number as (x, y, z); x runs fastest."""
-    return tuple(int(n) for n in np.unravel_index(index, size, order="F"))
+    position = []
+    for length in size:
+        index, along = divmod(int(index), length)
+        position.append(along)
+    return tuple(position)
 
 
 def id_text(index: int, size: Size) -> str:

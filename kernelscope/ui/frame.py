@@ -1,7 +1,9 @@
 """What surrounds every page: navigation, the device picker, and errors as sentences."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -17,6 +19,7 @@ SIDEBAR_WIDTH = 290
 
 
 def open_page(title: str, pages: Sequence[PageLink]) -> None:
+    _calm_the_garbage_collector()
     # Our own icon: the browser would fetch a Material one from the internet.
     st.set_page_config(title, str(Path(__file__).with_name("icon.svg")), "wide", SIDEBAR_WIDTH)
     st.html(Path(__file__).with_name("page.css"))
@@ -65,12 +68,23 @@ def errors_as_sentences() -> Iterator[None]:
     """Shows a bad setting or a failed device, and ends the page there."""
     try:
         yield
-    except InputError as error:
+    except (InputError, DeviceError) as error:
+        explain(error)
+        st.stop()
+
+
+def explain(error: InputError | DeviceError) -> None:
+    if isinstance(error, InputError):
         st.warning(literal(error))
-        st.stop()
-    except DeviceError as error:
-        st.error(literal(error))
-        if error.log.strip():
-            st.expander("What the driver said").code(error.log, language=None)
-        st.button("Run again")
-        st.stop()
+        return
+    st.error(literal(error))
+    if error.log.strip():
+        st.expander("What the driver said").code(error.log, language=None)
+    st.button("Run again")
+
+
+@cache
+def _calm_the_garbage_collector() -> None:
+    """A scene is many small objects, and each collection would walk all that was imported."""
+    gc.freeze()
+    gc.set_threshold(200_000)

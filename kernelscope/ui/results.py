@@ -1,9 +1,10 @@
 """Shows what ran: the verdict, the player and the static figures."""
 
 import html
+import inspect
 import json
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, TypeVarTuple, cast
 from weakref import WeakKeyDictionary
 
@@ -22,6 +23,11 @@ Result = TypeVar("Result")
 Args = TypeVarTuple("Args")
 
 LESSON_HEADING_HEIGHT = 134  # pixels above a lesson's player
+ORDER_IS_A_MODEL = (
+    "Every address and value above was recorded from the kernel. Their order is a model: each "
+    "work-item's own steps are in program order, but hardware runs work-items in no fixed order. "
+    "A work-item is CUDA's thread, a work-group its block, and a sub-group its warp."
+)
 
 
 def remembered(key: str, compute: Callable[[*Args], Result], *args: *Args) -> Result:
@@ -34,7 +40,7 @@ def remembered(key: str, compute: Callable[[*Args], Result], *args: *Args) -> Re
     return cast(Result, st.session_state[slot][1])
 
 
-def verdict(run: Run, agreement: str = "bit for bit", note: str = "") -> None:
+def verdict(run: Run, note: str = "") -> None:
     launches = run.launches
     milliseconds = 1000 * sum(launch.seconds for launch in launches)
     details = [
@@ -43,13 +49,13 @@ def verdict(run: Run, agreement: str = "bit for bit", note: str = "") -> None:
         note,
         "compiled for this run" if any(launch.built for launch in launches) else "",
     ]
-    headline = f"✓ Matches NumPy {agreement}" if run.ok else "✗ Differs from NumPy"
+    headline = "✓ Matches NumPy bit for bit" if run.ok else "✗ Differs from NumPy"
     spans = "".join(f"<span>{html.escape(detail)}</span>" for detail in details if detail)
     state = "right" if run.ok else "wrong"
     st.html(f'<div class="verdict {state}"><b>{html.escape(headline)}</b>{spans}</div>')
 
 
-_payloads: WeakKeyDictionary[Scene, dict[str, Any]] = WeakKeyDictionary()
+_payloads: WeakKeyDictionary[Scene, bytes] = WeakKeyDictionary()
 
 
 def player(
@@ -63,21 +69,26 @@ def player(
 ) -> None:
     """It takes the window's height less `reserve` pixels, up to `tallest`."""
     if scene not in _payloads:
-        # As text, which Streamlit passes on without walking it.
-        _payloads[scene] = {"id": uuid.uuid4().hex, "scene": json.dumps(encode(scene))}
+        options = {
+            "reserve": reserve,
+            "tallest": tallest,
+            "autoplay": autoplay,
+            "withFacts": with_facts,
+        }
+        payload = {"id": uuid.uuid4().hex, "scene": encode(scene), **options}
+        # As bytes, which Streamlit passes on without reading them.
+        _payloads[scene] = json.dumps(payload, separators=(",", ":")).encode()
     component = st.components.v2.component("player", css=player_style(), js=player_script())
-    options = {
-        "reserve": reserve,
-        "tallest": tallest,
-        "autoplay": autoplay,
-        "withFacts": with_facts,
-    }
-    component(key=key, data=_payloads[scene] | options)
+    component(key=key, data=_payloads[scene])
 
 
 def figure(make: Callable[[Theme], Figure]) -> None:
     theme = THEMES["dark" if st.context.theme.type == "dark" else "light"]
     st.image(as_png(lambda: make(theme)), width="stretch", output_format="PNG")
+
+
+def numpy_code(functions: Sequence[Callable[..., Any]]) -> None:
+    st.expander("The NumPy code").code("\n\n".join(map(inspect.getsource, functions)))
 
 
 def still_picture(scene: Scene) -> None:

@@ -6,4 +6,4 @@ import re
 def literal(text: object) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).split()))
     # Streamlit finds links and :emoji: after it has removed the backslashes.
-    return re.sub(r"(\\[:@]|(?<=www)\\\.)", "\\1\u2060", escaped)
+    return re.sub(r"(?i)\\[:@]|www(?=\\\.)", "\\g<0>\u2060", escaped)

@@ -2,23 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from kernelscope.view.controls import Choice, Control, Number, Section
+from kernelscope.view.lesson import Settings
 
-if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
-
-Settings = TypeVar("Settings", bound="DataclassInstance")
+_CHANGED = "a control changed"
 
 
-def sidebar_controls(defaults: Settings, sections: Sequence[Section]) -> Settings:
+def just_changed(defaults: Settings) -> Settings | None:
+    """The settings, if this run began with a change to one of their controls."""
+    if not st.session_state.pop(_CHANGED, False):
+        return None
+    return replace(defaults, **{key: st.session_state[key] for key in asdict(defaults)})
+
+
+def controls(place: DeltaGenerator, defaults: Settings, sections: Sequence[Section]) -> Settings:
     """A control may depend on those above it."""
     settings = defaults
     for section in sections:
-        with st.sidebar.expander(f"**{section.title}**", expanded=section.is_open):
+        with place.expander(f"**{section.title}**", expanded=section.is_open):
             for row in section.rows:
                 for control, column in zip(row, st.columns(len(row), gap="xxsmall"), strict=True):
                     with column:
@@ -52,6 +58,7 @@ def _widget(control: Control, default: Any, so_far: object) -> Any:
         "help": control.help or None,
         "disabled": not control.applies(so_far),
         "bind": "query-params",
+        "on_change": lambda: st.session_state.update({_CHANGED: True}),
     }
     if isinstance(control, Number):
         kind = type(default)

@@ -53,12 +53,12 @@ class CopyFlow:
         window: Window | None = None,
     ) -> None:
         self._source, self._target, self._registers = source, target, registers
-        self._source_roles = source.panel.roles.ravel()
+        self._source_roles = source.panel.roles.ravel().tolist()
         elements = lane_elements(trace.events, source.panel.element_bytes)
         is_store = trace.events["is_store"][:, None]
         cells = np.where(is_store, target.panel.cells_at(elements), source.panel.cells_at(elements))
         self._cells = cells.tolist()
-        self._event_origins = origins.events.tolist()
+        self._event_origins = origins.events[:, : cells.shape[1]].tolist()
         self._watch_origins = origins.watches.tolist()
 
         came_from = source.panel.cells_at(origins.events[:, : cells.shape[1]])
@@ -96,7 +96,7 @@ class CopyFlow:
             lanes, cells, moment.values, self._event_origins[moment.row], strict=False
         ):
             if cell != NO_CELL:
-                role = Role(self._source_roles[cell - self._source.panel.first])
+                role = self._source_roles[cell - self._source.panel.first]
             else:
                 role = Role.FAULT if moment.out_of_bounds else Role.POISON
             held[lane] = _Held(origin, role, value)
@@ -170,7 +170,7 @@ def _holder(held: dict[int, _Held], origin: int, value: float) -> int:
 
 
 def _lanes_that(writes: Sequence[Write], role: Role, what: str) -> str:
-    number = sum(write.role == role for write in writes)
+    number = [write.role for write in writes].count(role)
     if not number:
         return ""
     if number == len(writes):

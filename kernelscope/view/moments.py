@@ -30,7 +30,7 @@ class Moment(NamedTuple):
 
 def moments_of(trace: Trace) -> list[Moment]:
     moments = _read(trace, trace.events, ("buffer", "offset", "stride", "out_of_bounds"))
-    moments += _read(trace, trace.watches, ())
+    moments += _read(trace, _with_halves_decoded(trace), ())
     return sorted(moments, key=lambda each: (each.group, each.phase, each.lane, each.order))
 
 
@@ -39,6 +39,16 @@ def lane_elements(events: Array, element_bytes: int) -> Array:
     lane = np.arange(events["value"].shape[1])
     elements = (events["offset"][:, None] + lane * events["stride"][:, None]) // element_bytes
     return np.where(lane < events["lanes"][:, None], elements, -1)
+
+
+def _with_halves_decoded(trace: Trace) -> Array:
+    """A kernel that moves halves as `ushort` watches them as `ushort` too."""
+    if not any(array.dtype == np.float16 for array in trace.buffers.values()):
+        return trace.watches
+    watches = trace.watches.copy()
+    rows = np.isin(watches["site"], [n for n, s in enumerate(trace.sites) if s.element == "uint16"])
+    watches["value"][rows] = np.nan_to_num(watches["value"][rows]).astype("u2").view("f2")
+    return watches
 
 
 def _read(trace: Trace, table: Array, extra: tuple[str, ...]) -> list[Moment]:

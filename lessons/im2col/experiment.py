@@ -41,7 +41,6 @@ class Experiment:
     run: Run
     trace: Trace
     origins: Origins
-    group_count: int
 
     @cached_property
     def copies(self) -> Array:
@@ -97,4 +96,4 @@ def carry_out(problem: Problem, device: Device) -> Experiment:
     trace = run.launches[0].trace
     assert trace
     origins = measure_origins(device, job, "src", trace.groups)
-    return Experiment(problem, run, trace, origins, launch.group_count)
+    return Experiment(problem, run, trace, origins)

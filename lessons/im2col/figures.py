@@ -7,7 +7,8 @@ from kernelscope.running import differing_bits
 from kernelscope.view.figures import counts_and_sizes, side_by_side
 from kernelscope.view.palette import Theme
 from kernelscope.words import byte_size
-from lessons.im2col.experiment import Experiment, Problem
+from lessons.im2col.experiment import Experiment, pose
+from lessons.im2col.settings import Settings
 
 
 def copies_and_memory(experiment: Experiment, theme: Theme) -> Figure:
@@ -25,9 +26,10 @@ def device_and_numpy(experiment: Experiment, theme: Theme) -> Figure:
     return side_by_side(matrices, theme, differing_bits(output, reference), is_picture)
 
 
-def numpy_alone(problem: Problem, theme: Theme) -> Figure:
+def numpy_alone(settings: Settings, theme: Theme) -> Figure:
+    problem = pose(settings)
     matrices = {"Input": _rows(problem.x), "NumPy's matrix": _rows(problem.reference())}
-    return side_by_side(matrices, theme, picture=problem.settings.data == "picture")
+    return side_by_side(matrices, theme, picture=settings.data == "picture")
 
 
 def _rows(tensor: Array) -> Array:

@@ -24,11 +24,6 @@ TRY_THIS = """\
 - Make the work-group 3 wide and look for idle work-items.
 - Raise the stride until it equals the window. What happens to the copies?
 """
-ORDER_IS_A_MODEL = (
-    "Every address and value above was recorded from the kernel. Their order is a model: each "
-    "work-item's own steps are in program order, but hardware runs work-items in no fixed order. "
-    "A work-group is CUDA's block, and a sub-group its warp."
-)
 
 
 def what_to_notice(experiment: Experiment) -> str:

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from kernelscope.device.info import Device
 from kernelscope.tracing.trace import Trace, coordinates
 from kernelscope.view.arrangement import above, arrange, beside
 from kernelscope.view.copy_flow import CopyFlow, Side, Window
@@ -15,15 +14,9 @@ from kernelscope.view.moments import Moment, moments_of
 from kernelscope.view.scene import Action, Board, Fact, Mark, Outline, Panel, Role, Scene, Strip
 from kernelscope.view.tracks import Tracks
 from kernelscope.words import span
-from lessons.im2col.experiment import Experiment, carry_out, pose
+from lessons.im2col.experiment import Experiment
 from lessons.im2col.panels import input_panel, matrix_panel
-from lessons.im2col.settings import Settings
 from ops.unfold.im2col import LANES_OF_1X1, Im2colPlan
-
-
-def perform(settings: Settings, device: Device) -> tuple[Experiment, Scene]:
-    experiment = carry_out(pose(settings), device)
-    return experiment, build_scene(experiment)
 
 
 def build_scene(experiment: Experiment) -> Scene:
@@ -108,20 +101,18 @@ def _in_matrix(matrix: Panel, cells: Sequence[int]) -> str:
 def _most_telling(moments: Sequence[Moment], actions: Sequence[Action]) -> int:
     """The widest store, one with padding if there is any, as near the middle as can be."""
 
-    def interest(index: int) -> tuple[bool, int, bool, float]:
-        roles = {write.role for write in actions[index].writes}
-        site = moments[index].site
-        is_mixed = {Role.PADDING, Role.DATA} <= roles
-        return site.kind == "store", site.lanes, is_mixed, -abs(index - 0.55 * len(moments))
+    def interest(index: int) -> tuple[int, bool, float]:
+        is_mixed = {Role.PADDING, Role.DATA} <= {write.role for write in actions[index].writes}
+        return moments[index].site.lanes, is_mixed, -abs(index - 0.55 * len(moments))
 
-    return max(range(len(moments)), key=interest)
+    return max((i for i, each in enumerate(moments) if each.site.kind == "store"), key=interest)
 
 
 def _facts(experiment: Experiment) -> list[Fact]:
     events, trace = experiment.trace.events, experiment.trace
     stores = int(np.count_nonzero(events["is_store"]))
     launched = len(trace.groups) * np.prod(trace.local_size)
-    scope = "" if len(trace.groups) == experiment.group_count else " recorded"
+    scope = "" if trace.is_whole else " recorded"
     return [
         Fact("loads" + scope, len(events) - stores),
         Fact("stores" + scope, stores),

@@ -29,7 +29,8 @@ class Variant:
 
 
 def _window(size: int) -> Condition:
-    return Condition(f"a {size}×{size} window", lambda spec: spec.window == (size, size))
+    article = "an" if size == 11 else "a"
+    return Condition(f"{article} {size}×{size} window", lambda spec: spec.window == (size, size))
 
 
 _UNPADDED = Condition("no padding", lambda spec: not any(spec.padding))

@@ -10,7 +10,8 @@ from kernelscope.view.encode import encode
 from kernelscope.view.playback import state_after
 from tests.view.every_panel import MARKUP, every_panel
 
-MOUNT = """async ([script, data]) => {
+MOUNT = """async ([script, json]) => {
+  const data = new TextEncoder().encode(json);
   const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
   (await import(url)).default({ parentElement: document.body, data });
 }"""
@@ -29,8 +30,8 @@ def show(harness, browser):
         )
         page.goto("http://127.0.0.1/")
         page.add_style_tag(content=player_style())
-        data = {"id": "1", "scene": json.dumps(scene), "reserve": 20, "tallest": 700}
-        page.evaluate(MOUNT, [player_script(), data])
+        data = {"id": "1", "scene": scene, "reserve": 20, "tallest": 700}
+        page.evaluate(MOUNT, [player_script(), json.dumps(data)])
         return Visitor(page, [])
 
     yield mount

@@ -15,7 +15,7 @@ from kernelscope.view.playback import state_after
 from kernelscope.view.scene import NO_CELL, Outline, Role
 from lessons.im2col import prose
 from lessons.im2col.experiment import pose
-from lessons.im2col.scene import perform
+from lessons.im2col.lesson import LESSON
 from lessons.im2col.settings import PRESETS, SECTIONS, Settings
 
 UNPADDED = PRESETS["Basic"]
@@ -23,11 +23,17 @@ CASES = {
     **PRESETS,
     "reduced": replace(UNPADDED, height=3, width=2, window_x=2, channels=2, bias=True),
     "1x1": replace(UNPADDED, width=6, window_y=1, window_x=1, channels=2, bias=True),
+    "1x1 in f16": replace(UNPADDED, width=6, window_y=1, window_x=1, dtype="f16", data="random"),
     "5x5": Settings(height=5, width=6, window_y=5, window_x=5, data="random"),
     "generic_nopad": replace(UNPADDED, width=9, window_y=2, window_x=7),
     "generic": Settings(dilation_x=2, bias=True),
     "narrow type": Settings(height=13, width=11, dtype="qs8", batch=2, groups=3, first_group=2),
 }
+
+
+def perform(settings, device):
+    showing = LESSON.perform(settings, device)
+    return showing.experiment, showing.scene
 
 
 def check_truth(experiment, scene):
@@ -41,7 +47,7 @@ def check_truth(experiment, scene):
         ]
         values, roles = state_after(scene, track, len(track.steps)).of(matrix)
         filled = roles != Role.EMPTY
-        assert filled.all() or len(experiment.trace.groups) < experiment.group_count
+        assert filled.all() or not experiment.trace.is_whole
         assert filled.any()
         assert np.array_equal(values[filled], output[matrix.addresses[filled]])
         assert Role.POISON not in roles

@@ -6,7 +6,7 @@ import { decodeScene } from "./scene.js";
 /**
  * @typedef {object} Host
  * @property {HTMLElement | ShadowRoot} parentElement
- * @property {{id: string, scene: string} & import("./player.js").Options} data
+ * @property {Uint8Array} data JSON: an `id` that changes with the scene, the `scene`, and options
  */
 
 /** @type {WeakMap<object, {player: Player, id: string}>} */
@@ -17,7 +17,9 @@ const mounted = new WeakMap();
  * @param {import("./theme.js").Themes} themes
  * @returns {() => void} what to call when the host goes away
  */
-export function mount({ parentElement, data }, themes) {
+export function mount({ parentElement, data: bytes }, themes) {
+  /** @type {{id: string, scene: unknown} & import("./player.js").Options} */
+  const data = JSON.parse(new TextDecoder().decode(bytes));
   const entry = mounted.get(parentElement) ?? {
     player: new Player(parentElement, themes, data),
     id: "",
@@ -26,7 +28,7 @@ export function mount({ parentElement, data }, themes) {
   if (entry.id !== data.id) {
     entry.id = data.id;
     try {
-      entry.player.show(decodeScene(JSON.parse(data.scene)));
+      entry.player.show(decodeScene(data.scene));
     } catch (error) {
       entry.player.root.replaceChildren(element("p", { role: "alert" }, String(error)));
       throw error;

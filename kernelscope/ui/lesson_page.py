@@ -1,0 +1,50 @@
+"""The top of every lesson: controls, heading, verdict and player."""
+
+import time
+from collections.abc import Sequence
+
+import streamlit as st
+
+from kernelscope.errors import DeviceError, InputError
+from kernelscope.ui import frame, results, widgets
+from kernelscope.view.controls import PageLink
+from kernelscope.view.lesson import Experiment, Lesson, Settings, Showing
+
+_HEAD_START_SECONDS = 0.15
+
+
+def open_lesson(
+    lesson: Lesson[Settings, Experiment], pages: Sequence[PageLink]
+) -> Showing[Experiment]:
+    """Ends the page if nothing could run."""
+    frame.open_page(lesson.name, pages)
+    sidebar = st.sidebar.container()
+    # Redrawing the controls takes as long as the run, so after a change the picture goes first.
+    changed = widgets.just_changed(lesson.defaults)
+    settings = changed or widgets.controls(sidebar, lesson.defaults, lesson.sections)
+    showing = _show(lesson, settings)
+    if changed:
+        time.sleep(_HEAD_START_SECONDS)
+        widgets.controls(sidebar, lesson.defaults, lesson.sections)
+    if showing is None:
+        st.stop()
+    return showing
+
+
+def _show(lesson: Lesson[Settings, Experiment], settings: Settings) -> Showing[Experiment] | None:
+    device = frame.pick_device()
+    widgets.heading(lesson.title, lesson.aim, lesson.presets, settings)
+    try:
+        if device is None:
+            frame.explain_no_device()
+            results.figure(lambda theme: lesson.numpy_alone(settings, theme))
+            results.numpy_code(lesson.references)
+            return None
+        showing = results.remembered("lesson", lesson.perform, settings, device)
+    except (InputError, DeviceError) as error:
+        frame.explain(error)
+        return None
+    results.verdict(showing.run, showing.note)
+    results.player(showing.scene)
+    st.caption(results.ORDER_IS_A_MODEL)
+    return showing

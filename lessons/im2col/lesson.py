@@ -1,0 +1,29 @@
+"""The im2col lesson, as its page sees it."""
+
+from kernelscope.device.info import Device
+from kernelscope.view.lesson import Lesson, Showing
+from lessons.im2col import figures, prose
+from lessons.im2col.experiment import Experiment, carry_out, pose
+from lessons.im2col.scene import build_scene
+from lessons.im2col.settings import PRESETS, SECTIONS, Settings
+from lessons.recorded_range import recorded_note
+from ops.unfold.reference import im2col_reference
+
+
+def perform(settings: Settings, device: Device) -> Showing[Experiment]:
+    experiment = carry_out(pose(settings), device)
+    note = recorded_note(experiment.trace)
+    return Showing(experiment, experiment.run, build_scene(experiment), note)
+
+
+LESSON = Lesson(
+    name="im2col",
+    title=prose.TITLE,
+    aim=prose.AIM,
+    defaults=Settings(),
+    sections=SECTIONS,
+    presets=PRESETS,
+    perform=perform,
+    numpy_alone=figures.numpy_alone,
+    references=[im2col_reference],
+)
