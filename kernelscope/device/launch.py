@@ -51,6 +51,16 @@ class Program:
         return f"#ifndef {guard}\n#define {guard}\n{pasted}\n#endif" if is_once else pasted
 
 
+def with_original_lines(log: str, text: str) -> str:
+    """NVIDIA's compiler ignores #line, and counts the lines of the whole `text`."""
+    places, file, line = [], "<kernel>", 1
+    for each in text.split("\n"):
+        places.append(f"{file}:{line}")
+        directive = re.fullmatch(r'#line (\d+) "(.*)"', each)
+        file, line = (directive[2], int(directive[1])) if directive else (file, line + 1)
+    return re.sub(r"<kernel>:(\d+)", lambda at: places[min(int(at[1]), len(places)) - 1], log)
+
+
 @dataclass(frozen=True)
 class Buffer:
     """An argument that names one of the job's buffers."""

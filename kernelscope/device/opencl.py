@@ -14,7 +14,7 @@ from kernelscope.checks import Array
 from kernelscope.device import binaries
 from kernelscope.device.drivers import Driver
 from kernelscope.device.info import Device, Kind
-from kernelscope.device.launch import LocalMemory, Size
+from kernelscope.device.launch import LocalMemory, Size, with_original_lines
 from kernelscope.errors import BuildError, InputError
 
 warnings.simplefilter("ignore", cl.CompilerWarning)
@@ -134,7 +134,7 @@ class Session:
         try:
             program.build(_BUILD_OPTIONS)
         except cl.Error as error:
-            raise _build_error(str(error)) from None
+            raise _build_error(with_original_lines(str(error), text)) from None
         if not _caches_builds_itself(self.device):
             per_device: Any = program.get_info(cl.program_info.BINARIES)
             binaries.save(key, bytes(per_device[0]))
@@ -168,7 +168,7 @@ class Session:
 
 
 def _build_error(log: str) -> BuildError:
-    first = next((line for line in log.splitlines() if re.search(r"\berror\b", line)), "")
+    first = next((line for line in log.splitlines() if re.search(r"\b(error|fatal)\b", line)), "")
     cause = first.strip() or "the compiler gave no reason"
     return BuildError(f"The kernel did not build ({cause}); correct the source.", log)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kernelscope import InputError, Run
-from kernelscope.device.launch import Buffer, Job, Launch, cover
+from kernelscope.device.launch import Buffer, Job, Launch, Program, cover, with_original_lines
 from kernelscope.running import run_job
 from ops.sources import load_program
 
@@ -55,3 +55,9 @@ def test_a_buffer_past_the_devices_limit_is_refused_by_name(best_device):
 )
 def test_ok_means_the_same_bits_shape_and_type(output, ok):
     assert Run(output, None, (), lambda: np.array([0, 1], np.float32)).ok is ok
+
+
+def test_lines_of_the_whole_text_are_traced_back_to_their_files():
+    text = Program('a\n#include "h.h"\nb', headers={"h.h": "c\nd"}).single_text()
+    log = " ".join(f"<kernel>:{text.splitlines().index(line) + 1}:7" for line in "adb")
+    assert with_original_lines(log, text) == "kernel.cl:1:7 h.h:2:7 kernel.cl:3:7"
