@@ -1,6 +1,7 @@
 """Turns what callers pass into clean numbers and arrays, or refuses it by name."""
 
 import reprlib
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,15 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     if not low <= int(value) <= high:
         raise InputError(f"{name} must be from {low:,} to {high:,}, not {value}.")
     return int(value)
+
+
+def real_number(name: str, value: object) -> float:
+    number = value.item() if isinstance(value, np.generic) else value
+    if isinstance(number, bool) or not (
+        isinstance(number, int | float) and abs(number) <= sys.float_info.max
+    ):
+        raise InputError(f"{name} must be a finite number, not {reprlib.repr(value)}.")
+    return float(number)
 
 
 def as_list(value: object) -> list[object] | None:

@@ -1,7 +1,7 @@
 """Runs an operation's job on a device, and holds the result beside NumPy's."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from kernelscope.device.info import Device
 from kernelscope.device.launch import Buffer, Job, Size
 from kernelscope.device.pool import pool_for
 from kernelscope.errors import InputError
-from kernelscope.tracing.groups import Groups, checked_groups, chosen_groups
+from kernelscope.tracing.groups import Groups, groups_by_launch
 from kernelscope.tracing.recorder import record_launch
 from kernelscope.tracing.trace import Trace
 
@@ -33,18 +33,34 @@ class Run:
     device: Device
     launches: tuple[LaunchResult, ...]
     _compute_reference: Callable[[], Array] = field(repr=False)
+    _compute_tolerance: Callable[[], Array] | None = field(default=None, repr=False)
+    notes: tuple[str, ...] = ()  # such as what had to be emulated
 
     @cached_property
     def reference(self) -> Array:
         return self._compute_reference()
 
     @cached_property
+    def tolerance(self) -> Array | None:
+        """The error allowed in each element; None where every bit must agree."""
+        return self._compute_tolerance() if self._compute_tolerance else None
+
+    @cached_property
+    def wrong(self) -> Array:
+        """Per element. A NaN or an infinity is right only where the reference has it too."""
+        got, wanted = self.output, self.reference
+        if (got.shape, got.dtype) != (wanted.shape, wanted.dtype):
+            return np.ones(got.shape, bool)
+        if self.tolerance is None:
+            return differing_bits(got, wanted)
+        with np.errstate(invalid="ignore"):
+            error = abs(got.astype(float) - wanted.astype(float))
+        is_near = np.isfinite(error) & (error <= self.tolerance)
+        return np.asarray(~(is_near | (got == wanted) | (np.isnan(got) & np.isnan(wanted))))
+
+    @property
     def ok(self) -> bool:
-        same_kind = (self.output.shape, self.output.dtype) == (
-            self.reference.shape,
-            self.reference.dtype,
-        )
-        return same_kind and not differing_bits(self.output, self.reference).any()
+        return not self.wrong.any()
 
 
 def differing_bits(left: Array, right: Array) -> Array:
@@ -54,20 +70,27 @@ def differing_bits(left: Array, right: Array) -> Array:
 
 
 def run_job(
-    device: Device, job: Job, reference: Callable[[], Array], trace: bool, groups: Groups
+    device: Device,
+    job: Job,
+    reference: Callable[[], Array],
+    trace: bool,
+    groups: Groups | Mapping[int, Groups],
+    tolerance: Callable[[], Array] | None = None,
+    notes: Sequence[str] = (),
 ) -> Run:
-    recorded = None
+    recorded: list[Array | None] = [None] * len(job.launches)
     if switch("trace", trace):
-        wanted = checked_groups(groups)
-        recorded = [chosen_groups(wanted, launch.group_count) for launch in job.launches]
+        recorded = groups_by_launch(groups, [launch.group_count for launch in job.launches])
     elif groups is not None:
         raise InputError("groups chooses what to record; add trace=True or leave it out.")
-    output, launches = pool_for(device.driver).call(_execute, device, job, recorded)
-    return Run(output, device, launches, reference)
+    pool = pool_for(device.driver)
+    buffer, launches = pool.call(_execute, device, replace(job, unpack=np.asarray), recorded)
+    output = job.unpack(buffer)
+    return Run(output, device, launches, reference, tolerance, tuple(notes))
 
 
 def _execute(
-    device: Device, job: Job, recorded: Sequence[Array] | None
+    device: Device, job: Job, recorded: Sequence[Array | None]
 ) -> tuple[Array, tuple[LaunchResult, ...]]:
     session = inside.session(device)
     buffers = {name: session.upload(name, array) for name, array in job.buffers.items()}
@@ -76,13 +99,13 @@ def _execute(
         return session.download(buffers[name], job.buffers[name].shape, job.buffers[name].dtype)
 
     results = []
-    for index, launch in enumerate(job.launches):
+    for launch, groups in zip(job.launches, recorded, strict=True):
         builds_before = session.builds
         trace = None
-        if recorded:  # on copies, so the output is always the plain kernel's
+        if groups is not None:  # on copies, so the output is always the plain kernel's
             names = {arg.name for arg in launch.args.values() if isinstance(arg, Buffer)}
             arrays = {name: download(name) for name in names}
-            trace = record_launch(session, launch, arrays, recorded[index])
+            trace = record_launch(session, launch, arrays, groups)
         kernel = session.kernel(launch.program.single_text(), launch.kernel)
         args = [buffers[a.name] if isinstance(a, Buffer) else a for a in launch.args.values()]
         sizes = launch.global_size, launch.local_size

@@ -75,7 +75,7 @@ def perform(device: Device) -> tuple[Run, Scene]:
     flow = CopyFlow(
         trace,
         moments,
-        measure_origins(device, job, "src", trace.groups),
+        measure_origins(trace),
         Side(source, partial(_elements, source)),
         Side(target, partial(_elements, target)),
         registers,

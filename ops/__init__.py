@@ -1,7 +1,21 @@
 """The operations. Each runs real kernels on a device and returns a `kernelscope.Run`."""
 
 # Imports inside `ops` are relative: beside another project's `ops` it loads as `kernelscope.ops`.
+from .convolution import conv2d
+from .matrices.gemm import gemm, gemm_u8
+from .matrices.layers import add_bias, locally_connected
+from .matrices.reshape import interleave, transpose
 from .unfold.col2im import col2im
 from .unfold.im2col import im2col
 
-__all__ = ["col2im", "im2col"]
+__all__ = [
+    "add_bias",
+    "col2im",
+    "conv2d",
+    "gemm",
+    "gemm_u8",
+    "im2col",
+    "interleave",
+    "locally_connected",
+    "transpose",
+]

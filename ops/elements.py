@@ -1,5 +1,6 @@
 """The element types, and input arrays converted to them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,10 +16,18 @@ _TYPES = {
     "qasymm8": (np.uint8, "uchar", "char"),
     "qs8": (np.int8, "char", "char"),
     "qs16": (np.int16, "short", "short"),
+    "int8": (np.int8, "uchar", "char"),
+    "uint8": (np.uint8, "uchar", "char"),
+    "int16": (np.int16, "ushort", "short"),
+    "uint16": (np.uint16, "ushort", "short"),
+    "int32": (np.int32, "uint", "int"),
+    "uint32": (np.uint32, "uint", "int"),
 }
-TYPE_NAMES = tuple(_TYPES)
+TYPE_NAMES = ("f32", "f16", "qasymm8", "qs8", "qs16")
+INTEGER_NAMES = tuple(name for name in _TYPES if name not in TYPE_NAMES)
+VECTOR_BYTES = 16
 MOST_FRAC_BITS = {"qs8": 6, "qs16": 14}
-_POISON_BITS = {"f32": 0x7FC0DEAD, "f16": 0x7EAD, "qasymm8": 0xA5, "qs8": 0xA5, "qs16": 0xA5A5}
+_POISON_BITS = {"f32": 0x7FC0DEAD, "f16": 0x7EAD}
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,14 @@ class Element:
     @property
     def dtype(self) -> np.dtype[Any]:
         return np.dtype(_TYPES[self.name][0])
+
+    @property
+    def lanes(self) -> int:
+        return VECTOR_BYTES // self.dtype.itemsize
+
+    @property
+    def is_float(self) -> bool:
+        return self.dtype.kind == "f"
 
     @property
     def is_fixed_point(self) -> bool:
@@ -51,7 +68,7 @@ class Element:
 
     def poisoned(self, shape: int | tuple[int, ...]) -> Array:
         """Memory that shows if it is read by mistake or never written: NaN, or 0xA5 bytes."""
-        bits = _POISON_BITS[self.name]
+        bits = _POISON_BITS.get(self.name, int("A5" * self.dtype.itemsize, 16))
         bits ^= bits == self.zero_point  # must not pass for padding
         return np.full(shape, bits, f"u{self.dtype.itemsize}").view(self.dtype)
 
@@ -64,23 +81,23 @@ def tensor(name: str, value: object, axes: str) -> Array:
     return array
 
 
-def stored_type(dtype: object, array: Array) -> str:
+def stored_type(dtype: object, array: Array, names: Sequence[str] = tuple(_TYPES)) -> str:
     """`dtype` if it is given, else a type that stores `array`, whatever its values mean."""
     if dtype is None:
-        matches = (name for name in _TYPES if Element(name).dtype.name == array.dtype.name)
+        matches = (name for name in names if Element(name).dtype.name == array.dtype.name)
         return next(matches, "f32")
-    if not isinstance(dtype, str) or dtype not in _TYPES:
-        raise InputError(f"dtype must be one of {', '.join(TYPE_NAMES)}, not {dtype!r}.")
+    if not isinstance(dtype, str) or dtype not in names:
+        raise InputError(f"dtype must be one of {', '.join(names)}, not {dtype!r}.")
     return dtype
 
 
-def type_name(dtype: object, name: str, array: Array) -> str:
+def type_name(dtype: object, name: str, array: Array, names: Sequence[str] = TYPE_NAMES) -> str:
     """For operations that must know what the values mean: only floats are inferred."""
-    stored = stored_type(dtype, array)
-    if dtype is None and Element(stored).dtype.kind != "f":
+    stored = stored_type(dtype, array, TYPE_NAMES if dtype is None else names)
+    if dtype is None and not Element(stored).is_float:
         raise InputError(
             f"{name} holds {array.dtype.name}, whose meaning is not known; pass dtype as one of "
-            f"{', '.join(TYPE_NAMES)}."
+            f"{', '.join(names)}."
         )
     return stored
 

@@ -60,14 +60,22 @@ class Layout:
 
 
 def lay_out(
-    planes: int, height: int, width: int, border: Border, pitch: object, offset: object
+    planes: int,
+    height: int,
+    width: int,
+    border: Border,
+    pitch: object,
+    offset: object,
+    name: str = "The input",
 ) -> Layout:
     """A pitch that is given is kept exactly; an overhang then reads the neighbouring row."""
     if pitch is None:
         row = border[2] + width + border[3]
     elif (row := whole_number("pitch", pitch, 1, MAX_ELEMENTS)) < width:
-        raise InputError(f"pitch {row} is narrower than a row; use {width} or more.")
+        raise InputError(
+            f"pitch {row} is narrower than a row of {name.lower()}; use {width} or more."
+        )
     start = whole_number("offset", offset, 0, MAX_ELEMENTS)
     layout = Layout(planes, height, width, border, row, start)
-    within_size_limit("The input with its padding, pitch and offset", layout.size)
+    within_size_limit(f"{name} with its padding, pitch and offset", layout.size)
     return layout

@@ -1,5 +1,6 @@
 """Reads kernel files."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -8,12 +9,17 @@ from kernelscope.device.launch import Program
 KERNELS = Path(__file__).resolve().parents[1] / "kernels"
 
 
-def load_program(family: str, kernel: str, defines: Mapping[str, str]) -> Program:
-    """The kernel's file, with the headers that it includes."""
+def load_program(
+    family: str, kernel: str, defines: Mapping[str, str], aliases: Mapping[str, str] | None = None
+) -> Program:
+    """The kernel's file, with the headers that it includes. `aliases` says which file one is."""
     path = KERNELS / family / f"{kernel}.cl"
-    source = path.read_text(encoding="utf-8")
+    texts = [path.read_text(encoding="utf-8")]
     headers: dict[str, str] = {}
-    for header in [*sorted(path.parent.glob("*.h")), KERNELS / "portable.h"]:
-        if any(f'"{header.name}"' in text for text in [source, *headers.values()]):
-            headers[header.name] = header.read_text(encoding="utf-8")
-    return Program(source, path.name, defines, headers)
+    for text in texts:
+        for name in re.findall(r'#include "(.+)"', text):
+            if name not in headers:
+                own = path.parent / (aliases or {}).get(name, name)
+                headers[name] = (own if own.exists() else KERNELS / name).read_text("utf-8")
+                texts.append(headers[name])
+    return Program(texts[0], path.name, defines, headers)

@@ -1,7 +1,7 @@
 """Plain descriptions of work for a device, and the checks on work sizes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import prod
 
@@ -97,6 +97,7 @@ class Job:
     buffers: Mapping[str, Array]
     launches: Sequence[Launch]
     output: str
+    unpack: Callable[[Array], Array] = np.asarray  # takes the result out of its buffer
 
 
 def work_size(name: str, value: object) -> Size:

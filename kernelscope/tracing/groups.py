@@ -1,6 +1,6 @@
 """Which work-groups a caller wants recorded."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -27,6 +27,21 @@ def checked_groups(groups: object) -> list[int] | range | slice | None:
         groups = groups.tolist()
     numbers = groups if isinstance(groups, Iterable) and not isinstance(groups, str) else [groups]
     return [whole_number("groups", number, 0, MAX_WORK_ITEMS) for number in numbers]
+
+
+def groups_by_launch(
+    groups: Groups | Mapping[int, Groups], totals: Sequence[int]
+) -> list[Array | None]:
+    """Each launch records those of the groups that it has. A dict chooses launch by launch."""
+    if isinstance(groups, Mapping):
+        for launch in groups:
+            whole_number("A launch in groups", launch, 0, len(totals) - 1)
+        return [chosen_groups(groups[i], n) if i in groups else None for i, n in enumerate(totals)]
+    wanted = checked_groups(groups)
+    in_largest = chosen_groups(wanted, max(totals))
+    if isinstance(wanted, slice):
+        return [np.sort(np.arange(total)[wanted]) for total in totals]
+    return [in_largest[in_largest < total] for total in totals]
 
 
 def chosen_groups(groups: Groups, total: int) -> Array:

@@ -5,7 +5,7 @@ index carries it a digit at a time. One more run, on zeros, tells copies from co
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,10 @@ import numpy as np
 from kernelscope.checks import Array
 from kernelscope.device import inside
 from kernelscope.device.info import Device
-from kernelscope.device.launch import Job, Launch
+from kernelscope.device.launch import Buffer, Launch
 from kernelscope.device.pool import pool_for
 from kernelscope.tracing.recorder import record_launch
+from kernelscope.tracing.trace import Trace
 
 NOT_COPIED = -1
 
@@ -29,10 +30,11 @@ class Origins:
     buffers: dict[str, Array]  # per element, after the launch; all work-groups
 
 
-def measure_origins(device: Device, job: Job, source: str, groups: Array) -> Origins:
-    """For a job of one launch, whose path does not depend on the values that it copies."""
-    (launch,) = job.launches
-    return pool_for(device.driver).call(_measure, device, launch, job.buffers, source, groups)
+def measure_origins(trace: Trace, source: str = "src") -> Origins:
+    """For a launch whose path does not depend on the values that it copies."""
+    args = {**trace.launch.args, **{name: Buffer(name) for name in trace.before}}
+    launch, pool = replace(trace.launch, args=args), pool_for(trace.device.driver)
+    return pool.call(_measure, trace.device, launch, trace.before, source, trace.groups)
 
 
 def _measure(

@@ -79,7 +79,8 @@ def record_launch(
         watches=watches,
         buffers=after,
         sites=rewritten.sites,
-        program=launch.program,
+        launch=launch,
+        before={n: arrays[arg.name] for n, arg in launch.args.items() if isinstance(arg, Buffer)},
     )
 
 

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import prod
 from typing import Literal
 
 import numpy as np
 
 from kernelscope.checks import Array
 from kernelscope.device.info import Device
-from kernelscope.device.launch import Program, Size
+from kernelscope.device.launch import Launch, Program, Size
 
 Space = Literal["global", "local", "constant"]
 SiteKind = Literal["load", "store", "atomic", "watch"]
@@ -56,11 +55,16 @@ class Trace:
     watches: Array = field(repr=False)
     buffers: dict[str, Array] = field(repr=False)
     sites: tuple[Site, ...] = field(repr=False)
-    program: Program = field(repr=False)
+    launch: Launch = field(repr=False)
+    before: dict[str, Array] = field(repr=False)  # `buffers` as they were at the start
+
+    @property
+    def program(self) -> Program:
+        return self.launch.program
 
     @property
     def group_count(self) -> int:
-        return prod(self.global_size) // prod(self.local_size)
+        return self.launch.group_count
 
     @property
     def is_whole(self) -> bool:

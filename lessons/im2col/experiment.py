@@ -95,5 +95,5 @@ def carry_out(problem: Problem, device: Device) -> Experiment:
     run = run_job(device, job, problem.reference, True, groups)
     trace = run.launches[0].trace
     assert trace
-    origins = measure_origins(device, job, "src", trace.groups)
+    origins = measure_origins(trace)
     return Experiment(problem, run, trace, origins)

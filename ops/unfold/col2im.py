@@ -1,27 +1,46 @@
-"""col2im: the launch plan, and the public function."""
+"""col2im: the launch, and the public function."""
 
 from collections.abc import Sequence
 from functools import partial
 from math import prod
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelscope.checks import converted, switch
-from kernelscope.device.discovery import DeviceChoice, choose_device
-from kernelscope.device.launch import Argument, Buffer, Job, Launch, cover
+from kernelscope.checks import converted
+from kernelscope.device.discovery import choose_device
+from kernelscope.device.info import Device
+from kernelscope.device.launch import Argument, Buffer, Job, Launch, Size, cover
 from kernelscope.errors import InputError
 from kernelscope.limits import MAX_ELEMENTS
 from kernelscope.running import Run, run_job
-from kernelscope.tracing.groups import Groups
 
 from ..elements import Element, stored_type, tensor
 from ..layout import lay_out
+from ..options import Keywords, checked_options
 from ..sources import load_program
 from .reference import col2im_reference
 from .spec import pair
 
 DEFAULT_LOCAL_SIZE = (4, 8, 1)
+
+
+def col2im_launch(
+    device: Device,
+    local_size: object,
+    element: Element,
+    output_shape: Size,
+    byte_strides: tuple[int, int, int],
+    buffers: tuple[str, str] = ("src", "dst"),
+) -> Launch:
+    batch, filters, *image = output_shape
+    items = (filters, prod(image), batch)
+    args: dict[str, Argument] = {"src": Buffer(buffers[0]), "dst": Buffer(buffers[1])}
+    names = ("first", "row_bytes", "plane_bytes", "filters", "pixels", "batch")
+    args |= zip(names, map(np.int32, (*byte_strides, *items)), strict=True)
+    sizes = cover(device, items, local_size, DEFAULT_LOCAL_SIZE)
+    return Launch(load_program("im2col", "col2im", element.copy_defines), "col2im", *sizes, args)
 
 
 def col2im(
@@ -31,17 +50,10 @@ def col2im(
     *,
     pitch: int | None = None,
     offset: int = 0,
-    device: DeviceChoice = None,
-    trace: bool = False,
-    groups: Groups = None,
-    variant: None = None,
-    local_size: int | Sequence[int] | None = None,
-    portable: bool = False,
+    **keywords: Unpack[Keywords],
 ) -> Run:
     """Turns a product (N, OH*OW, F) back into images (N, F, OH, OW). `size` is (OH, OW)."""
-    switch("portable", portable)  # the kernel uses no extension either way
-    if variant is not None:
-        raise InputError(f"col2im has one kernel and no variant {variant!r}; leave it out.")
+    options = checked_options("col2im", keywords)
     given = tensor("m", m, "N, OH*OW, F")
     batch, pixels, filters = given.shape
     image = pair("size", size, MAX_ELEMENTS)
@@ -53,23 +65,8 @@ def col2im(
     layout = lay_out(batch, pixels, filters, (0, 0, 0, 0), pitch, offset)
     values = converted("m", given, element.dtype)
 
-    chosen = choose_device(device)
-    first, row_bytes, plane_bytes = layout.byte_strides(element)
-    numbers = {
-        "first": first,
-        "row_bytes": row_bytes,
-        "plane_bytes": plane_bytes,
-        "filters": filters,
-        "pixels": pixels,
-        "batch": batch,
-    }
-    args: dict[str, Argument] = {"src": Buffer("src"), "dst": Buffer("dst")}
-    args |= {name: np.int32(number) for name, number in numbers.items()}
-    sizes = cover(chosen, (filters, pixels, batch), local_size, DEFAULT_LOCAL_SIZE)
-    launch = Launch(load_program("im2col", "col2im", element.copy_defines), "col2im", *sizes, args)
-    buffers = {
-        "src": layout.pack(values, element),
-        "dst": element.poisoned((batch, filters, *image)),
-    }
-    job = Job(buffers, [launch], output="dst")
-    return run_job(chosen, job, partial(col2im_reference, values, image), trace, groups)
+    device, shape = choose_device(options.device), (batch, filters, *image)
+    launch = col2im_launch(device, options.local_size, element, shape, layout.byte_strides(element))
+    buffers = {"src": layout.pack(values, element), "dst": element.poisoned(shape)}
+    reference = partial(col2im_reference, values, image)
+    return run_job(device, Job(buffers, [launch], "dst"), reference, options.trace, options.groups)

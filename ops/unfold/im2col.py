@@ -3,23 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelscope.checks import Array, converted, switch
-from kernelscope.device.discovery import DeviceChoice, choose_device
+from kernelscope.checks import Array, converted
+from kernelscope.device.discovery import choose_device
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Argument, Buffer, Job, Launch, Size, cover
 from kernelscope.running import Run, run_job
-from kernelscope.tracing.groups import Groups
 
 from ..elements import element_of, tensor, type_name
 from ..layout import Layout, lay_out
+from ..options import Keywords, checked_options
 from ..sources import load_program
 from .reference import im2col_reference
 from .spec import Im2colSpec, checked_spec
-from .variants import Variant, choose_variant
+from .variants import VARIANTS, Variant, choose_variant
 
 DEFAULT_LOCAL_SIZE = (8, 4, 1)
 LANES_OF_1X1 = 4
@@ -41,23 +42,26 @@ class Im2colPlan:
             across = -(-across // LANES_OF_1X1)
         return across, down, self.layout.planes
 
-    def job(self, x: Array, device: Device, local_size: object) -> Job:
+    def launch(self, device: Device, local_size: object, source: str, target: str) -> Launch:
         element = self.spec.element
         kernel = f"im2col_{self.variant.name}"
         args: dict[str, Argument] = {
-            "src": Buffer("src"),
-            "dst": Buffer("dst"),
+            "src": Buffer(source),
+            "dst": Buffer(target),
             "s": self._shape_struct(),
             "pad": element.zero,
             "one": element.one,
         }
         sizes = cover(device, self.work_items, local_size, DEFAULT_LOCAL_SIZE)
-        launch = Launch(load_program("im2col", kernel, element.copy_defines), kernel, *sizes, args)
+        return Launch(load_program("im2col", kernel, element.copy_defines), kernel, *sizes, args)
+
+    def job(self, x: Array, device: Device, local_size: object) -> Job:
+        element = self.spec.element
         buffers = {
             "src": self.layout.pack(x, element),
             "dst": element.poisoned(self.spec.matrix_shape),
         }
-        return Job(buffers, [launch], output="dst")
+        return Job(buffers, [self.launch(device, local_size, "src", "dst")], output="dst")
 
     def _shape_struct(self) -> Array:
         """The fields of shape.h's `Shape`, in its order. It lists x before y."""
@@ -95,24 +99,20 @@ def im2col(
     *,
     pitch: int | None = None,
     offset: int = 0,
-    device: DeviceChoice = None,
-    trace: bool = False,
-    groups: Groups = None,
-    variant: str | None = None,
-    local_size: int | Sequence[int] | None = None,
-    portable: bool = False,
+    **keywords: Unpack[Keywords],
 ) -> Run:
     """Copies each window of `x` (N, C, H, W) into a row of (N, OH*OW, C*KH*KW + bias).
 
     Pairs are (y, x). `padding` is (top, bottom, left, right), "valid" or "same". `pitch` and
     `offset`, in elements, lay the input out in its buffer.
     """
-    switch("portable", portable)  # these kernels use no extension either way
+    options = checked_options("im2col", keywords, VARIANTS)
     given = tensor("x", x, "N, C, H, W")
     element = element_of(type_name(dtype, "x", given), zero_point, frac_bits)
     spec = checked_spec(given.shape, window, stride, padding, dilation, bias, element)
-    plan = plan_im2col(spec, variant, pitch, offset)
+    plan = plan_im2col(spec, options.variant, pitch, offset)
     values = converted("x", given, element.dtype)
-    chosen = choose_device(device)
-    job = plan.job(values, chosen, local_size)
-    return run_job(chosen, job, partial(im2col_reference, values, spec), trace, groups)
+    device = choose_device(options.device)
+    job = plan.job(values, device, options.local_size)
+    reference = partial(im2col_reference, values, spec)
+    return run_job(device, job, reference, options.trace, options.groups)

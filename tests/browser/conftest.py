@@ -1,6 +1,7 @@
 """One Chromium and one server for all browser tests. Any console error fails the test."""
 
 import re
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -39,7 +40,14 @@ def address(harness, browser, best_device):
 
 
 @pytest.fixture
-def visit(harness, browser):
+def serve(harness):
+    """`serve(...)` starts another server, which outlives the test's pages."""
+    with ExitStack() as servers:
+        yield lambda *args: servers.enter_context(harness.serving(*args))
+
+
+@pytest.fixture
+def visit(harness, browser, serve):
     """`visit(url)` gives a Visitor on the settled page."""
     from tests.browser.visitor import Visitor
 

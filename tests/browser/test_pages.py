@@ -65,9 +65,8 @@ def test_the_device_picker_changes_where_it_runs(visit, address, device):
     assert str(device) in user.verdict
 
 
-def test_messages_stay_text(harness, visit, best_device):
+def test_messages_stay_text(serve, visit, best_device):
     name = "**a** [b](c) <i>d</i> :smile: $e$ `f` www.g.test h://i.j k@l.mn :red[o]"
-    with harness.serving({"KERNELSCOPE_DEVICE": name}) as address:
-        alert = visit(address).page.get_by_test_id("stAlert")
-        assert name in alert.inner_text().replace("\u2060", "")
-        assert alert.locator("a, strong, i, code").count() == 0
+    alert = visit(serve({"KERNELSCOPE_DEVICE": name})).page.get_by_test_id("stAlert")
+    assert name in alert.inner_text().replace("\u2060", "")
+    assert alert.locator("a, strong, i, code").count() == 0

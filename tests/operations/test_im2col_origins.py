@@ -14,6 +14,10 @@ from ops.unfold.reference import im2col_reference
 from ops.unfold.spec import checked_spec
 
 
+def origins_of(device, job, group):
+    return measure_origins(run_job(device, job, lambda: None, True, group).launches[0].trace)
+
+
 def plan_of(x, window, variant, dtype, stride=1, padding=0, dilation=1, bias=False, **quantised):
     element = element_of(dtype, quantised.get("zero_point"), quantised.get("frac_bits"))
     spec = checked_spec(x.shape, window, stride, padding, dilation, bias, element)
@@ -34,7 +38,7 @@ def test_each_lane_and_cell_is_traced_to_its_source(device, variant):
     case = usual_case(variant)
     plan = plan_of(**case)
     job = plan.job(case["x"], device, None)
-    origins = measure_origins(device, job, "src", np.array([1]))
+    origins = origins_of(device, job, 1)
     expected = expected_origins(plan)
     assert np.array_equal(origins.buffers["dst"], expected)
 
@@ -53,13 +57,13 @@ def test_a_type_too_narrow_for_an_index_carries_it_in_digits(best_device, varian
     dtype = USUAL_TYPE[variant]
     x = random_tensor((1, 1, side, side), dtype)
     plan = plan_of(x, window, variant, dtype, frac_bits=1 if dtype == "qs8" else None)
-    origins = measure_origins(best_device, plan.job(x, best_device, None), "src", np.array([0]))
+    origins = origins_of(best_device, plan.job(x, best_device, None), 0)
     assert np.array_equal(origins.buffers["dst"], expected_origins(plan))
 
 
 def test_a_masked_lane_has_no_origin(best_device):
     x = random_tensor((1, 1, 3, 3))
     job = plan_of(x, 3, "3x3", "f32", padding=1).job(x, best_device, None)
-    at, _, middle_row, _ = measure_origins(best_device, job, "src", np.array([0])).watches[:4]
+    at, _, middle_row, _ = origins_of(best_device, job, 0).watches[:4]
     assert (at == NOT_COPIED).all()
     assert middle_row[:3].tolist() == [NOT_COPIED, 9, 10]  # offset 3, a border row of 5, a border

@@ -1,0 +1,45 @@
+"""How far a correct floating-point sum of products may lie from the exact one."""
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from kernelscope.checks import Array
+
+# The scaled product, the scaled C, their sum, and the reference itself.
+_ROUNDINGS_TO_OUTPUT = 3
+_ROUNDINGS_OF_FACTORS = 2
+
+
+def product_bound(
+    a: Array,
+    b: Array,
+    accumulator: DTypeLike,
+    c: Array | None = None,
+    alpha: float = 1,
+    beta: float = 0,
+) -> Array:
+    """Per element of alpha * a @ b + beta * c, stored in a's type.
+
+    K products, summed in any order and fused or not, are off by at most K unit roundoffs of
+    the sum of their magnitudes.
+    """
+    left, right, terms = a.astype(float), b.astype(float), a.shape[-1]
+    with np.errstate(all="ignore"):
+        summing = terms * (_unit(accumulator) * (abs(left) @ abs(right)) + _floor(accumulator))
+        size = abs(alpha) * (abs(left @ right) + summing)
+        if c is not None:
+            size += abs(beta * c.astype(float))
+        storing = _ROUNDINGS_TO_OUTPUT * (_unit(a.dtype) * size + _floor(a.dtype))
+        scaling = _ROUNDINGS_OF_FACTORS * _unit(np.float32) * size
+        bound: Array = abs(alpha) * summing + storing + scaling
+    return bound
+
+
+def _unit(dtype: DTypeLike) -> float:
+    return float(np.finfo(np.dtype(dtype).name).eps) / 2
+
+
+def _floor(dtype: DTypeLike) -> float:
+    """What underflow can cost. A device may flush tiny floats to zero, but not tiny halves."""
+    limits = np.finfo(np.dtype(dtype).name)
+    return float(limits.smallest_subnormal if limits.bits == 16 else limits.smallest_normal)

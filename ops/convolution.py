@@ -1,0 +1,100 @@
+"""A whole convolution on the device: im2col, interleave, transpose, multiply, col2im."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import prod
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernelscope.checks import Array, converted, within_size_limit
+from kernelscope.errors import InputError
+from kernelscope.running import Run
+
+from .elements import tensor
+from .matrices.chain import TILE_ROWS, Chain
+from .matrices.product import VARIANTS, checked_product
+from .matrices.steps import multiplied
+from .options import Keywords, checked_options
+from .unfold.col2im import col2im_launch
+from .unfold.im2col import plan_im2col
+from .unfold.reference import col2im_reference, im2col_reference
+from .unfold.spec import Im2colSpec, checked_spec
+
+
+def conv2d(
+    x: ArrayLike,
+    w: ArrayLike,
+    bias: ArrayLike | None = None,
+    stride: int | Sequence[int] = 1,
+    padding: int | Sequence[int] | str = 0,
+    dilation: int | Sequence[int] = 1,
+    dtype: str | None = None,
+    frac_bits: int | None = None,
+    *,
+    accumulate: str | None = None,
+    pitch: int | None = None,
+    offset: int = 0,
+    **keywords: Unpack[Keywords],
+) -> Run:
+    """Slides the filters `w` (F, C, KH, KW) over `x` (N, C, H, W), and gives (N, F, OH, OW)."""
+    options = checked_options("conv2d", keywords, VARIANTS)
+    given = {"x": tensor("x", x, "N, C, H, W"), "w": tensor("w", w, "F, C, KH, KW")}
+    product = checked_product(given, dtype, frac_bits, accumulate, options.variant)
+    element = product.element
+    images, filters = (converted(name, array, element.dtype) for name, array in given.items())
+    check_channels(images, filters)
+    weights = _weight_matrix(filters, bias)
+    window = filters.shape[2:]
+    spec = checked_spec(images.shape, window, stride, padding, dilation, bias is not None, element)
+    unfolding = plan_im2col(spec, None, pitch, offset)
+    shape = (spec.batch, len(filters), *spec.out)
+    within_size_limit("The output", prod(shape))
+
+    chain = Chain(options)
+    chain.buffers["x"] = unfolding.layout.pack(images, element)
+    batch, pixels, depth = spec.matrix_shape
+    block = (TILE_ROWS, element.lanes)
+    a = chain.make_room("The matrix", (batch * pixels, depth), element, block, (depth, 0))
+    chain.launches.append(unfolding.launch(chain.device, options.local_size, "x", a.buffer))
+    b = chain.put("w", weights, element, (1, element.lanes))
+    arithmetic = product.arithmetic(chain)
+    d = multiplied(chain, product.kernel, a, b, arithmetic, arithmetic.scaling(1))
+    chain.buffers["images"] = element.poisoned(shape)
+    first, row_bytes, _ = d.layout.byte_strides(element)
+    strides, buffers = (first, row_bytes, pixels * row_bytes), (d.buffer, "images")
+    chain.launches.append(
+        col2im_launch(chain.device, options.local_size, element, shape, strides, buffers)
+    )
+    in_numpy = partial(convolve_with, images, weights, spec)
+    bound = partial(in_numpy, product.bound) if element.is_float else None
+    return chain.run("images", partial(in_numpy, product.reference), bound, arithmetic.notes)
+
+
+def convolve_with(
+    x: Array, weights: Array, spec: Im2colSpec, multiply: Callable[[Array, Array], Array]
+) -> Array:
+    rows = im2col_reference(x, spec).reshape(-1, len(weights))
+    return col2im_reference(multiply(rows, weights).reshape(len(x), -1, weights.shape[1]), spec.out)
+
+
+def check_channels(x: Array, w: Array) -> None:
+    if x.shape[1] != w.shape[1]:
+        raise InputError(
+            f"x has {x.shape[1]:,} channels but each filter of w has {w.shape[1]:,}; "
+            "make them equal."
+        )
+
+
+def _weight_matrix(filters: Array, bias: object) -> Array:
+    """Filter j is column j, with its bias as the last row."""
+    columns = filters.reshape(len(filters), -1).T
+    if bias is None:
+        return columns
+    last = converted("bias", tensor("bias", bias, "F"), filters.dtype)
+    if len(last) != len(filters):
+        raise InputError(
+            f"bias has {len(last):,} values but w has {len(filters):,} filters; give one for each."
+        )
+    return np.vstack([columns, last])

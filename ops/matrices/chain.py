@@ -1,0 +1,116 @@
+"""Collects launches over matrices that stay on the device from one to the next."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelscope.checks import Array, as_list
+from kernelscope.device.discovery import choose_device
+from kernelscope.device.launch import Argument, Buffer, Job, Launch, Program, Size, cover
+from kernelscope.errors import InputError
+from kernelscope.running import Run, run_job
+
+from ..elements import Element
+from ..layout import Layout, lay_out
+from ..options import Options
+
+PerInput = int | Sequence[int | None] | None
+Placement = tuple[object, object]  # a pitch and an offset, not yet checked
+SNUG: Placement = (None, 0)
+TILE_ROWS = 4
+DEFAULT_LOCAL_SIZE = (4, 4)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    buffer: str
+    element: Element
+    layout: Layout
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.layout.height, self.layout.width
+
+    @property
+    def struct(self) -> Array:
+        """matrix.h's `Matrix`."""
+        first, row_bytes, _ = self.layout.byte_strides(self.element)
+        return np.array([first, row_bytes, *self.shape], np.int32)
+
+    def unpack(self, buffer: Array) -> Array:
+        return np.array(self.layout.cells(buffer)[0], order="C")
+
+
+def placements(names: Sequence[str], pitch: object, offset: object) -> list[Placement]:
+    """One for each input. A single number is the first input's."""
+
+    def per_input(option: str, value: object, default: object) -> list[object]:
+        values = as_list(value)
+        if values is None:
+            values = [value, *[None] * (len(names) - 1)]
+        elif len(values) != len(names):
+            raise InputError(f"{option} must be one number or ({', '.join(names)}), not {value}.")
+        return [default if each is None else each for each in values]
+
+    return list(zip(per_input("pitch", pitch, None), per_input("offset", offset, 0), strict=True))
+
+
+class Chain:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.device = choose_device(options.device)
+        self.buffers: dict[str, Array] = {}
+        self.launches: list[Launch] = []
+
+    def put(
+        self, name: str, values: Array, element: Element, block: Size, place: Placement = SNUG
+    ) -> Matrix:
+        """An input, with a border that makes it whole blocks of (rows, columns)."""
+        matrix = _matrix(name, values.shape, element, block, place)
+        self.buffers[name] = matrix.layout.pack(values, element)
+        return matrix
+
+    def make_room(
+        self, name: str, shape: Size, element: Element, block: Size, place: Placement = SNUG
+    ) -> Matrix:
+        """The same for a result."""
+        matrix = _matrix(name, shape, element, block, place)
+        self.buffers[name] = element.poisoned(matrix.layout.size)
+        return matrix
+
+    def launch(
+        self,
+        program: Program,
+        items: Size,
+        matrices: Mapping[str, tuple[str, Matrix]],
+        **others: Argument,
+    ) -> None:
+        """`matrices` has, for each pointer parameter, the name of its struct and the matrix."""
+        args: dict[str, Argument] = {}
+        for pointer, (struct, matrix) in matrices.items():
+            args |= {pointer: Buffer(matrix.buffer), struct: matrix.struct}
+        sizes = cover(self.device, items, self.options.local_size, DEFAULT_LOCAL_SIZE)
+        kernel = program.file.removesuffix(".cl")
+        self.launches.append(Launch(program, kernel, *sizes, args | others))
+
+    def run(
+        self,
+        result: Matrix | str,
+        reference: Callable[[], Array],
+        tolerance: Callable[[], Array] | None = None,
+        notes: Sequence[str] = (),
+    ) -> Run:
+        """`result` is a matrix, or the name of a buffer that is the output as it stands."""
+        if isinstance(result, Matrix):
+            job = Job(self.buffers, self.launches, result.buffer, result.unpack)
+        else:
+            job = Job(self.buffers, self.launches, result)
+        trace, groups = self.options.trace, self.options.groups
+        return run_job(self.device, job, reference, trace, groups, tolerance, notes)
+
+
+def _matrix(name: str, shape: Size, element: Element, block: Size, place: Placement) -> Matrix:
+    rows, columns = shape
+    border = (0, -rows % block[0], 0, -columns % block[1])
+    return Matrix(name, element, lay_out(1, rows, columns, border, *place, name=name))

@@ -1,0 +1,129 @@
+"""Matrix products in floating point, in fixed point and in quantised bytes."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernelscope.checks import Array, converted, whole_number
+from kernelscope.errors import InputError
+from kernelscope.running import Run
+from kernelscope.words import times
+
+from ..elements import Element, tensor
+from ..options import Keywords, checked_options
+from .arithmetic import Arithmetic, checked_factor
+from .chain import TILE_ROWS, Chain, PerInput, placements
+from .product import VARIANTS, checked_product, kernel_for, result_shape
+from .reference import u8_reference
+from .steps import add_matrix, multiplied
+
+LARGEST_INT = 2**31 - 1
+
+
+def gemm(
+    a: ArrayLike,
+    b: ArrayLike,
+    c: ArrayLike | None = None,
+    alpha: float = 1.0,
+    beta: float = 0.0,
+    dtype: str | None = None,
+    frac_bits: int | None = None,
+    *,
+    accumulate: str | None = None,
+    pitch: PerInput = None,
+    offset: PerInput = 0,
+    **keywords: Unpack[Keywords],
+) -> Run:
+    """alpha * a @ b + beta * c. `pitch` and `offset` are a's, or one each for (a, b, c)."""
+    options = checked_options("gemm", keywords, VARIANTS)
+    given = {"a": tensor("a", a, "M, K"), "b": tensor("b", b, "K, N")}
+    shape = result_shape(**given)
+    product = replace(
+        checked_product(given, dtype, frac_bits, accumulate, options.variant),
+        alpha=checked_factor("alpha", alpha),
+        beta=checked_factor("beta", beta),
+    )
+    element, row = product.element, (1, product.element.lanes)
+    left, right = (converted(name, array, element.dtype) for name, array in given.items())
+    addend = _addend(c, product.beta, shape, element)
+    places = placements("ab" if c is None else "abc", pitch, offset)
+
+    chain = Chain(options)
+    arithmetic = product.arithmetic(chain)
+    kernel, block = ("vector", row) if len(left) == 1 else (product.kernel, (TILE_ROWS, row[1]))
+    lhs = chain.put("a", left, element, block, places[0])
+    rhs = chain.put("b", right, element, row, places[1])
+    result = multiplied(chain, kernel, lhs, rhs, arithmetic, arithmetic.scaling(product.alpha))
+    if addend is not None:
+        added = chain.put("c", addend, element, row, places[2])
+        add_matrix(chain, added, result, arithmetic, product.beta)
+    bound = partial(product.bound, left, right, addend) if element.is_float else None
+    reference = partial(product.reference, left, right, addend)
+    return chain.run(result, reference, bound, arithmetic.notes)
+
+
+def _addend(c: object, beta: float, shape: tuple[int, int], element: Element) -> Array | None:
+    """C's values, if they are to be read."""
+    if c is None:
+        if beta:
+            raise InputError(f"beta is {beta:g} but there is no c; pass c, or leave beta out.")
+        return None
+    given = tensor("c", c, "M, N")
+    if given.shape != shape:
+        raise InputError(
+            f"c is {times(given.shape)} but the product is {times(shape)}; give c that shape."
+        )
+    return converted("c", given, element.dtype) if beta else None
+
+
+def gemm_u8(
+    a: ArrayLike,
+    b: ArrayLike,
+    a_offset: int = 0,
+    b_offset: int = 0,
+    c_offset: int = 0,
+    multiplier: int = 1,
+    shift: int = 0,
+    *,
+    pitch: PerInput = None,
+    offset: PerInput = 0,
+    **keywords: Unpack[Keywords],
+) -> Run:
+    """clamp((((a + a_offset) @ (b + b_offset) + c_offset) * multiplier) >> shift, 0, 255)."""
+    options = checked_options("gemm_u8", keywords, VARIANTS)
+    element = Element("qasymm8")
+    kernel = kernel_for(options.variant, element)
+    left = converted("a", tensor("a", a, "M, K"), element.dtype)
+    right = converted("b", tensor("b", b, "K, N"), element.dtype)
+    result_shape(left, right)
+    asked = {
+        "a_offset": a_offset,
+        "b_offset": b_offset,
+        "c_offset": c_offset,
+        "multiplier": multiplier,
+    }
+    numbers = [whole_number(name, n, -LARGEST_INT, LARGEST_INT) for name, n in asked.items()]
+    numbers.append(whole_number("shift", shift, 0, 63))
+    _check_sums_fit(len(right), *numbers[:2])
+    places = placements("ab", pitch, offset)
+
+    chain = Chain(options)
+    lhs = chain.put("a", left, element, (TILE_ROWS, element.lanes), places[0])
+    rhs = chain.put("b", right, element, (1, element.lanes), places[1])
+    format_ = np.array(numbers, np.int32)
+    result = multiplied(chain, kernel, lhs, rhs, Arithmetic(element, "u8"), format_)
+    return chain.run(result, partial(u8_reference, left, right, *numbers))
+
+
+def _check_sums_fit(depth: int, a_offset: int, b_offset: int) -> None:
+    """For any bytes, so that a call which works once does not fail on other data."""
+    largest = depth * max(abs(a_offset), abs(a_offset + 255))
+    largest *= max(abs(b_offset), abs(b_offset + 255))
+    if largest > LARGEST_INT:
+        raise InputError(
+            f"With K = {depth:,} and offsets {a_offset:,} and {b_offset:,}, a sum could reach "
+            f"{largest:,} and overflow 32 bits; use a smaller K, or offsets nearer -128."
+        )

@@ -1,0 +1,97 @@
+"""The family's two smaller members: bias accumulation and the locally connected product."""
+
+from functools import partial
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernelscope.checks import converted
+from kernelscope.errors import InputError
+from kernelscope.running import Run
+from kernelscope.words import times
+
+from ..bounds import product_bound
+from ..elements import INTEGER_NAMES, Element, element_of, stored_type, tensor
+from ..layout import lay_out
+from ..options import Keywords, checked_options
+from .arithmetic import Arithmetic, arithmetic_for
+from .chain import Chain, PerInput, placements
+from .product import TYPES
+from .reference import add_bias_reference, locally_connected_reference
+from .steps import blocks
+
+BIAS_LANES = 16
+
+
+def add_bias(
+    a: ArrayLike,
+    bias: ArrayLike,
+    dtype: str | None = None,
+    frac_bits: int | None = None,
+    *,
+    pitch: int | None = None,
+    offset: int = 0,
+    **keywords: Unpack[Keywords],
+) -> Run:
+    """Adds `bias` (N) to each row of `a` (M, N). Fixed point saturates; plain integers wrap."""
+    options = checked_options("add_bias", keywords)
+    given, vector = tensor("a", a, "M, N"), tensor("bias", bias, "N")
+    rows, columns = given.shape
+    if len(vector) != columns:
+        raise InputError(
+            f"bias has {len(vector):,} values but a has {columns:,} columns; give it that length."
+        )
+    names = (*INTEGER_NAMES, *TYPES) if frac_bits is None else TYPES
+    element = element_of(stored_type(dtype, given, names), None, frac_bits)
+    values, added = converted("a", given, element.dtype), converted("bias", vector, element.dtype)
+    across = blocks(columns, BIAS_LANES)
+    # The kernel stores whole vectors, so an overhang must not reach the next row.
+    wide = max(lay_out(1, rows, columns, (0, 0, 0, 0), pitch, 0).pitch, across * BIAS_LANES)
+
+    chain = Chain(options)
+    result = chain.put("a", values, element, (1, BIAS_LANES), (wide, offset))
+    source = chain.put("bias", added[None], element, (1, BIAS_LANES))
+    # One addition, rounded once: through float it gives a half the same bits on any device.
+    program = arithmetic_for(element, "f32", chain.device, True).program("add_bias", BIAS_LANES)
+    chain.launch(program, (across, rows), {"src": ("Bias", source), "dst": ("D", result)})
+    # Equal, but a device may choose another NaN.
+    exactly = partial(np.zeros, given.shape) if element.is_float else None
+    return chain.run(result, partial(add_bias_reference, values, added, element), exactly)
+
+
+def locally_connected(
+    a: ArrayLike,
+    w: ArrayLike,
+    *,
+    pitch: PerInput = None,
+    offset: PerInput = 0,
+    **keywords: Unpack[Keywords],
+) -> Run:
+    """`out[m] = a[m] @ w[m]` in f32, for `a` (M, K) and `w` (M, K, N)."""
+    options = checked_options("locally_connected", keywords)
+    element = Element("f32")
+    values = converted("a", tensor("a", a, "M, K"), element.dtype)
+    weights = converted("w", tensor("w", w, "M, K, N"), element.dtype)
+    if weights.shape[:2] != values.shape:
+        raise InputError(
+            f"a is {times(values.shape)} and w is {times(weights.shape)}, so their shapes do not "
+            f"match; w must be {times(values.shape)}×N."
+        )
+    rows, _, columns = weights.shape
+    places, row = placements("aw", pitch, offset), (1, element.lanes)
+
+    chain = Chain(options)
+    lhs = chain.put("a", values, element, (1, 1), places[0])
+    rhs = chain.put("w", weights.reshape(-1, columns), element, row, places[1])
+    result = chain.make_room("the product", (rows, columns), element, row)
+    chain.launch(
+        Arithmetic(element, "f32").program("locally_connected"),
+        (blocks(columns, element.lanes), rows),
+        {"lhs": ("A", lhs), "rhs": ("W", rhs), "dst": ("D", result)},
+    )
+    return chain.run(
+        result,
+        partial(locally_connected_reference, values, weights),
+        lambda: product_bound(values[:, None], weights, element.dtype)[:, 0],
+    )
