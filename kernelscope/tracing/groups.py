@@ -23,6 +23,8 @@ def checked_groups(groups: object) -> list[int] | range | slice | None:
                 f"groups is {groups}; give a slice whole numbers and a step other than 0."
             ) from None
         return groups
+    if isinstance(groups, Mapping):  # its keys would pass for group numbers
+        raise InputError("groups is a dict where one launch is meant; give a list or a slice.")
     if isinstance(groups, np.ndarray):
         groups = groups.tolist()
     numbers = groups if isinstance(groups, Iterable) and not isinstance(groups, str) else [groups]
@@ -34,6 +36,8 @@ def groups_by_launch(
 ) -> list[Array | None]:
     """Each launch records those of the groups that it has. A dict chooses launch by launch."""
     if isinstance(groups, Mapping):
+        if not groups:
+            raise InputError(f"groups is empty; choose launches from 0 to {len(totals) - 1}.")
         for launch in groups:
             whole_number("A launch in groups", launch, 0, len(totals) - 1)
         return [chosen_groups(groups[i], n) if i in groups else None for i, n in enumerate(totals)]
