@@ -26,11 +26,14 @@ def product_bound(
     left, right, terms = a.astype(float), b.astype(float), a.shape[-1]
     with np.errstate(all="ignore"):
         summing = terms * (_unit(accumulator) * (abs(left) @ abs(right)) + _floor(accumulator))
-        size = abs(alpha) * (abs(left @ right) + summing)
+        unscaled = abs(left @ right) + summing
+        size = abs(alpha) * unscaled
         if c is not None:
+            unscaled += abs(c.astype(float))
             size += abs(beta * c.astype(float))
         storing = _ROUNDINGS_TO_OUTPUT * (_unit(a.dtype) * size + _floor(a.dtype))
-        scaling = _ROUNDINGS_OF_FACTORS * _unit(np.float32) * size
+        # alpha and beta travel as floats, so a tiny one underflows.
+        scaling = _ROUNDINGS_OF_FACTORS * _unit(np.float32) * size + _floor(np.float32) * unscaled
         bound: Array = abs(alpha) * summing + storing + scaling
     return bound
 
