@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from kernelscope.checks import Array, converted, within_size_limit
 from kernelscope.errors import InputError
 from kernelscope.running import Run
+from kernelscope.words import count
 
 from .elements import tensor
 from .matrices.chain import TILE_ROWS, Chain
@@ -41,11 +42,14 @@ def conv2d(
     """Slides the filters `w` (F, C, KH, KW) over `x` (N, C, H, W), and gives (N, F, OH, OW)."""
     options = checked_options("conv2d", keywords, VARIANTS)
     given = {"x": tensor("x", x, "N, C, H, W"), "w": tensor("w", w, "F, C, KH, KW")}
+    if bias is not None:
+        given["bias"] = tensor("bias", bias, "F")
     product = checked_product(given, dtype, frac_bits, accumulate, options.variant)
     element = product.element
-    images, filters = (converted(name, array, element.dtype) for name, array in given.items())
+    values = {name: converted(name, array, element.dtype) for name, array in given.items()}
+    images, filters = values["x"], values["w"]
     check_channels(images, filters)
-    weights = _weight_matrix(filters, bias)
+    weights = _weight_matrix(filters, values.get("bias"))
     window = filters.shape[2:]
     spec = checked_spec(images.shape, window, stride, padding, dilation, bias is not None, element)
     unfolding = plan_im2col(spec, None, pitch, offset)
@@ -82,19 +86,19 @@ def convolve_with(
 def check_channels(x: Array, w: Array) -> None:
     if x.shape[1] != w.shape[1]:
         raise InputError(
-            f"x has {x.shape[1]:,} channels but each filter of w has {w.shape[1]:,}; "
+            f"x has {count(x.shape[1], 'channel')} but each filter of w has {w.shape[1]:,}; "
             "make them equal."
         )
 
 
-def _weight_matrix(filters: Array, bias: object) -> Array:
+def _weight_matrix(filters: Array, bias: Array | None) -> Array:
     """Filter j is column j, with its bias as the last row."""
     columns = filters.reshape(len(filters), -1).T
     if bias is None:
         return columns
-    last = converted("bias", tensor("bias", bias, "F"), filters.dtype)
-    if len(last) != len(filters):
+    if len(bias) != len(filters):
         raise InputError(
-            f"bias has {len(last):,} values but w has {len(filters):,} filters; give one for each."
+            f"bias has {count(len(bias), 'value')} but w has {count(len(filters), 'filter')}; "
+            "give one for each."
         )
-    return np.vstack([columns, last])
+    return np.vstack([columns, bias])

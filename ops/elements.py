@@ -1,6 +1,6 @@
 """The element types, and input arrays converted to them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +27,7 @@ TYPE_NAMES = ("f32", "f16", "qasymm8", "qs8", "qs16")
 INTEGER_NAMES = tuple(name for name in _TYPES if name not in TYPE_NAMES)
 VECTOR_BYTES = 16
 MOST_FRAC_BITS = {"qs8": 6, "qs16": 14}
+_EXACT_IN_F32 = 2**24
 _POISON_BITS = {"f32": 0x7FC0DEAD, "f16": 0x7EAD}
 
 
@@ -85,10 +86,22 @@ def stored_type(dtype: object, array: Array, names: Sequence[str] = tuple(_TYPES
     """`dtype` if it is given, else a type that stores `array`, whatever its values mean."""
     if dtype is None:
         matches = (name for name in names if Element(name).dtype.name == array.dtype.name)
-        return next(matches, "f32")
+        match = next(matches, None)
+        if match is None and "int32" in names:
+            _check_whole_numbers_survive(array)
+        return match or "f32"
     if not isinstance(dtype, str) or dtype not in names:
         raise InputError(f"dtype must be one of {', '.join(names)}, not {dtype!r}.")
     return dtype
+
+
+def _check_whole_numbers_survive(array: Array) -> None:
+    """64-bit integers, as lists give, travel as f32; the reference would hide any rounding."""
+    if array.dtype.kind in "iu" and max(-int(array.min()), int(array.max())) > _EXACT_IN_F32:
+        raise InputError(
+            f"{array.dtype.name} values are taken as f32, which rounds those past "
+            f"{_EXACT_IN_F32:,}; pass dtype as int32, uint32 or f32."
+        )
 
 
 def type_name(dtype: object, name: str, array: Array, names: Sequence[str] = TYPE_NAMES) -> str:
@@ -100,6 +113,14 @@ def type_name(dtype: object, name: str, array: Array, names: Sequence[str] = TYP
             f"{', '.join(names)}."
         )
     return stored
+
+
+def check_none_narrowed(dtype: object, operands: Mapping[str, Array]) -> None:
+    """The first operand's type is the default, but f32 is not rounded to it unasked."""
+    (first, array), *others = operands.items()
+    for name, other in others:
+        if dtype is None and (array.dtype.name, other.dtype.name) == ("float16", "float32"):
+            raise InputError(f"{first} is f16 but {name} is f32; convert one, or pass dtype.")
 
 
 def element_of(name: str, zero_point: object, frac_bits: object) -> Element:

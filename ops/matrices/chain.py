@@ -1,12 +1,15 @@
 """Collects launches over matrices that stay on the device from one to the next."""
 
+import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from kernelscope.checks import Array, as_list
 from kernelscope.device.discovery import choose_device
+from kernelscope.device.info import Device
 from kernelscope.device.launch import Argument, Buffer, Job, Launch, Program, Size, cover
 from kernelscope.errors import InputError
 from kernelscope.running import Run, run_job
@@ -50,7 +53,9 @@ def placements(names: Sequence[str], pitch: object, offset: object) -> list[Plac
         if values is None:
             values = [value, *[None] * (len(names) - 1)]
         elif len(values) != len(names):
-            raise InputError(f"{option} must be one number or ({', '.join(names)}), not {value}.")
+            raise InputError(
+                f"{option} must be one number or ({', '.join(names)}), not {reprlib.repr(value)}."
+            )
         return [default if each is None else each for each in values]
 
     return list(zip(per_input("pitch", pitch, None), per_input("offset", offset, 0), strict=True))
@@ -59,9 +64,13 @@ def placements(names: Sequence[str], pitch: object, offset: object) -> list[Plac
 class Chain:
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.device = choose_device(options.device)
         self.buffers: dict[str, Array] = {}
         self.launches: list[Launch] = []
+
+    @cached_property
+    def device(self) -> Device:
+        """Chosen on first use, so that a bad input is named even where no device works."""
+        return choose_device(self.options.device)
 
     def put(
         self, name: str, values: Array, element: Element, block: Size, place: Placement = SNUG

@@ -41,42 +41,41 @@ def gemm(
     options = checked_options("gemm", keywords, VARIANTS)
     given = {"a": tensor("a", a, "M, K"), "b": tensor("b", b, "K, N")}
     shape = result_shape(**given)
-    product = replace(
-        checked_product(given, dtype, frac_bits, accumulate, options.variant),
-        alpha=checked_factor("alpha", alpha),
-        beta=checked_factor("beta", beta),
-    )
+    alpha, beta = checked_factor("alpha", alpha), checked_factor("beta", beta)
+    given |= _addend(c, beta, shape)
+    product = checked_product(given, dtype, frac_bits, accumulate, options.variant)
+    product = replace(product, alpha=alpha, beta=beta)
     element, row = product.element, (1, product.element.lanes)
-    left, right = (converted(name, array, element.dtype) for name, array in given.items())
-    addend = _addend(c, product.beta, shape, element)
+    values = {name: converted(name, array, element.dtype) for name, array in given.items()}
+    left, right, addend = values["a"], values["b"], values.get("c")
     places = placements("ab" if c is None else "abc", pitch, offset)
 
     chain = Chain(options)
-    arithmetic = product.arithmetic(chain)
     kernel, block = ("vector", row) if len(left) == 1 else (product.kernel, (TILE_ROWS, row[1]))
     lhs = chain.put("a", left, element, block, places[0])
     rhs = chain.put("b", right, element, row, places[1])
+    added = None if addend is None else chain.put("c", addend, element, row, places[2])
+    arithmetic = product.arithmetic(chain)
     result = multiplied(chain, kernel, lhs, rhs, arithmetic, arithmetic.scaling(product.alpha))
-    if addend is not None:
-        added = chain.put("c", addend, element, row, places[2])
+    if added is not None:
         add_matrix(chain, added, result, arithmetic, product.beta)
     bound = partial(product.bound, left, right, addend) if element.is_float else None
     reference = partial(product.reference, left, right, addend)
     return chain.run(result, reference, bound, arithmetic.notes)
 
 
-def _addend(c: object, beta: float, shape: tuple[int, int], element: Element) -> Array | None:
-    """C's values, if they are to be read."""
+def _addend(c: object, beta: float, shape: tuple[int, int]) -> dict[str, Array]:
+    """C by its name, if it is to be read."""
     if c is None:
         if beta:
             raise InputError(f"beta is {beta:g} but there is no c; pass c, or leave beta out.")
-        return None
+        return {}
     given = tensor("c", c, "M, N")
     if given.shape != shape:
         raise InputError(
             f"c is {times(given.shape)} but the product is {times(shape)}; give c that shape."
         )
-    return converted("c", given, element.dtype) if beta else None
+    return {"c": given} if beta else {}
 
 
 def gemm_u8(

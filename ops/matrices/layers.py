@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from kernelscope.checks import converted
 from kernelscope.errors import InputError
 from kernelscope.running import Run
-from kernelscope.words import times
+from kernelscope.words import count, times
 
 from ..bounds import product_bound
-from ..elements import INTEGER_NAMES, Element, element_of, stored_type, tensor
+from ..elements import INTEGER_NAMES, Element, check_none_narrowed, element_of, stored_type, tensor
 from ..layout import lay_out
 from ..options import Keywords, checked_options
 from .arithmetic import Arithmetic, arithmetic_for
@@ -40,14 +40,18 @@ def add_bias(
     rows, columns = given.shape
     if len(vector) != columns:
         raise InputError(
-            f"bias has {len(vector):,} values but a has {columns:,} columns; give it that length."
+            f"bias has {count(len(vector), 'value')} but a has {count(columns, 'column')}; "
+            "give it that length."
         )
-    names = (*INTEGER_NAMES, *TYPES) if frac_bits is None else TYPES
+    check_none_narrowed(dtype, {"a": given, "bias": vector})
+    # int8 and int16 arrays are fixed point only if frac_bits says so.
+    names = (*INTEGER_NAMES, *TYPES) if frac_bits is None else (*TYPES, *INTEGER_NAMES)
     element = element_of(stored_type(dtype, given, names), None, frac_bits)
     values, added = converted("a", given, element.dtype), converted("bias", vector, element.dtype)
     across = blocks(columns, BIAS_LANES)
     # The kernel stores whole vectors, so an overhang must not reach the next row.
-    wide = max(lay_out(1, rows, columns, (0, 0, 0, 0), pitch, 0).pitch, across * BIAS_LANES)
+    asked = lay_out(1, rows, columns, (0, 0, 0, 0), pitch, 0, "a")
+    wide = max(asked.pitch, across * BIAS_LANES)
 
     chain = Chain(options)
     result = chain.put("a", values, element, (1, BIAS_LANES), (wide, offset))

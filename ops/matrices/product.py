@@ -7,7 +7,7 @@ from kernelscope.errors import InputError
 from kernelscope.words import times
 
 from ..bounds import product_bound
-from ..elements import Element, element_of, type_name
+from ..elements import Element, check_none_narrowed, element_of, type_name
 from .arithmetic import Arithmetic, arithmetic_for, checked_accumulator, fixed_factor
 from .chain import Chain
 from .reference import fixed_reference, float_reference
@@ -44,13 +44,11 @@ def checked_product(
     accumulate: object,
     variant: str | None,
 ) -> Product:
-    """With no `dtype`, the first operand's type is taken, and no other is narrowed to it."""
+    """With no `dtype`, the first operand's type is taken."""
     if isinstance(dtype, str) and dtype == "qasymm8":
         raise InputError(f"dtype must be one of {', '.join(TYPES)}; for bytes use gemm_u8.")
-    (first, name), *others = ((n, type_name(dtype, n, a, TYPES)) for n, a in operands.items())
-    for other, its_name in others:
-        if (name, its_name) == ("f16", "f32") and operands[other].dtype.name == "float32":
-            raise InputError(f"{first} is f16 but {other} is f32; convert one, or pass dtype.")
+    name, *_ = (type_name(dtype, *operand, TYPES) for operand in operands.items())
+    check_none_narrowed(dtype, operands)
     element = element_of(name, None, frac_bits)
     return Product(element, checked_accumulator(accumulate, element), kernel_for(variant, element))
 

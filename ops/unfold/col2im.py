@@ -15,6 +15,7 @@ from kernelscope.device.launch import Argument, Buffer, Job, Launch, Size, cover
 from kernelscope.errors import InputError
 from kernelscope.limits import MAX_ELEMENTS
 from kernelscope.running import Run, run_job
+from kernelscope.words import count
 
 from ..elements import Element, stored_type, tensor
 from ..layout import lay_out
@@ -59,7 +60,8 @@ def col2im(
     image = pair("size", size, MAX_ELEMENTS)
     if prod(image) != pixels:
         raise InputError(
-            f"size {image} has {prod(image):,} pixels but m has {pixels:,} rows; make them equal."
+            f"size {image} has {count(prod(image), 'pixel')} but m has {count(pixels, 'row')}; "
+            "make them equal."
         )
     element = Element(stored_type(dtype, given))
     layout = lay_out(batch, pixels, filters, (0, 0, 0, 0), pitch, offset)

@@ -152,7 +152,7 @@ X = np.ones((1, 2, 4, 5), np.float32)
         ({"dtype": "qs8"}, "qs8 needs frac_bits"),
         ({"dtype": "qs8", "frac_bits": 7}, "frac_bits must be from 1 to 6"),
         ({"dtype": "qs16", "frac_bits": 15}, "frac_bits must be from 1 to 14"),
-        ({"pitch": 4}, "pitch 4 is narrower than a row; use 5"),
+        ({"pitch": 4}, "pitch 4 is narrower than a row of the input; use 5"),
         ({"offset": -1}, "offset must be from 0"),
         ({"variant": "7x7"}, "variant must be one of"),
         ({"variant": "5x5"}, "needs a 5×5 window.* 3x3 or generic_nopad or generic"),
