@@ -1,50 +1,12 @@
 """The plain kernels under Oclgrind, a simulator that checks bounds and races by itself."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from unfold_cases import USUAL_TYPE, random_tensor, usual_case
 
 import ops
-from kernelscope.device.discovery import survey
 from kernelscope.device.launch import Buffer, Job, Launch, Program
-from kernelscope.device.pool import pool_for
 from kernelscope.running import run_job
-
-LIBRARY = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
-
-
-@pytest.fixture(scope="module")
-def log(tmp_path_factory):
-    return tmp_path_factory.mktemp("oclgrind") / "errors.log"
-
-
-@pytest.fixture(scope="module")
-def oclgrind(missing, log):
-    if not LIBRARY.exists():
-        missing("Oclgrind is not installed")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("KERNELSCOPE_DRIVERS", str(LIBRARY))
-        (simulator,) = survey().devices
-    pool = pool_for(simulator.driver)
-    pool.stop_idle()  # only a new worker sees the settings
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("OCLGRIND_LOG", str(log))
-        patch.setenv("OCLGRIND_DATA_RACES", "1")
-        yield simulator
-    pool.stop_idle()
-
-
-@pytest.fixture
-def complaints(log):
-    """What Oclgrind has reported since the test began."""
-
-    def so_far():
-        return log.read_text() if log.exists() else ""
-
-    start = len(so_far())
-    return lambda: so_far()[start:]
 
 
 @pytest.mark.parametrize("variant", USUAL_TYPE)

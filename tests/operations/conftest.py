@@ -1,0 +1,62 @@
+"""Devices for the operations' tests."""
+
+from pathlib import Path
+
+import pytest
+
+from kernelscope.device.discovery import survey
+from kernelscope.device.pool import pool_for
+
+LIBRARY = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
+
+
+def pytest_generate_tests(metafunc):
+    """`ranked_device` is each device in turn, but only the best outside the exhaustive set."""
+    if "ranked_device" in metafunc.fixturenames:
+        devices = [
+            pytest.param(
+                each,
+                id=f"{each.platform.split()[0]}-{each.kind}",
+                marks=[pytest.mark.exhaustive] if rank else [],
+            )
+            for rank, each in enumerate(survey().devices)
+        ]
+        metafunc.parametrize("ranked_device", devices or [None], indirect=True, scope="session")
+
+
+@pytest.fixture(scope="session")
+def ranked_device(request, missing):
+    return request.param or missing("no OpenCL device works")
+
+
+@pytest.fixture(scope="module")
+def oclgrind_log(tmp_path_factory):
+    return tmp_path_factory.mktemp("oclgrind") / "errors.log"
+
+
+@pytest.fixture(scope="module")
+def oclgrind(missing, oclgrind_log):
+    """A simulated device that checks bounds and races by itself."""
+    if not LIBRARY.exists():
+        missing("Oclgrind is not installed")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KERNELSCOPE_DRIVERS", str(LIBRARY))
+        (simulator,) = survey().devices
+    pool = pool_for(simulator.driver)
+    pool.stop_idle()  # only a new worker sees the settings
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OCLGRIND_LOG", str(oclgrind_log))
+        patch.setenv("OCLGRIND_DATA_RACES", "1")
+        yield simulator
+    pool.stop_idle()
+
+
+@pytest.fixture
+def complaints(oclgrind_log):
+    """What Oclgrind has reported since the test began."""
+
+    def so_far():
+        return oclgrind_log.read_text() if oclgrind_log.exists() else ""
+
+    start = len(so_far())
+    return lambda: so_far()[start:]
