@@ -1,10 +1,10 @@
 """Numbers as they appear in sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def count(amount: int, noun: str, plural: str = "") -> str:
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 
 
 def byte_size(size: int) -> str:
@@ -19,6 +19,23 @@ def times(sizes: Iterable[int]) -> str:
 
 def span(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}–{last}"
+
+
+def number(value: float, digits: int = 6) -> str:
+    text = (
+        f"{value:.0f}" if float(value).is_integer() and abs(value) < 1e10 else f"{value:.{digits}g}"
+    )
+    return text.replace("-", "−").replace("nan", "NaN").replace("inf", "∞")
+
+
+def labels(numbers: Iterable[int]) -> list[str]:
+    return [str(each).replace("-", "−") for each in numbers]
+
+
+def numbered_lanes(lanes: Sequence[int]) -> str:
+    if len(lanes) > 3 and list(lanes) == list(range(lanes[0], lanes[-1] + 1)):
+        return f"lanes {span(lanes[0], lanes[-1])}"
+    return f"{'lane' if len(lanes) == 1 else 'lanes'} {listing(lanes)}"
 
 
 def listing(items: Iterable[object]) -> str:

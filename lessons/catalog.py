@@ -9,5 +9,29 @@ LESSONS = (
         "How sliding windows become the rows of a matrix: vector loads, masks for padding, and "
         "what the copies cost.",
     ),
+    PageLink(
+        "pages/layouts.py",
+        "Layouts",
+        "Why a fast multiply first reshapes its operands: the 4×4 interleave, the 16-byte "
+        "transposition, and the cache lines that they save.",
+    ),
+    PageLink(
+        "pages/gemm.py",
+        "GEMM",
+        "A tile of the product grows in registers, one outer product at a time, in every kernel "
+        "of the family.",
+    ),
+    PageLink(
+        "pages/precision.py",
+        "Precision",
+        "One product in six number formats: bit fields, rounding, saturation, and the 4,096 ones "
+        "that sum to 2,048.",
+    ),
+    PageLink(
+        "pages/convolution.py",
+        "Convolution",
+        "All of it together: a picture passes through five kernels, and one pixel is followed "
+        "back through them.",
+    ),
 )
 PAGES = (PageLink("app.py", "Home"), *LESSONS)

@@ -12,7 +12,8 @@ from kernelscope.device.launch import Argument, Buffer, Job, Launch, cover
 from kernelscope.running import Run, run_job
 from kernelscope.tracing.origins import measure_origins
 from kernelscope.view.arrangement import above, arrange, beside
-from kernelscope.view.copy_flow import CopyFlow, Side
+from kernelscope.view.copy_flow import CopyFlow
+from kernelscope.view.flow import Side
 from kernelscope.view.launch_panels import Registers, WorkItems
 from kernelscope.view.moments import moments_of
 from kernelscope.view.scene import Board, Field, Panel, Role, Scene
@@ -71,7 +72,8 @@ def perform(device: Device) -> tuple[Run, Scene]:
     moments, board, scale = moments_of(trace), Board(), (0.0, float(numbers.max()))
     source = board.add(_buffer("src", numbers, Role.DATA, scale))
     target = board.add(_buffer("dst", numbers * np.nan, Role.EMPTY, scale))
-    registers, items = Registers(board, trace, moments, scale), WorkItems(board, trace, moments)
+    registers = Registers(board, trace, moments)
+    lanes, items = registers.add_rows(["v"], scale), WorkItems(board, trace, moments)
     flow = CopyFlow(
         trace,
         moments,
@@ -91,7 +93,7 @@ def perform(device: Device) -> tuple[Run, Scene]:
     return run, Scene(
         description="Work-items copy src to dst through their registers, four numbers at a time.",
         panels=board.panels,
-        boxes=arrange(above(items.panel, beside(source, registers.panel, target))),
+        boxes=arrange(above(items.panel, beside(source, lanes, target))),
         actions=flow.actions,
         tracks=[replace(t, name=name) for t, (name, _, _) in zip(by_term, TERMS, strict=True)],
         sources={trace.program.file: trace.program.source},

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from kernelscope.ui import results
-from kernelscope.ui.lesson_page import open_lesson
+from kernelscope.ui.lesson_page import close_lesson, open_lesson
 from lessons.catalog import PAGES
 from lessons.im2col import figures, prose
 from lessons.im2col.lesson import LESSON
@@ -31,7 +31,5 @@ st.markdown(
     "NumPy builds the same matrix from views and transposes, with none of the kernel's index "
     "arithmetic. The device's buffer starts full of junk, so a cell that was missed would show."
 )
-results.figure(partial(figures.device_and_numpy, experiment))
-results.numpy_code(LESSON.references)
-st.expander("Run these settings from Python").code(prose.python_call(experiment.problem))
-results.still_picture(showing.scene)
+results.device_and_numpy(showing.run, showing.scene.is_picture)
+close_lesson(LESSON, showing, prose.from_python(experiment.problem), PAGES)

@@ -25,6 +25,10 @@ class Program:
     defines: Mapping[str, str] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def files(self) -> dict[str, str]:
+        return {self.file: self.source, **self.headers}
+
     def single_text(self) -> str:
         """One text with the headers pasted in, since drivers mishandle include paths."""
         defines = "".join(f"#define {name} {value}\n" for name, value in self.defines.items())

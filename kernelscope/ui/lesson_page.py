@@ -1,4 +1,4 @@
-"""The top of every lesson: controls, heading, verdict and player."""
+"""How every lesson begins and ends."""
 
 import time
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from kernelscope.view.controls import PageLink
 from kernelscope.view.lesson import Experiment, Lesson, Settings, Showing
 
 _HEAD_START_SECONDS = 0.15
+_HEADING_HEIGHT, _STRIP_HEIGHT = 134, 36  # pixels above the player
 
 
 def open_lesson(
@@ -22,13 +23,27 @@ def open_lesson(
     # Redrawing the controls takes as long as the run, so after a change the picture goes first.
     changed = widgets.just_changed(lesson.defaults)
     settings = changed or widgets.controls(sidebar, lesson.defaults, lesson.sections)
-    showing = _show(lesson, settings)
+    showing = _show(lesson, widgets.with_stage(settings))
     if changed:
         time.sleep(_HEAD_START_SECONDS)
         widgets.controls(sidebar, lesson.defaults, lesson.sections)
     if showing is None:
         st.stop()
     return showing
+
+
+def close_lesson(
+    lesson: Lesson[Settings, Experiment],
+    showing: Showing[Experiment],
+    python: str,
+    pages: Sequence[PageLink],
+) -> None:
+    results.numpy_code(lesson.references)
+    st.expander("Run these settings from Python").code(python)
+    results.still_picture(showing.scene)
+    following = [page.label for page in pages].index(lesson.name) + 1
+    for page in pages[following : following + 1]:
+        st.page_link(page.script, label=f"**Next: {page.label}**  →")
 
 
 def _show(lesson: Lesson[Settings, Experiment], settings: Settings) -> Showing[Experiment] | None:
@@ -45,6 +60,8 @@ def _show(lesson: Lesson[Settings, Experiment], settings: Settings) -> Showing[E
         frame.explain(error)
         return None
     results.verdict(showing.run, showing.note)
-    results.player(showing.scene)
+    if showing.stages:
+        widgets.stage_strip(showing.stages)
+    results.player(showing.scene, reserve=_HEADING_HEIGHT + _STRIP_HEIGHT * bool(showing.stages))
     st.caption(results.ORDER_IS_A_MODEL)
     return showing

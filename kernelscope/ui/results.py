@@ -12,9 +12,11 @@ import streamlit as st
 from matplotlib.figure import Figure
 
 from kernelscope.running import Run
+from kernelscope.ui.text import literal
 from kernelscope.view.bundle import player_script, player_style
 from kernelscope.view.drawing import as_png
 from kernelscope.view.encode import encode
+from kernelscope.view.figures import side_by_side
 from kernelscope.view.palette import THEMES, Theme
 from kernelscope.view.scene import Scene
 from kernelscope.view.still import still
@@ -22,7 +24,6 @@ from kernelscope.view.still import still
 Result = TypeVar("Result")
 Args = TypeVarTuple("Args")
 
-LESSON_HEADING_HEIGHT = 134  # pixels above a lesson's player
 ORDER_IS_A_MODEL = (
     "Every address and value above was recorded from the kernel. Their order is a model: each "
     "work-item's own steps are in program order, but hardware runs work-items in no fixed order. "
@@ -34,7 +35,8 @@ def remembered(key: str, compute: Callable[[*Args], Result], *args: *Args) -> Re
     """The session's last result if the arguments are the same, so a rerun launches nothing."""
     slot, call = f"remembered {key}", (compute.__module__, args)
     if slot not in st.session_state or st.session_state[slot][0] != call:
-        result = compute(*args)
+        with st.spinner("Building and running the kernels…"):
+            result = compute(*args)
         st.session_state[slot] = call, result
         return result
     return cast(Result, st.session_state[slot][1])
@@ -47,9 +49,11 @@ def verdict(run: Run, note: str = "") -> None:
         launches[0].kernel if len(launches) == 1 else f"{len(launches)} launches",
         f"{milliseconds:.3g} ms on {run.device}",
         note,
+        *run.notes,
         "compiled for this run" if any(launch.built for launch in launches) else "",
     ]
-    headline = "✓ Matches NumPy bit for bit" if run.ok else "✗ Differs from NumPy"
+    agreement = "bit for bit" if run.tolerance is None else "within its error bound"
+    headline = f"✓ Matches NumPy {agreement}" if run.ok else "✗ Differs from NumPy"
     spans = "".join(f"<span>{html.escape(detail)}</span>" for detail in details if detail)
     state = "right" if run.ok else "wrong"
     st.html(f'<div class="verdict {state}"><b>{html.escape(headline)}</b>{spans}</div>')
@@ -62,7 +66,7 @@ def player(
     scene: Scene,
     key: str = "player",
     *,
-    reserve: int = LESSON_HEADING_HEIGHT,
+    reserve: int = 0,
     tallest: int = 700,
     autoplay: bool = False,
     with_facts: bool = True,
@@ -85,6 +89,15 @@ def player(
 def figure(make: Callable[[Theme], Figure]) -> None:
     theme = THEMES["dark" if st.context.theme.type == "dark" else "light"]
     st.image(as_png(lambda: make(theme)), width="stretch", output_format="PNG")
+
+
+def device_and_numpy(run: Run, is_picture: bool = False) -> None:
+    matrices = {"Device": run.output, "NumPy": run.reference}
+    figure(lambda theme: side_by_side(matrices, theme, run.wrong, is_picture))
+
+
+def timed_on(run: Run) -> None:
+    st.caption(literal(f"Times are from one run on {run.device}."))
 
 
 def numpy_code(functions: Sequence[Callable[..., Any]]) -> None:

@@ -1,5 +1,6 @@
 """Draws a lesson's controls and presets, and keeps them in the URL."""
 
+import html
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -7,17 +8,21 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kernelscope.view.controls import Choice, Control, Number, Section
-from kernelscope.view.lesson import Settings
+from kernelscope.view.controls import Choice, Control, Number, Section, Text
+from kernelscope.view.lesson import Settings, Stages
 
 _CHANGED = "a control changed"
+STAGE = "stage"
+LONGEST_TEXT = 600
 
 
 def just_changed(defaults: Settings) -> Settings | None:
     """The settings, if this run began with a change to one of their controls."""
     if not st.session_state.pop(_CHANGED, False):
         return None
-    return replace(defaults, **{key: st.session_state[key] for key in asdict(defaults)})
+    return replace(
+        defaults, **{key: st.session_state[key] for key in asdict(defaults) if key != STAGE}
+    )
 
 
 def controls(place: DeltaGenerator, defaults: Settings, sections: Sequence[Section]) -> Settings:
@@ -31,6 +36,28 @@ def controls(place: DeltaGenerator, defaults: Settings, sections: Sequence[Secti
                         value = _widget(control, getattr(defaults, control.key), settings)
                     settings = replace(settings, **{control.key: value})
     return settings
+
+
+def with_stage(settings: Settings) -> Settings:
+    """The strip is drawn after the run, so its choice is read here."""
+    asked = st.session_state.get(STAGE, st.query_params.get(STAGE))
+    return replace(settings, **{STAGE: asked}) if asked and hasattr(settings, STAGE) else settings
+
+
+def stage_strip(stages: Stages) -> None:
+    st.session_state[STAGE] = stages.shown
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="strip"):
+        st.html(f"<span>{html.escape(stages.label)}</span>", width="content")
+        st.segmented_control(
+            stages.label,
+            stages.names,
+            default=stages.usual,
+            required=True,
+            key=STAGE,
+            bind="query-params",
+            label_visibility="collapsed",
+        )
+        st.html(f"<span>{html.escape(stages.detail)}</span>", width="content")
 
 
 def heading(title: str, aim: str, presets: Mapping[str, Settings], current: Settings) -> None:
@@ -48,7 +75,11 @@ def _preset_buttons(presets: Mapping[str, Settings], current: Settings) -> None:
         if name := st.session_state["preset"]:
             st.session_state.update(asdict(presets[name]))
 
-    st.session_state["preset"] = next((n for n, each in presets.items() if each == current), None)
+    def but_stage(settings: Settings) -> dict[str, Any]:
+        return asdict(settings) | {STAGE: None}
+
+    equal = (name for name, each in presets.items() if but_stage(each) == but_stage(current))
+    st.session_state["preset"] = next(equal, None)
     st.pills("Presets", list(presets), key="preset", on_change=apply, label_visibility="collapsed")
 
 
@@ -62,9 +93,11 @@ def _widget(control: Control, default: Any, so_far: object) -> Any:
     }
     if isinstance(control, Number):
         kind = type(default)
-        return st.number_input(
-            control.label, kind(control.low), kind(control.high), default, **shared
-        )
+        draw: Any = st.slider if control.is_slider else st.number_input
+        step = control.step and kind(control.step)
+        return draw(control.label, kind(control.low), kind(control.high), default, step, **shared)
+    if isinstance(control, Text):
+        return st.text_area(control.label, default, max_chars=LONGEST_TEXT, **shared)
     if isinstance(control, Choice):
         return st.selectbox(
             control.label, control.options, control.options.index(default), **shared

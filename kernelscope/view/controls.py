@@ -17,6 +17,8 @@ class Number:
     high: float
     help: str = ""
     applies: Callable[[Any], bool] = _always  # given the settings; greyed out if not
+    step: float | None = None
+    is_slider: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,15 @@ class Toggle:
     applies: Callable[[Any], bool] = _always
 
 
-Control = Number | Choice | Toggle
+@dataclass(frozen=True)
+class Text:
+    key: str
+    label: str
+    help: str = ""
+    applies: Callable[[Any], bool] = _always
+
+
+Control = Number | Choice | Toggle | Text
 
 
 @dataclass(frozen=True)

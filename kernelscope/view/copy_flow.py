@@ -1,30 +1,24 @@
-"""Follows each value of a copy kernel from its load, through a register, to its store.
+"""Follows each value of a copy kernel from its load, through registers, to its store.
 
 Addresses and values come from the recording, and identities from the measured origins.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from kernelscope.checks import Array
 from kernelscope.tracing.origins import NOT_COPIED, Origins
 from kernelscope.tracing.trace import Trace
+from kernelscope.view.flow import Effect, Flow, Side, lanes_that
 from kernelscope.view.launch_panels import Registers, WorkItems
-from kernelscope.view.moments import Moment, lane_elements
-from kernelscope.view.scene import NO_CELL, Action, Mark, Outline, Panel, Role, Write, marks_over
-from kernelscope.words import count, listing
+from kernelscope.view.moments import Moment
+from kernelscope.view.scene import NO_CELL, Mark, Outline, Role, Write, marks_over
+from kernelscope.words import listing, numbered_lanes
 
-Effect = tuple[list[Write], list[Mark], str]  # and its caption
-
-
-@dataclass(frozen=True)
-class Side:
-    """The buffer that is read, or the one that is written."""
-
-    panel: Panel
-    describe: Callable[[Sequence[int]], str]  # cells, as in "loads 3 values from ..."
+Held = dict[int, int]  # the origin of what each register cell holds and has not yet stored
 
 
 class Window(NamedTuple):
@@ -34,13 +28,14 @@ class Window(NamedTuple):
     place: Callable[[Moment], tuple[Mark, str]]
 
 
-class _Held(NamedTuple):
-    origin: int
-    role: Role
-    value: float
+class Words(NamedTuple):
+    tensor: str = "the image"
+    filler: str = "padding"
 
 
-class CopyFlow:
+class CopyFlow(Flow):
+    """For a kernel that copies from `src` to `dst`."""
+
     def __init__(
         self,
         trace: Trace,
@@ -51,132 +46,112 @@ class CopyFlow:
         registers: Registers,
         work_items: WorkItems,
         window: Window | None = None,
+        words: Words = Words(),  # noqa: B008 - immutable
     ) -> None:
-        self._source, self._target, self._registers = source, target, registers
-        self._source_roles = source.panel.roles.ravel().tolist()
-        elements = lane_elements(trace.events, source.panel.element_bytes)
-        is_store = trace.events["is_store"][:, None]
-        cells = np.where(is_store, target.panel.cells_at(elements), source.panel.cells_at(elements))
-        self._cells = cells.tolist()
-        self._event_origins = origins.events[:, : cells.shape[1]].tolist()
-        self._watch_origins = origins.watches.tolist()
+        super().__init__(trace, {"src": source, "dst": target}, registers, work_items)
+        self._window, self._words = window, words
+        cells: Array = self.event_cells
+        event_origins = origins.events[:, : cells.shape[1]]
+        self._event_origins, self._watch_origins = event_origins.tolist(), origins.watches.tolist()
+        self._loaded_names = {site.name for site in trace.sites if site.kind == "load"}
+        self._loaded: dict[int, Held] = defaultdict(dict)  # by work-item
+        self._gathered: dict[int, Held] = defaultdict(dict)
 
-        came_from = source.panel.cells_at(origins.events[:, : cells.shape[1]])
-        linked = is_store & (cells != NO_CELL) & (came_from != NO_CELL)
+        came_from = source.panel.cells_at(event_origins)
+        linked = trace.events["is_store"][:, None] & (cells != NO_CELL) & (came_from != NO_CELL)
         self.links = np.unique(np.stack([came_from[linked], cells[linked]], axis=1), axis=0)
+        self.play(moments)
 
-        self.actions: list[Action] = []
-        self.captions: list[str] = []
-        self._held: dict[int, dict[int, _Held]] = {}  # by work-item, then by register cell
-        windows: dict[int, list[Mark]] = {}
-        for moment in moments:
-            if window and moment.site.kind == "watch" and moment.site.name == window.watch:
-                mark, caption = window.place(moment)
-                windows[moment.item] = [mark]
-                writes: list[Write] = []
-                marks: list[Mark] = []
-            else:
-                writes, marks, caption = self._effect(moment)
-            writes += work_items.writes(moment)
-            marks += [*windows.get(moment.item, ()), work_items.mark(moment)]
-            owner = registers.owners[moment.item]
-            self.actions.append(Action(writes, marks, moment.site.file, moment.site.line, owner))
-            self.captions.append(caption)
+    def load(self, moment: Moment) -> Effect:
+        lanes, origins = self.registers.cells(moment), self._event_origins[moment.row]
+        self._loaded[moment.item].update(zip(lanes, origins, strict=False))
+        return super().load(moment)
 
-    def _effect(self, moment: Moment) -> Effect:
-        held = self._held.setdefault(moment.item, {})
-        show = {"load": self._load, "watch": self._watch, "store": self._store}[moment.site.kind]
-        return show(moment, held)
-
-    def _load(self, moment: Moment, held: dict[int, _Held]) -> Effect:
-        lanes = self._registers.cells(moment)
-        cells = self._cells[moment.row][: len(lanes)]
-        writes = []
-        for lane, cell, value, origin in zip(
-            lanes, cells, moment.values, self._event_origins[moment.row], strict=False
-        ):
-            if cell != NO_CELL:
-                role = self._source_roles[cell - self._source.panel.first]
-            else:
-                role = Role.FAULT if moment.out_of_bounds else Role.POISON
-            held[lane] = _Held(origin, role, value)
-            writes.append(Write(lane, value, role, cell))
-        marks = marks_over(Outline.LOAD, self._source.panel, cells)
-        marks.append(Mark(Outline.LOAD, lanes[0], 1, len(lanes)))
-        junk = _lanes_that(writes, Role.POISON, "junk from outside the tensor")
-        caption = (
-            f"loads {count(len(lanes), 'value')} from {self._source.describe(cells)} "
-            f"into {moment.site.name}{junk}."
+    def watch(self, moment: Moment) -> Effect:
+        if self._window and moment.site.name == self._window.watch:
+            mark, caption = self._window.place(moment)
+            self.lasting[moment.item] = [mark]
+            return Effect([], [], caption)
+        return (
+            self._mask(moment) if moment.site.name in self._loaded_names else self._gather(moment)
         )
-        return writes, marks, caption
 
-    def _watch(self, moment: Moment, held: dict[int, _Held]) -> Effect:
-        lanes, name = self._registers.cells(moment), moment.site.name
-        writes, masked, repeated = [], [], []
-        for number, (lane, value) in enumerate(zip(lanes, moment.values, strict=True)):
-            origin, before = self._watch_origins[moment.row][number], held.get(lane)
-            if origin == NOT_COPIED:
-                was_junk = before is not None and before.role == Role.POISON
-                writes.append(Write(lane, value, Role.PADDING, lane if was_junk else NO_CELL))
-                masked.append(number)
-            elif before is None or before.origin != origin:
-                giver = _holder(held, origin, value)
-                role = held[giver].role if giver != NO_CELL else Role.DATA
-                writes.append(Write(lane, value, role, giver))
-                repeated.append(number)
-            else:
-                continue
-            held[lane] = _Held(origin, writes[-1].role, value)
-        if masked and len(lanes) == 1:
-            caption = f"is outside the image, so it sets {name} to the padding, {value:g}."
-        elif masked:
-            caption = f"masks {_numbered(masked)} of {name} with the padding, {writes[0].value:g}."
-        elif repeated:
-            caption = f"overwrites {_numbered(repeated)} of {name} with a lane that is inside."
-        else:
-            caption = f"keeps {name} as it is: all of it lies inside the image."
-        changed = [write.cell for write in writes] or lanes
-        return writes, marks_over(Outline.CHANGE, self._registers.panel, changed), caption
-
-    def _store(self, moment: Moment, held: dict[int, _Held]) -> Effect:
-        cells = self._cells[moment.row][: len(moment.values)]
-        writes = []
+    def store(self, moment: Moment) -> Effect:
+        held = self._gathered.get(moment.item) or self._loaded[moment.item]
+        cells, writes = self.cells(moment), []
         for cell, value, origin in zip(
             cells, moment.values, self._event_origins[moment.row], strict=False
         ):
-            lane = _holder(held, origin, value)
+            lane = self._holder(held, origin, value)
             if lane != NO_CELL:
-                role = held.pop(lane).role
+                role = self.latest[lane].role
+                del held[lane]
             else:
                 role = Role.CONSTANT if origin == NOT_COPIED else Role.DATA
             if cell != NO_CELL:
                 writes.append(Write(cell, value, role, lane))
-        marks = marks_over(Outline.STORE, self._target.panel, cells)
-        marks += marks_over(Outline.STORE, self._registers.panel, [w.source for w in writes])
+        marks = marks_over(Outline.STORE, self.sides["dst"].panel, cells)
+        marks += self.registers.marks(Outline.STORE, [write.source for write in writes])
         if [write.role for write in writes] == [Role.CONSTANT]:
             what = f"the constant {writes[0].value:g}"
         else:
             what = f"{len(cells)} values at once" if len(cells) > 1 else "1 value"
-        padding = _lanes_that(writes, Role.PADDING, "padding")
-        return writes, marks, f"stores {what} to {self._target.describe(cells)}{padding}."
+        filled = lanes_that(writes, Role.PADDING, self._words.filler)
+        return Effect(writes, marks, f"stores {what} to {self.place(moment)}{filled}.")
 
+    def _mask(self, moment: Moment) -> Effect:
+        """A variable that was loaded has some lanes replaced."""
+        lanes, name, held = (
+            self.registers.cells(moment),
+            moment.site.name,
+            self._loaded[moment.item],
+        )
+        writes, masked, repeated = [], [], []
+        for number, (lane, value) in enumerate(zip(lanes, moment.values, strict=True)):
+            origin = self._watch_origins[moment.row][number]
+            if origin == NOT_COPIED:
+                was_junk = lane in held and self.latest[lane].role == Role.POISON
+                writes.append(Write(lane, value, Role.PADDING, lane if was_junk else NO_CELL))
+                masked.append(number)
+            elif held.get(lane) != origin:
+                giver = self._holder(held, origin, value)
+                role = self.latest[giver].role if giver != NO_CELL else Role.DATA
+                writes.append(Write(lane, value, role, giver))
+                repeated.append(number)
+            held[lane] = origin
+        tensor, filler = self._words
+        if masked and len(lanes) == 1:
+            caption = f"is outside {tensor}, so it sets {name} to the {filler}, {value:g}."
+        elif masked:
+            caption = (
+                f"masks {numbered_lanes(masked)} of {name} with the {filler}, {writes[0].value:g}."
+            )
+        elif repeated:
+            caption = f"overwrites {numbered_lanes(repeated)} of {name} with a lane that is inside."
+        else:
+            caption = f"keeps {name} as it is: all of it lies inside {tensor}."
+        changed = [write.cell for write in writes] or lanes
+        return Effect(writes, self.registers.marks(Outline.CHANGE, changed), caption)
 
-def _holder(held: dict[int, _Held], origin: int, value: float) -> int:
-    """The first register cell that has this element, or this constant, and is not yet stored."""
-    for cell, each in held.items():
-        if each.origin == origin and (origin != NOT_COPIED or each.value == value):
-            return cell
-    return NO_CELL
+    def _gather(self, moment: Moment) -> Effect:
+        """A new variable is made from lanes of those that were loaded."""
+        lanes, held = self.registers.cells(moment), self._loaded[moment.item]
+        origins = self._watch_origins[moment.row][: len(lanes)]
+        self._gathered[moment.item].update(zip(lanes, origins, strict=True))
+        # One constant is like another, so which lane it came from cannot be measured.
+        givers = [NO_CELL if o == NOT_COPIED else self._holder(held, o, 0) for o in origins]
+        roles = [Role.PADDING if each == NO_CELL else self.latest[each].role for each in givers]
+        places = [self.registers.name_and_lane(each) for each in givers if each != NO_CELL]
+        if places:
+            names, numbers = (dict.fromkeys(part) for part in zip(*places, strict=True))
+            caption = f"gathers {numbered_lanes(list(numbers))} of {listing(names)} into"
+        else:
+            caption = f"has only {self._words.filler} to gather into"
+        return self.set_lanes(moment, lanes, roles, f"{caption} {moment.site.name}.", givers)
 
-
-def _lanes_that(writes: Sequence[Write], role: Role, what: str) -> str:
-    number = [write.role for write in writes].count(role)
-    if not number:
-        return ""
-    if number == len(writes):
-        return f"; it is {what}" if number == 1 else f"; all are {what}"
-    return f"; {count(number, 'lane is', 'lanes are')} {what}"
-
-
-def _numbered(lanes: Sequence[int]) -> str:
-    return f"{'lane' if len(lanes) == 1 else 'lanes'} {listing(lanes)}"
+    def _holder(self, held: Held, origin: int, value: float) -> int:
+        """The first register cell that has this element, or this constant."""
+        for cell, each in held.items():
+            if each == origin and (origin != NOT_COPIED or self.latest[cell].value == value):
+                return cell
+        return NO_CELL

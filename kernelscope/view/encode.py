@@ -49,8 +49,9 @@ def legend(scene: Scene) -> list[Json]:
     roles |= {Role(role) for panel in scene.panels for role in np.unique(panel.roles)}
     roles |= {strip.gap for strip in scene.strips if strip.panel.values.size < strip.length}
     names = {**ROLE_NAMES, **scene.legend}
+    outline_names = {**OUTLINE_NAMES, **scene.outline_names}
     return [
-        *({"outline": int(o), "name": OUTLINE_NAMES[o]} for o in Outline if o in outlines),
+        *({"outline": int(o), "name": outline_names[o]} for o in Outline if o in outlines),
         *({"role": int(r), "name": names[r]} for r in Role if r in roles and r in names),
     ]
 
@@ -117,6 +118,8 @@ def _panel(panel: Panel, box: Box) -> Json:
         "rowLabels": list(panel.row_labels),
         "columnLabels": list(panel.column_labels),
         "rules": [int(every) for every in panel.rules],
+        "rulesFrom": [int(start) for start in panel.rules_from],
+        "aspect": float(panel.cell_aspect),
         "bitFields": [{"name": name, "width": int(width)} for name, width in panel.bit_fields],
         "addresses": None if panel.addresses is None else _packed(panel.addresses),
         "elementBytes": int(panel.element_bytes),

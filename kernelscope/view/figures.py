@@ -22,7 +22,12 @@ _MOST_DRAWN = 600  # rows or columns; more are thinned
 def side_by_side(
     matrices: Mapping[str, Array], theme: Theme, wrong: Array | None = None, picture: bool = False
 ) -> Figure:
-    """Matrices on one scale of shading, and then a map of the cells that are `wrong`."""
+    """Matrices on one scale of shading, and then a map of the cells that are `wrong`.
+
+    The planes of a tensor are stacked.
+    """
+    matrices = {title: each.reshape(-1, each.shape[-1]) for title, each in matrices.items()}
+    wrong = None if wrong is None else wrong.reshape(-1, wrong.shape[-1])
     rows = max(len(matrix) for matrix in matrices.values())
     height = float(np.clip(0.8 + 0.21 * rows, 1.7, 4.4))
     figure = new_figure(theme, WIDTH, height)

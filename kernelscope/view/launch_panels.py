@@ -1,33 +1,48 @@
 """Panels that any recording can have: its work-items, and their registers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from kernelscope.checks import Array
 from kernelscope.tracing.log import group_and_lane
 from kernelscope.tracing.trace import Trace, id_text
 from kernelscope.view.moments import Moment
-from kernelscope.view.scene import Board, Field, Mark, Outline, Panel, Role, Write
+from kernelscope.view.scene import (
+    NO_CELL,
+    Board,
+    Field,
+    Mark,
+    Outline,
+    Panel,
+    Role,
+    Write,
+    marks_over,
+    panel_of,
+)
 from kernelscope.words import times
 
 
 class WorkItems:
     """The whole launch, ruled into work-groups. A work-item that logged nothing is idle."""
 
-    def __init__(self, board: Board, trace: Trace, moments: Sequence[Moment]) -> None:
+    def __init__(
+        self, board: Board, trace: Trace, moments: Sequence[Moment], weight: float = 0.22
+    ) -> None:
         width, height, depth = (*trace.global_size, 1, 1)[:3]
         items = np.arange(width * height * depth)
         group, lane = group_and_lane(items, trace.global_size, trace.local_size)
         self._last = {moment.item: moment.order for moment in moments}
         roles = np.where(np.isin(group, trace.groups), Role.IDLE, Role.UNRECORDED)
         roles[list(self._last)] = Role.EMPTY
-        name = "{column}" if len(trace.global_size) == 1 else "({column}, {y}, {z})"
+        name = ("{column}", "({column}, {y})", "({column}, {y}, {z})")[len(trace.global_size) - 1]
         about = f"Work-item {name}\nnumber {{lane}} in work-group {{group}}"
         self.panel = board.add(
             Panel(
                 title="Work-items",
                 note=f"groups of {times(trace.local_size)}",
-                weight=0.22,
+                weight=weight,
                 values=np.full((depth, height, width), np.nan),
                 roles=roles.reshape(depth, height, width),
                 block_labels=[f"z = {z}" for z in range(depth)] if depth > 1 else (),
@@ -57,42 +72,74 @@ class WorkItems:
 
 
 class Registers:
-    """A row for each variable that is loaded or watched, and a block for each busy work-item."""
+    """Private variables, in panels that have a block for each busy work-item."""
 
-    def __init__(
-        self,
-        board: Board,
-        trace: Trace,
-        moments: Sequence[Moment],
-        scale: tuple[float, float],
-        hidden: Collection[str] = (),
-    ) -> None:
-        widths: dict[str, int] = {}
-        for number in sorted({moment.site_number for moment in moments}):
-            site = trace.sites[number]
-            if site.kind != "store" and site.name not in hidden:
-                widths[site.name] = max(widths.get(site.name, 0), site.lanes)
-        self._rows = {name: row for row, name in enumerate(widths)}
+    def __init__(self, board: Board, trace: Trace, moments: Sequence[Moment]) -> None:
+        self._board, self.panels = board, list[Panel]()
         items = dict.fromkeys(moment.item for moment in moments)
         self.owners = {item: block for block, item in enumerate(items)}
-        lanes = np.arange(max(widths.values(), default=1))
-        roles = np.where(lanes < np.array([*widths.values()])[:, None], Role.EMPTY, Role.ABSENT)
-        shape = (len(items), *roles.shape)
-        self.panel = board.add(
-            Panel(
-                kind="lanes",
-                title="Registers",
-                weight=0.22,
-                values=np.full(shape, np.nan),
-                roles=np.broadcast_to(roles, shape),
-                scale=scale,
-                block_labels=[f"item {id_text(item, trace.global_size)}" for item in items],
-                row_labels=list(widths),
-                column_labels=[str(lane) for lane in lanes],
-                hover={Role.DATA: "Vector lane {column} of {row}\nprivate to work-{block}"},
-            )
+        self._labels = [f"item {id_text(item, trace.global_size)}" for item in items]
+        self.widths: dict[str, int] = {}  # of each variable that is loaded or watched
+        for number in sorted({moment.site_number for moment in moments}):
+            site = trace.sites[number]
+            if site.kind != "store":
+                self.widths[site.name] = max(self.widths.get(site.name, 0), site.lanes)
+        self._places: dict[str, tuple[Panel, int, int]] = {}  # first cell of a block, and step
+
+    def add_rows(
+        self,
+        names: Sequence[str],
+        scale: tuple[float, float],
+        title: str = "Registers",
+        **look: Any,
+    ) -> Panel:
+        """A panel with a row for each of these variables."""
+        widths = np.array([self.widths[name] for name in names])
+        lanes = np.arange(widths.max())
+        panel = self.add(
+            np.where(lanes < widths[:, None], Role.EMPTY, Role.ABSENT),
+            title=title,
+            scale=scale,
+            row_labels=names,
+            column_labels=[str(lane) for lane in lanes],
+            hover={Role.DATA: "Vector lane {column} of {row} = {value}\nprivate to work-{block}"},
+            **look,
         )
+        for row, name in enumerate(names):
+            self.place(name, panel, row, 0)
+        return panel
+
+    def add(self, roles: Array, weight: float = 0.22, **look: Any) -> Panel:
+        """A panel of any arrangement; `place` then says where its variables are."""
+        shape = (len(self.owners), *roles.shape)
+        panel = Panel(
+            kind="lanes",
+            values=np.full(shape, np.nan),
+            roles=np.broadcast_to(roles, shape),
+            block_labels=self._labels,
+            weight=weight,
+            **look,
+        )
+        self.panels.append(self._board.add(panel))
+        return self.panels[-1]
+
+    def place(self, name: str, panel: Panel, row: int, column: int, down: bool = False) -> None:
+        self._places[name] = panel, panel.cell(0, row, column), panel.shape[2] if down else 1
 
     def cells(self, moment: Moment) -> range:
-        first = self.panel.cell(self.owners[moment.item], self._rows[moment.site.name], 0)
-        return range(first, first + len(moment.values))
+        return self.cells_of(moment.site.name, moment.item, len(moment.values))
+
+    def cells_of(self, name: str, item: int, lanes: int) -> range:
+        panel, first, step = self._places[name]
+        first += self.owners[item] * panel.values[0].size
+        return range(first, first + lanes * step, step)
+
+    def marks(self, outline: Outline, cells: Sequence[int]) -> list[Mark]:
+        """For cells of one panel."""
+        last = max(cells, default=NO_CELL)
+        return [] if last == NO_CELL else marks_over(outline, panel_of(self.panels, last), cells)
+
+    def name_and_lane(self, cell: int) -> tuple[str, int]:
+        panel = panel_of(self.panels, cell)
+        _, row, column = panel.position(cell)
+        return panel.row_labels[row], column

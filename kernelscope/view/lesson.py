@@ -11,6 +11,7 @@ from kernelscope.running import Run
 from kernelscope.view.controls import Section
 from kernelscope.view.palette import Theme
 from kernelscope.view.scene import Scene
+from kernelscope.words import times
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -20,11 +21,30 @@ Experiment = TypeVar("Experiment")
 
 
 @dataclass(frozen=True)
+class Stages:
+    """A strip above the player. It sets the field `stage` of the lesson's settings."""
+
+    names: Sequence[str]  # they appear in URLs, so they never change
+    shown: str
+    usual: str  # shown unless another is asked for
+    label: str
+    detail: str = ""
+
+
+def launch_strip(run: Run, names: Sequence[str], shown: str, usual: str) -> Stages:
+    """A stage for each of the run's launches."""
+    launch = dict(zip(names, run.launches, strict=True))[shown]
+    detail = f"{launch.kernel}: {times(launch.global_size)} work-items"
+    return Stages(names, shown, usual, "Launches, in order", detail)
+
+
+@dataclass(frozen=True)
 class Showing(Generic[Experiment]):
     experiment: Experiment  # whatever the lesson's prose and figures need
     run: Run
     scene: Scene
     note: str = ""  # beside the verdict
+    stages: Stages | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ Panels hold cells, numbered straight through the scene. An action changes some c
 others. A track puts all the actions in one order and cuts it into captioned steps.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Literal, NamedTuple
@@ -32,6 +32,8 @@ class Role(IntEnum):
     UNRECORDED = 7
     FAULT = 8
     ABSENT = 9  # a hole in the panel
+    REFERENCE = 10  # NumPy's value, for comparison
+    ROUNDED = 11
 
 
 class Outline(IntEnum):
@@ -53,8 +55,9 @@ class Field(NamedTuple):
 class Panel:
     """Blocks of rows of cells.
 
-    A `grid` shows every block. `lanes` has a block for each work-item, and shows those of the
-    current step. In `bits`, each value is a bit pattern, cut into `bit_fields`.
+    A `grid` shows every block. `lanes` has a block for each owner, such as a work-item, and
+    shows those of the current step, or of the hovered cell. In `bits`, each value is a bit
+    pattern, cut into `bit_fields`.
 
     `hover` has a text for each role that a cell ends with; DATA's serves for the rest. In it,
     `{a}` is a field, `{a+b}` a sum of fields, and `{value}`, `{address}` (bytes), `{block}`,
@@ -72,8 +75,10 @@ class Panel:
     row_labels: Sequence[str] = ()
     column_labels: Sequence[str] = ()
     rules: tuple[int, int] = (0, 0)  # a heavier line every so many rows and columns
+    rules_from: tuple[int, int] = (0, 0)  # counted from this row and column
+    aspect: float = 1.0  # a cell's width over its height
     bit_fields: Sequence[tuple[str, int]] = ()  # name and width, highest bits first
-    addresses: Array | None = None  # each cell's element in its buffer, ascending
+    addresses: Array | None = None  # each cell's element in its buffer
     element_bytes: int = 0
     hover: Mapping[Role, str] = field(default_factory=dict)
     fields: Mapping[str, Field] = field(default_factory=dict)
@@ -90,7 +95,7 @@ class Panel:
 
     @property
     def cell_aspect(self) -> float:
-        return self.bits / 2 or 1
+        return self.bits / 2 or self.aspect
 
     def cell(self, block: int, row: int, column: int) -> int:
         _, rows, columns = self.values.shape
@@ -108,7 +113,8 @@ class Panel:
         """The cells that show these elements of the buffer, or NO_CELL."""
         assert self.addresses is not None
         known = self.addresses.ravel()
-        index = np.searchsorted(known, elements).clip(max=known.size - 1)
+        order = np.argsort(known, kind="stable")
+        index = order[np.searchsorted(known, elements, sorter=order).clip(max=known.size - 1)]
         return np.where(known[index] == elements, self.first + index, NO_CELL)
 
 
@@ -187,10 +193,11 @@ class Scene:
     actions: Sequence[Action]
     tracks: Sequence[Track]
     sources: Mapping[str, str]  # file name and text
-    # Pairs of a source cell and a cell that it feeds.
+    # Pairs of a source cell and a cell that it feeds. Hover follows them from end to end.
     links: Array = field(default_factory=lambda: np.empty((0, 2), np.int32))
     facts: Sequence[Fact] = ()
     legend: Mapping[Role, str] = field(default_factory=dict)  # a lesson's own words for a role
+    outline_names: Mapping[Outline, str] = field(default_factory=dict)
     opening: int = 1  # steps of the first track that are done when the scene appears
     is_picture: bool = False  # shade from black to white, not softly behind numbers
 
@@ -199,16 +206,24 @@ class Scene:
         return [part for part in self.boxes if isinstance(part, Strip)]
 
 
-def marks_over(outline: Outline, panel: Panel, cells: Sequence[int]) -> list[Mark]:
-    """One outline for each stretch of neighbours, so that a vector access looks like one thing."""
-    columns = panel.values.shape[2]
-    marks: list[Mark] = []
-    start = length = 0
+def panel_of(panels: Sequence[Panel], cell: int) -> Panel:
+    return next(panel for panel in panels if panel.holds(cell))
+
+
+def marks_over(outline: Outline, panel: Panel, cells: Iterable[int]) -> list[Mark]:
+    """One outline for each rectangle of neighbours, so that a vector looks like one thing."""
+    _, rows, columns = panel.values.shape
+    stretches: list[list[int]] = []  # first cell and length
     for cell in cells:
-        if length and cell == start + length and (cell - panel.first) % columns:
-            length += 1
+        if stretches and cell == sum(stretches[-1]) and (cell - panel.first) % columns:
+            stretches[-1][1] += 1
         elif cell != NO_CELL:
-            if length:
-                marks.append(Mark(outline, start, 1, length))
-            start, length = cell, 1
-    return [*marks, Mark(outline, start, 1, length)] if length else marks
+            stretches.append([cell, 1])
+    marks: list[Mark] = []
+    for start, length in stretches:
+        last = marks[-1] if marks and (start - panel.first) // columns % rows else None
+        if last and (start, length) == (last.cell + last.rows * columns, last.columns):
+            marks[-1] = last._replace(rows=last.rows + 1)
+        else:
+            marks.append(Mark(outline, start, 1, length))
+    return marks

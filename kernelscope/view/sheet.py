@@ -21,7 +21,9 @@ _CUES: dict[Role, list[list[tuple[float, float]]]] = {
     Role.CONSTANT: [[(0.76, 0.12), (0.88, 0.12), (0.88, 0.24), (0.76, 0.24), (0.76, 0.12)]],
     Role.IDLE: [[(0.3, 0.7), (0.7, 0.3)]],
     Role.DONE: [[(0.3, 0.52), (0.45, 0.67), (0.72, 0.35)]],
-    Role.FAULT: [[(0, 0), (1, 1)], [(0, 1), (1, 0)]],
+    Role.FAULT: [[(0.05, 0.06), (0.25, 0.34)], [(0.05, 0.34), (0.25, 0.06)]],
+    Role.REFERENCE: [[(0.1, 0.88), (0.9, 0.88)]],
+    Role.ROUNDED: [[(0.76, 0.2), (0.81, 0.12), (0.87, 0.2), (0.92, 0.12)]],
 }
 _OUTLINE_STYLES = {  # corner radius, line width, dashes
     Outline.LOAD: (6, 1.7, "-"),

@@ -62,8 +62,12 @@ class GridPlace:
         for slot, (block, rect) in enumerate(self._blocks.items()):
             sheet.cells(rect, values[block], roles[block], panel.scale, panel.bits)
             downs, acrosses = (
-                np.arange(every, size, every) / size if every * room / size >= 4 else np.empty(0)
-                for every, size, room in zip(panel.rules, panel.shape[1:], rect[:1:-1], strict=True)
+                np.arange(start or every, size, every) / size
+                if every * room / size >= 4
+                else np.empty(0)
+                for start, every, size, room in zip(
+                    panel.rules_from, panel.rules, panel.shape[1:], rect[:1:-1], strict=True
+                )
             )
             sheet.rule(rect, downs, acrosses, sheet.theme.muted, 0.8)
             if self._is_labelled:
@@ -80,7 +84,7 @@ class GridPlace:
                 sheet.text(panel.row_labels[row], rect.x - 5, y, align="right")
         if slot >= self._across:
             return
-        room = 8 + 7 * max(map(len, panel.column_labels), default=0)
+        room = 4 + 6 * max(map(len, panel.column_labels), default=0)
         for column in range(0, len(panel.column_labels), int(np.ceil(room * columns / rect.width))):
             x = rect.x + (column + 0.5) * rect.width / columns
             sheet.text(panel.column_labels[column], x, rect.y - 8)
@@ -130,8 +134,9 @@ class StripPlace:
         if mark.outline > Outline.STORE or not panel.holds(mark.cell):
             return None
         assert panel.addresses is not None
-        start = int(panel.addresses.flat[mark.cell - panel.first])
-        return range(start, start + mark.columns)
+        block, row, column = panel.position(mark.cell)
+        marked = panel.addresses[block, row : row + mark.rows, column : column + mark.columns]
+        return range(marked.min(), marked.max() + 1)
 
     def _rect(self, elements: range) -> Rect:
         x = self._box.x + 9 + (elements.start - self._shown.start) * self._cell_width

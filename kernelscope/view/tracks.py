@@ -1,7 +1,8 @@
 """The four ways to step through any recording. Action i is taken to show moment i."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from math import prod
 
 from kernelscope.tracing.trace import Trace, id_text
@@ -9,7 +10,7 @@ from kernelscope.view.moments import Moment
 from kernelscope.view.scene import Step, Track
 from kernelscope.words import count, listing
 
-SEGMENT_BYTES = 64
+SEGMENT_BYTES = 64  # a common cache line
 
 
 class Tracks:
@@ -57,6 +58,15 @@ class Tracks:
             who = f"Work-group {self._group_id(self._moments[members[0]].group)}"
             steps.append(Step(members, who, f"has {team}, and {self._work(members)}"))
         return Track("Group", "All that one work-group does", steps)
+
+    def in_rounds(self, name: str, meaning: str, ends: Mapping[int, str]) -> Track:
+        """Steps that each close with one of the moments in `ends`, which has their captions."""
+        stops = sorted(ends)
+        steps = [
+            Step(range(before + 1, last + 1), self._item_name(self._moments[last].item), ends[last])
+            for before, last in pairwise([-1, *stops])
+        ]
+        return Track(name, meaning, steps)
 
     def _split(self, key: Callable[[Moment], Hashable]) -> list[list[int]]:
         parts: dict[Hashable, list[int]] = {}

@@ -5,7 +5,7 @@ import numpy as np
 from kernelscope.checks import Array
 from kernelscope.view.moments import lane_elements
 from kernelscope.view.scene import Field, Panel, Role
-from kernelscope.words import times
+from kernelscope.words import labels, times
 from lessons.im2col.experiment import Experiment
 from lessons.recorded_range import MOST_ANIMATED_VALUES
 
@@ -36,8 +36,8 @@ def input_panel(experiment: Experiment, scale: tuple[float, float]) -> Panel:
         roles=roles[addresses],
         scale=scale,
         block_labels=names,
-        row_labels=_labels(ys),
-        column_labels=_labels(xs),
+        row_labels=labels(ys),
+        column_labels=labels(xs),
         addresses=addresses,
         element_bytes=size,
         hover={
@@ -103,8 +103,8 @@ def matrix_panel(experiment: Experiment, scale: tuple[float, float]) -> Panel:
         values=np.full(shape, np.nan),
         roles=np.full(shape, Role.EMPTY),
         scale=scale,
-        row_labels=_labels(rows),
-        column_labels=_labels(columns),
+        row_labels=labels(rows),
+        column_labels=labels(columns),
         rules=(windows, per_channel if per_channel > 1 else 0) if is_whole else (0, 0),
         addresses=(rows[:, None] * width + columns).reshape(shape),
         element_bytes=size,
@@ -130,7 +130,3 @@ def matrix_panel(experiment: Experiment, scale: tuple[float, float]) -> Panel:
             "dx": Field("column", kx * spec.dilation[1]),
         },
     )
-
-
-def _labels(numbers: Array) -> list[str]:
-    return [str(number).replace("-", "−") for number in numbers.tolist()]

@@ -1,12 +1,11 @@
 """The lesson's words, in Markdown, with the current run's numbers."""
 
-from math import prod
-
 import numpy as np
 
 from kernelscope.tracing.origins import NOT_COPIED
 from kernelscope.words import byte_size, count, listing, times
 from lessons.im2col.experiment import Experiment, Problem
+from lessons.python_call import python_call
 from ops.unfold.variants import VARIANTS, choose_variant
 
 TITLE = "im2col: turning windows into rows"
@@ -108,7 +107,7 @@ def the_price(experiment: Experiment) -> str:
     )
 
 
-def python_call(problem: Problem) -> str:
+def from_python(problem: Problem) -> str:
     spec, layout = problem.plan.spec, problem.plan.layout
     options = {
         "window": spec.window,
@@ -123,12 +122,7 @@ def python_call(problem: Problem) -> str:
         "offset": layout.offset,
         "variant": problem.plan.variant.name,
     }
-    lines = "".join(f"    {name}={value!r},\n" for name, value in options.items())
-    return (
-        "import numpy as np\nfrom kernelscope import ops\n\n"
-        f"x = np.arange({prod(spec.input_shape)}).reshape{spec.input_shape} % 100\n"
-        f"run = ops.im2col(\n    x,\n{lines})\nprint(run.ok, run.output.shape)"
-    )
+    return python_call("im2col", {"x": problem.x}, options)
 
 
 def _accesses(widths: np.ndarray, noun: str) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-
 from kernelscope.tracing.trace import Trace, coordinates
 from kernelscope.view.arrangement import above, arrange, beside
-from kernelscope.view.copy_flow import CopyFlow, Side, Window
+from kernelscope.view.copy_flow import CopyFlow, Window
+from kernelscope.view.facts import launch_facts
 from kernelscope.view.figures import value_range
+from kernelscope.view.flow import Side
 from kernelscope.view.launch_panels import Registers, WorkItems
 from kernelscope.view.moments import Moment, moments_of
 from kernelscope.view.scene import Action, Board, Fact, Mark, Outline, Panel, Role, Scene, Strip
@@ -28,7 +28,8 @@ def build_scene(experiment: Experiment) -> Scene:
     board = Board()
     image = board.add(input_panel(experiment, scale))
     matrix = board.add(matrix_panel(experiment, scale))
-    registers = Registers(board, trace, moments, scale, hidden=["at"])
+    registers = Registers(board, trace, moments)
+    lanes = registers.add_rows([name for name in registers.widths if name != "at"], scale)
     items = WorkItems(board, trace, moments)
     flow = CopyFlow(
         trace,
@@ -54,18 +55,16 @@ def build_scene(experiment: Experiment) -> Scene:
         description="The input, one work-item's registers and the matrix, over flat memory.",
         panels=board.panels,
         boxes=arrange(
-            above(beside(above(image, items.panel), registers.panel, matrix), source, target),
-            above(beside(image, above(registers.panel, items.panel)), matrix, source, target),
-            above(beside(image, registers.panel, items.panel), matrix, source, target),
-            above(
-                beside(above(image, beside(items.panel, registers.panel)), matrix), source, target
-            ),
+            above(beside(above(image, items.panel), lanes, matrix), source, target),
+            above(beside(image, above(lanes, items.panel)), matrix, source, target),
+            above(beside(image, lanes, items.panel), matrix, source, target),
+            above(beside(above(image, beside(items.panel, lanes)), matrix), source, target),
         ),
         actions=flow.actions,
         tracks=Tracks(trace, moments).all_four(flow.captions, problem.settings.sub_group),
-        sources={trace.program.file: trace.program.source, **trace.program.headers},
+        sources=trace.program.files,
         links=flow.links,
-        facts=_facts(experiment),
+        facts=[*launch_facts(trace), Fact("the input's memory", output.size / problem.x.size, "×")],
         legend={Role.POISON: "border (junk)", Role.CONSTANT: "bias"},
         opening=_most_telling(moments, flow.actions) + 1,
         is_picture=problem.settings.data == "picture",
@@ -106,17 +105,3 @@ def _most_telling(moments: Sequence[Moment], actions: Sequence[Action]) -> int:
         return moments[index].site.lanes, is_mixed, -abs(index - 0.55 * len(moments))
 
     return max((i for i, each in enumerate(moments) if each.site.kind == "store"), key=interest)
-
-
-def _facts(experiment: Experiment) -> list[Fact]:
-    events, trace = experiment.trace.events, experiment.trace
-    stores = int(np.count_nonzero(events["is_store"]))
-    launched = len(trace.groups) * np.prod(trace.local_size)
-    scope = "" if trace.is_whole else " recorded"
-    return [
-        Fact("loads" + scope, len(events) - stores),
-        Fact("stores" + scope, stores),
-        Fact("values per access", events["lanes"].mean()),
-        Fact("of work-items busy", 100 * len(np.unique(events["item"])) / launched, "%"),
-        Fact("the input's memory", experiment.run.output.size / experiment.problem.x.size, "×"),
-    ]

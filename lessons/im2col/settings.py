@@ -3,6 +3,14 @@
 from dataclasses import dataclass
 
 from kernelscope.view.controls import Choice, Number, Section, Toggle
+from lessons.common_controls import (
+    GROUP_X,
+    GROUP_Y,
+    PITCH_AND_OFFSET,
+    RECORDED_GROUPS,
+    SEED,
+    SUB_GROUP,
+)
 from lessons.samples import KINDS
 from ops.elements import MOST_FRAC_BITS, TYPE_NAMES
 from ops.unfold.variants import VARIANTS
@@ -105,7 +113,7 @@ SECTIONS = (
                     applies=lambda s: s.dtype in MOST_FRAC_BITS,
                 ),
             ],
-            [Number("seed", "Seed", 0, 9999, applies=lambda s: s.data == "random")],
+            [SEED],
             [Toggle("bias", "Bias column", "A column of ones, so that the product adds a bias.")],
         ],
     ),
@@ -113,30 +121,9 @@ SECTIONS = (
         "Kernel and launch",
         [
             [Choice("variant", "Variant", (AUTOMATIC, *VARIANTS))],
-            [
-                Number("group_x", "Group x", 1, 16, "The work-group's size (CUDA: block size)."),
-                Number("group_y", "Group y", 1, 16),
-            ],
-            [
-                Number("group_z", "Group z", 1, 4),
-                Choice(
-                    "sub_group", "Sub-group", (2, 4, 8, 16, 32),
-                    "How many work-items the lock-step view moves together (CUDA: a warp).",
-                ),
-            ],
+            [GROUP_X, GROUP_Y],
+            [Number("group_z", "Group z", 1, 4), SUB_GROUP],
         ],
     ),
-    Section(
-        "Memory and recording",
-        [
-            [
-                Number("extra_pitch", "Extra pitch", 0, 64, "Unused elements after each row."),
-                Number("offset", "Offset", 0, 64, "Unused elements before the first row."),
-            ],
-            [
-                Number("first_group", "First group", 0, 999_999, "The first one to record."),
-                Number("groups", "Groups", 0, 999_999, "How many to record; 0 is all that fit."),
-            ],
-        ],
-    ),
+    Section("Memory and recording", [PITCH_AND_OFFSET, RECORDED_GROUPS]),
 )  # fmt: skip

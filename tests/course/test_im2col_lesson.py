@@ -84,7 +84,7 @@ def test_the_scene_rebuilds_the_device_s_output(best_device, case):
     assert "One row for each window" in prose.what_to_notice(experiment)
     assert f"▸ {experiment.problem.plan.variant.name}" in prose.why_this_kernel(experiment.problem)
     namespace = {}
-    exec(prose.python_call(experiment.problem), namespace)
+    exec(prose.from_python(experiment.problem), namespace)
     assert namespace["run"].launches[0].kernel == experiment.trace.kernel
 
 

@@ -69,14 +69,19 @@ export class Figure {
   /** @param {number} progress of the current step, 0 to 1 */
   draw(progress) {
     const { playback, overlay } = this;
+    const cell = this.hovered === NO_CELL ? this.pinned : this.hovered;
+    if (cell !== this.lit.cell) {
+      this.lit = { cell, ...linksOf(playback.scene, cell) };
+      const cells = [cell, ...this.lit.sources, ...this.lit.targets];
+      if (this.pointedAt?.panel.kind !== "lanes")
+        for (const grid of this.grids) grid.reveal(playback, cells);
+    }
     for (const view of this.views) {
       if (view.isStale || playback.changed.has(view.panel)) view.draw(this.painter, playback);
       view.isStale = false;
     }
     playback.changed.clear();
     overlay.painter.context.clearRect(0, 0, this.width, this.height);
-    const cell = this.hovered === NO_CELL ? this.pinned : this.hovered;
-    if (cell !== this.lit.cell) this.lit = { cell, ...linksOf(playback.scene, cell) };
     overlay.drawStep(this.marks, progress, cell === NO_CELL);
     if (cell !== NO_CELL) overlay.drawLinks(cell, this.lit);
     this.#showTooltip(cell);

@@ -30,8 +30,7 @@ export class Geometry {
       w: box.w - left - MARGIN,
       h: box.h - top - MARGIN,
     };
-    const bits = panel.bitFields.reduce((sum, field) => sum + field.width, 0);
-    this.aspect = bits ? bits * 0.5 : 1;
+    this.aspect = panel.aspect;
     /** The blocks on show, in order. */
     this.blocks = Array.from({ length: panel.kind === "lanes" ? 1 : panel.blocks }, (_, i) => i);
     this.across = 1;

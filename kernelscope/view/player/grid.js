@@ -2,7 +2,7 @@
 import { clamp, contextOf } from "./dom.js";
 import { Geometry, LABEL_LINE, contains } from "./geometry.js";
 import { SMALLEST_WITH_TEXT } from "./paint.js";
-import { Outline } from "./scene.js";
+import { Outline, holds, positionOf } from "./scene.js";
 
 /** @typedef {import("./paint.js").Rect} Rect */
 /** @typedef {import("./paint.js").Painter} Painter */
@@ -78,6 +78,16 @@ export class GridView {
     ) {
       this.panBy(area.x + (area.w - rect.w) / 2 - rect.x, area.y + (area.h - rect.h) / 2 - rect.y);
     }
+  }
+
+  /** Turns a `lanes` panel to these cells' blocks, or back to the step's. @param {Playback} playback @param {number[]} cells */
+  reveal(playback, cells) {
+    if (this.panel.kind !== "lanes") return;
+    const own = cells.filter((cell) => holds(this.panel, cell));
+    if (own.some((cell) => this.rectOf(cell))) return;
+    if (!own.length) return this.follow(playback, []);
+    this.geometry.showOwners([positionOf(this.panel, own[0]).block]);
+    this.isStale = true;
   }
 
   /** Zooms on the cells last touched, and centres them. @param {number} factor */
@@ -156,11 +166,11 @@ export class GridView {
     const rule = (everyRow, everyColumn, colour, width) => {
       context.fillStyle = colour;
       for (let row = top; row <= bottom && everyRow * h >= 4; row++) {
-        if (row % everyRow === 0 && row % panel.rows)
+        if ((row - panel.rulesFrom[0]) % everyRow === 0 && row % panel.rows)
           context.fillRect(seen.x, rect.y + row * h - width / 2, seen.w, width);
       }
       for (let column = left; column <= right && everyColumn * w >= 4; column++) {
-        if (column % everyColumn === 0 && column % panel.columns)
+        if ((column - panel.rulesFrom[1]) % everyColumn === 0 && column % panel.columns)
           context.fillRect(rect.x + column * w - width / 2, seen.y, width, seen.h);
       }
     };
@@ -180,7 +190,7 @@ export class GridView {
         seen.w,
         seen.h,
       );
-      if (h >= 5) rule(1, 1, painter.theme.card, 1);
+      if (h >= (painter.colours.isPicture ? 10 : 5)) rule(1, 1, painter.theme.card, 1);
       context.strokeStyle = painter.theme.line;
       context.lineWidth = 1;
       context.strokeRect(rect.x, rect.y, rect.w, rect.h);
@@ -216,7 +226,7 @@ export class GridView {
     const edgeY = Math.max(area.y, geometry.y) - LABEL_LINE / 2 - 1;
     const everyRow = labelEvery(h < 10 ? 20 : 11, h);
     const everyColumn = labelEvery(
-      (panel.columnLabels.at(-1)?.length ?? 1) * 5.5 + (w < 10 ? 12 : 4),
+      Math.min(panel.columnLabels.at(-1)?.length ?? 1, 4) * 5.5 + (w < 10 ? 12 : 4),
       w,
     );
     for (let down = 0; down < geometry.down && geometry.stepY >= 14; down++) {

@@ -2,14 +2,29 @@
 import { clamp } from "./dom.js";
 import { Role, panelOf, positionOf } from "./scene.js";
 
-/** @param {import("./scene.js").Scene} scene @param {number} cell */
+/**
+ * Every cell that feeds this one or that it feeds, directly or not, and the links on the way.
+ * @param {import("./scene.js").Scene} scene @param {number} cell
+ */
 export function linksOf({ links }, cell) {
-  const [sources, targets] = [/** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
-  for (let i = 0; i < links.length; i += 2) {
-    if (links[i] === cell) targets.push(links[i + 1]);
-    if (links[i + 1] === cell) sources.push(links[i]);
-  }
-  return { sources, targets };
+  /** @type {(near: 0 | 1) => {cells: number[], hops: number[][]}} */
+  const walk = (near) => {
+    const [seen, hops] = [new Set([cell]), /** @type {number[][]} */ ([])];
+    for (let front = new Set([cell]); front.size;) {
+      const next = new Set();
+      for (let i = 0; i < links.length; i += 2) {
+        const far = links[i + 1 - near];
+        if (!front.has(links[i + near]) || seen.has(far)) continue;
+        seen.add(far);
+        next.add(far);
+        hops.push([links[i], links[i + 1]]);
+      }
+      front = next;
+    }
+    return { cells: [...seen].slice(1), hops };
+  };
+  const [back, on] = [walk(1), walk(0)];
+  return { sources: back.cells, targets: on.cells, hopsBack: back.hops, hopsOn: on.hops };
 }
 
 /** @type {(value: number) => string} */

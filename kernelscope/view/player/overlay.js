@@ -10,6 +10,7 @@ import { StripView } from "./strip.js";
 
 const MOST_TRAVELLERS = 400;
 const MOST_TRAILS = 24;
+const MOST_HOPS = 48;
 const DROP = 26;
 
 /** @type {(a: number, b: number, t: number) => number} */
@@ -87,7 +88,12 @@ export class Overlay {
   /** Veils the rest, and joins a cell to its sources and destinations. */
   drawLinks(
     /** @type {number} */ cell,
-    /** @type {{sources: number[], targets: number[]}} */ { sources, targets },
+    /** @type {ReturnType<typeof import("./hover.js").linksOf>} */ {
+      sources,
+      targets,
+      hopsBack,
+      hopsOn,
+    },
   ) {
     const { painter, playback } = this;
     const linked = [...sources, ...targets];
@@ -98,14 +104,19 @@ export class Overlay {
         painter.context.fillRect(area.x - 4, area.y - 4, area.w + 8, area.h + 8);
       painter.context.globalAlpha = 1;
     }
-    const here = this.placesOf(cell)[0];
+    /** @type {(hops: number[][], outline: number) => void} */
+    const join = (hops, outline) => {
+      for (const hop of hops.length <= MOST_HOPS ? hops : []) {
+        const [from, to] = hop.map((each) => this.placesOf(each)[0]);
+        if (from && to) this.#trail(from.rect, to.rect, outline, hops.length > 12 ? 0.3 : 0.55);
+      }
+    };
+    join(hopsBack, Outline.LOAD);
+    join(hopsOn, Outline.STORE);
     /** @type {(cells: number[], outline: number) => void} */
     const light = (cells, outline) => {
       for (const each of cells) {
-        const places = this.placesOf(each);
-        if (here && places[0] && each !== cell && linked.length <= MOST_TRAILS)
-          this.#trail(here.rect, places[0].rect, outline, 0.55);
-        for (const { view, rect } of places) {
+        for (const { view, rect } of this.placesOf(each)) {
           painter.cell(rect, playback.values[each], playback.roles[each], view.panel);
           painter.outline(rect, outline);
         }
@@ -125,9 +136,10 @@ export class Overlay {
           !(view instanceof StripView && mark.outline > Outline.STORE),
       );
       // Where one step both fills and empties registers, outlining them says nothing.
+      const kinds = new Set(own.map((mark) => mark.outline));
       if (
         !own.length ||
-        (view.panel.kind === "lanes" && new Set(own.map((mark) => mark.outline)).size > 1)
+        (view.panel.kind === "lanes" && kinds.has(Outline.STORE) && kinds.size > 1)
       )
         continue;
       this.painter.within(reach(view), () => {

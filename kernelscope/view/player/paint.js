@@ -6,12 +6,14 @@ import { MONO, SANS } from "./theme.js";
 /** @typedef {Pick<import("./scene.js").Panel, "kind" | "scale" | "bitFields">} Look */
 
 export const SMALLEST_WITH_TEXT = 13;
+const MOST_DIGITS = 10;
 
 /** The number in at most `room` characters, or "" if it cannot be done. */
 export function shortNumber(/** @type {number} */ value, /** @type {number} */ room) {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "∞" : "−∞";
   const forms = [String(value)];
   if (forms[0].length > room) {
+    if (Math.abs(value) < 1e-3) forms.push(value.toExponential(1));
     for (const digits of [6, 5, 4, 3, 2]) {
       const rounded = Number(value.toPrecision(digits));
       // A whole number that lost its last digits would pass for another.
@@ -117,7 +119,7 @@ export class Painter {
     else if (role === Role.DATA || !Number.isNaN(value)) {
       // Fewer digits in larger type, unless that leaves nothing.
       const [text] = [6.2, 4.6]
-        .map((width) => shortNumber(value, Math.floor((rect.w - 1) / width)))
+        .map((width) => shortNumber(value, Math.min(MOST_DIGITS, Math.floor((rect.w - 1) / width))))
         .filter(Boolean);
       this.#label(text ?? "", rect, fill.ink);
     }
@@ -140,8 +142,14 @@ export class Painter {
       for (const at of [0, 0.5]) [trace(0, 1 - at, 1 - at, 0), trace(at, 1, 1, at)];
     else if (role === Role.IDLE) trace(0.3, 0.7, 0.7, 0.3);
     else if (role === Role.DONE) trace(0.3, 0.52, 0.45, 0.67, 0.72, 0.35);
-    else if (role === Role.FAULT) [trace(0, 0, 1, 1), trace(0, 1, 1, 0)];
-    else {
+    else if (role === Role.FAULT) {
+      const reach = (0.32 * h) / w;
+      [trace(0.02, 0.06, reach, 0.34), trace(0.02, 0.34, reach, 0.06)];
+    } else if (role === Role.REFERENCE) trace(0.1, 0.9, 0.9, 0.9);
+    else if (role === Role.ROUNDED) {
+      const [left, step] = [1 - (0.42 * h) / w, (0.11 * h) / w];
+      trace(left, 0.2, left + step, 0.1, left + 2 * step, 0.2, left + 3 * step, 0.1);
+    } else {
       context.fillStyle = role === Role.PADDING ? theme.outlines[Outline.CHANGE] : theme.muted;
       if (role === Role.PADDING) trace(0, 0, (0.3 * h) / w, 0, 0, 0.3);
       else context.arc(x + w - 0.17 * h, y + 0.17 * h, 0.08 * h, 0, 2 * Math.PI);
@@ -157,16 +165,18 @@ export class Painter {
     const isSmall = Math.min(rect.w, rect.h) < 8;
     if (isAlone && Math.max(rect.w, rect.h) < 9) this.#ring(rect, outline);
     const grow = outline === Outline.WINDOW ? 2.5 : isSmall ? 1 : 0;
-    context.strokeStyle = this.theme.outlines[outline];
-    context.lineWidth =
+    const lineWidth =
       isSmall || outline === Outline.WINDOW ? 1.5 : outline === Outline.STORE ? 3 : 2.25;
-    context.setLineDash(
-      outline === Outline.WINDOW ? [5, 3] : outline === Outline.CHANGE ? [2.5, 2] : [],
-    );
     context.beginPath();
     const radius = outline === Outline.STORE ? 0 : outline === Outline.LOAD ? 7 : 3;
     context.roundRect(rect.x - grow, rect.y - grow, rect.w + 2 * grow, rect.h + 2 * grow, radius);
-    context.stroke();
+    // A picture has every shade, so a line needs a ground of its own.
+    if (this.colours.isPicture)
+      Object.assign(context, { strokeStyle: this.theme.page, lineWidth: lineWidth + 2 }).stroke();
+    context.setLineDash(
+      outline === Outline.WINDOW ? [5, 3] : outline === Outline.CHANGE ? [2.5, 2] : [],
+    );
+    Object.assign(context, { strokeStyle: this.theme.outlines[outline], lineWidth }).stroke();
     context.setLineDash([]);
   }
 

@@ -13,6 +13,8 @@ export const Role = {
   UNRECORDED: 7,
   FAULT: 8,
   ABSENT: 9,
+  REFERENCE: 10,
+  ROUNDED: 11,
 };
 export const Outline = { LOAD: 0, STORE: 1, CHANGE: 2, WINDOW: 3, RUNNING: 4 };
 
@@ -34,6 +36,8 @@ export const Outline = { LOAD: 0, STORE: 1, CHANGE: 2, WINDOW: 3, RUNNING: 4 };
  * @property {string[]} rowLabels
  * @property {string[]} columnLabels
  * @property {number[]} rules
+ * @property {number[]} rulesFrom
+ * @property {number} aspect
  * @property {{name: string, width: number}[]} bitFields
  * @property {Numbers | null} addresses
  * @property {number} elementBytes

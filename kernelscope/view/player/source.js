@@ -5,10 +5,10 @@ import { Outline } from "./scene.js";
 const TOKENS = new RegExp(
   [
     String.raw`(?<comment>\/\/.*)`,
-    String.raw`(?<watch>WATCH\([^)]*\);)`,
+    String.raw`(?<watch>WATCH\([^;]*\);)`,
     String.raw`(?<keyword>#\w+|\b(?:__\w+|const|if|else|for|while|do|return|static|typedef|struct|void)\b)`,
     String.raw`(?<type>\b(?:u?(?:char|short|int|long)|float|half|double|bool|[A-Z])\d*\b)`,
-    String.raw`(?<call>\b(?:v(?:load|store)\w*|get_\w+|select|barrier|fma|shuffle2?)\b)`,
+    String.raw`(?<call>\b(?:v?(?:load|store)\w*|async_\w+|wait_group_events|get_\w+|select|barrier|fma|shuffle2?)\b)`,
   ].join("|"),
   "g",
 );

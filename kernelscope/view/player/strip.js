@@ -18,6 +18,10 @@ export class StripView {
     this.strip = strip;
     this.panel = panel;
     this.addresses = panel.addresses ?? [];
+    /** Places in the panel, by address. */
+    this.order = Uint32Array.from(this.addresses, (_, index) => index).sort(
+      (a, b) => this.addresses[a] - this.addresses[b],
+    );
     this.box = box;
     this.area = { x: box.x + 9, y: box.y + 25, w: box.w - 18, h: clamp(box.h - 43, 8, 26) };
     this.isStale = true;
@@ -36,9 +40,8 @@ export class StripView {
 
   /** @param {number} cell @returns {Rect | null} */
   rectOf(cell, rows = 1, columns = 1) {
-    if (rows > 1) return null;
-    const x = this.#xOf(this.addresses[cell - this.panel.first]);
-    return { x, y: this.area.y, w: columns * this.cellWidth, h: this.area.h };
+    const [low, high] = this.#stretch({ cell, rows, columns });
+    return { x: this.#xOf(low), y: this.area.y, w: (high - low) * this.cellWidth, h: this.area.h };
   }
 
   /** @param {number} x @param {number} y */
@@ -66,8 +69,8 @@ export class StripView {
       if (!marks.length) continue;
       let [low, high] = [Infinity, 0];
       for (const mark of marks) {
-        const address = this.addresses[mark.cell - this.panel.first];
-        [low, high] = [Math.min(low, address), Math.max(high, address + mark.columns)];
+        const [start, end] = this.#stretch(mark);
+        [low, high] = [Math.min(low, start), Math.max(high, end)];
       }
       const width = clamp(this.area.w / (high - low + 2), NARROWEST_CELL, WIDEST_CELL);
       if (width === this.cellWidth && low >= this.left && high <= this.left + this.span) return;
@@ -127,6 +130,13 @@ export class StripView {
     );
   }
 
+  /** The elements from a mark's first cell to its last. @param {{cell: number, rows: number, columns: number}} mark */
+  #stretch({ cell, rows, columns }) {
+    const first = cell - this.panel.first;
+    const last = first + (rows - 1) * this.panel.columns + columns - 1;
+    return [this.addresses[first], this.addresses[last] + 1];
+  }
+
   /** @param {number} address */
   #xOf(address) {
     return this.area.x + (address - this.left) * this.cellWidth;
@@ -137,9 +147,10 @@ export class StripView {
     let [low, high] = [0, this.addresses.length];
     while (low < high) {
       const middle = (low + high) >> 1;
-      if (this.addresses[middle] < address) low = middle + 1;
+      if (this.addresses[this.order[middle]] < address) low = middle + 1;
       else high = middle;
     }
-    return this.addresses[low] === address ? this.panel.first + low : NO_CELL;
+    const index = this.order[low];
+    return this.addresses[index] === address ? this.panel.first + index : NO_CELL;
   }
 }

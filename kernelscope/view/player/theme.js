@@ -42,6 +42,7 @@ export class Colours {
   /** @param {Theme} theme @param {boolean} isPicture */
   constructor(theme, isPicture) {
     this.theme = theme;
+    this.isPicture = isPicture;
     this.roles = theme.fills.map((hex) => fillOf(channels(hex)));
     const [low, high] = (isPicture ? theme.picture : theme.shading).map(channels);
     this.shades = Array.from({ length: SHADES }, (_, i) =>

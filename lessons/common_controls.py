@@ -1,0 +1,28 @@
+"""Controls that mean the same in every lesson."""
+
+from kernelscope.view.controls import Choice, Number
+
+GROUP_X = Number("group_x", "Group x", 1, 16, "The work-group's size (CUDA: block size).")
+GROUP_Y = Number("group_y", "Group y", 1, 16)
+SUB_GROUP = Choice(
+    "sub_group",
+    "Sub-group",
+    (2, 4, 8, 16, 32),
+    "How many work-items the lock-step view moves together (CUDA: a warp).",
+)
+SEED = Number("seed", "Seed", 0, 9999, applies=lambda s: s.data == "random")
+PITCH_AND_OFFSET = (
+    Number("extra_pitch", "Extra pitch", 0, 64, "Unused elements after each row."),
+    Number("offset", "Offset", 0, 64, "Unused elements before the first row."),
+)
+RECORDED_GROUPS = (
+    Number("first_group", "First group", 0, 999_999, "The first one to record."),
+    Number("groups", "Groups", 0, 999_999, "How many to record; 0 is all that fit."),
+)
+
+
+def product_shape(most: int, least_rows: int = 1) -> list[list[Number]]:
+    return [
+        [Number("m", "M: rows of A", least_rows, most), Number("n", "N: columns of B", 1, most)],
+        [Number("k", "K: terms in each sum", 1, most, "The columns of A, and the rows of B.")],
+    ]

@@ -1,0 +1,61 @@
+"""What the user can set, and the presets."""
+
+from dataclasses import dataclass
+
+from kernelscope.view.controls import Choice, Number, Section, Text
+from lessons.convolution.filters import FILTERS
+
+ALL, TYPED = "all three", "typed"
+
+
+@dataclass(frozen=True)
+class Settings:
+    filter: str = "edges"
+    weights: str = "-2 -1 0\n-1  1 1\n 0  1 2"
+    y: int = 17
+    x: int = 9
+    height: int = 32
+    width: int = 32
+    stride: int = 1
+    padding: int = 1
+    dilation: int = 1
+    bias: float = 0.0
+
+
+PRESETS = {
+    "Edges": Settings(),
+    "Blur": Settings(filter="blur"),
+    "Sharpen": Settings(filter="sharpen"),
+    "All three": Settings(filter=ALL),
+    "Your own": Settings(filter=TYPED),
+    "Tiny": Settings(height=6, width=6, y=0, x=2),
+}
+
+SECTIONS = (
+    Section(
+        "Filter",
+        [
+            [Choice("filter", "Filter", (*FILTERS, ALL, TYPED))],
+            [
+                Text(
+                    "weights", "Your weights", "A row to a line, up to 7×7. 1/9 is a number too.",
+                    applies=lambda s: s.filter == TYPED,
+                )
+            ],
+        ],
+        is_open=True,
+    ),
+    Section(
+        "The output pixel to follow",
+        [[Number("y", "y", 0, 99), Number("x", "x", 0, 99)]],
+        is_open=True,
+    ),
+    Section(
+        "Picture and window",
+        [
+            [Number("height", "Height", 1, 64), Number("width", "Width", 1, 64)],
+            [Number("stride", "Stride", 1, 4), Number("padding", "Padding", 0, 3)],
+            [Number("dilation", "Dilation", 1, 4), Number("bias", "Bias", -255, 255, step=16)],
+        ],
+    ),
+)  # fmt: skip

@@ -1,0 +1,112 @@
+"""From settings to a call of `ops`, with the chosen launch recorded."""
+
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+import numpy as np
+
+import ops
+from kernelscope.checks import Array
+from kernelscope.device.info import Device
+from kernelscope.running import Run
+from kernelscope.tracing.trace import Trace
+from lessons.gemm.settings import BIAS, LOCAL, Settings
+from lessons.recorded_range import recorded_range
+from ops.elements import MOST_FRAC_BITS, Element, element_of
+from ops.matrices.chain import TILE_ROWS
+from ops.matrices.layers import BIAS_LANES
+from ops.matrices.steps import blocks
+
+MULTIPLY_STAGE = "multiply"
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    function: str  # in `ops`
+    arrays: dict[str, Array]
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    settings: Settings
+    call: Call
+    run: Run
+    trace: Trace
+
+
+def element_for(s: Settings) -> Element:
+    if s.type == "u8":
+        return Element("uint8")
+    return element_of(s.type, None, s.frac_bits if s.type in MOST_FRAC_BITS else None)
+
+
+def pose(s: Settings) -> Call:
+    element, random = element_for(s), np.random.default_rng(s.seed)
+
+    def matrix(*shape: int) -> Array:
+        """Small, so that the sums can be checked by eye."""
+        if s.data == "random":
+            values = random.choice([-3, -2, -1, 1, 2, 3, 4], shape)
+        else:
+            values = np.arange(prod(shape)).reshape(shape) % (9 if s.data == "counting" else 1) + 1
+        if element.is_fixed_point:  # quarters, where the type has them
+            values = values << max(0, element.frac_bits - 2)
+        return np.asarray(values + (4 if s.type == "u8" else 0), element.dtype)
+
+    typed: dict[str, Any] = {"dtype": element.name}
+    if element.is_fixed_point:
+        typed["frac_bits"] = element.frac_bits
+    if s.operation == BIAS:
+        return Call("add_bias", {"a": matrix(s.m, s.n), "bias": matrix(s.n)}, typed)
+    if s.operation == LOCAL:
+        return Call("locally_connected", {"a": matrix(s.m, s.k), "w": matrix(s.m, s.k, s.n)}, {})
+    arrays = {"a": matrix(s.m, s.k), "b": matrix(s.k, s.n)}
+    if s.is_u8:
+        names = ("a_offset", "b_offset", "c_offset", "multiplier", "shift")
+        return Call("gemm_u8", arrays, {name: getattr(s, name) for name in names})
+    if s.beta:
+        arrays["c"] = matrix(s.m, s.n)
+    typed |= {"f32": {"variant": s.variant}, "f16": {"accumulate": s.accumulate}}.get(s.type, {})
+    return Call("gemm", arrays, {"alpha": s.alpha, "beta": s.beta, **typed})
+
+
+def stages_of(s: Settings) -> list[str]:
+    """A name for each launch."""
+    if s.operation == BIAS:
+        return ["add_bias"]
+    reshaping = ["interleave", "transpose"] if s.is_reshaped else []
+    return [*reshaping, MULTIPLY_STAGE, *(["matrix_add"] if s.scales and s.beta else [])]
+
+
+def carry_out(s: Settings, stage: str, device: Device) -> Experiment:
+    call, launch = pose(s), stages_of(s).index(stage)
+    lanes = BIAS_LANES if s.operation == BIAS else element_for(s).lanes
+    width = call.arrays["a"].shape[1]
+    run: Run = getattr(ops, call.function)(
+        **call.arrays,
+        **call.options,
+        pitch=width + -width % lanes + s.extra_pitch,
+        offset=s.offset,
+        device=device,
+        local_size=(s.group_x, s.group_y),
+        trace=True,
+        groups={launch: _affordable_groups(s, lanes) if stage == MULTIPLY_STAGE else None},
+    )
+    trace = run.launches[launch].trace
+    assert trace
+    return Experiment(s, call, run, trace)
+
+
+def _affordable_groups(s: Settings, lanes: int) -> range:
+    rows = TILE_ROWS if s.is_reshaped else 1
+    items, group = (blocks(s.n, lanes), blocks(s.m, rows)), (s.group_x, s.group_y)
+    per_item = s.k * rows * lanes
+    return recorded_range(
+        s.first_group,
+        s.groups,
+        prod(map(blocks, items, group)),
+        cost_of_all=per_item * prod(items),
+        cost_of_one=per_item * prod(map(min, items, group)),
+    )

@@ -1,0 +1,46 @@
+"""The layouts lesson, as its page sees it."""
+
+from matplotlib.figure import Figure
+
+from kernelscope.device.info import Device
+from kernelscope.view.figures import side_by_side
+from kernelscope.view.lesson import Lesson, Showing, Stages
+from kernelscope.view.palette import Theme
+from lessons.layouts import prose
+from lessons.layouts.cache_scene import cache_scene
+from lessons.layouts.experiment import Experiment, compare, operands, reshape
+from lessons.layouts.settings import INTERLEAVE, PRESETS, SECTIONS, STAGES, WHY, Settings
+from lessons.matrices.reshape_scene import reshape_scene
+from ops.matrices.reference import interleave_reference, transpose_reference
+
+
+def perform(settings: Settings, device: Device) -> Showing[Experiment]:
+    stage = settings.stage if settings.stage in STAGES else INTERLEAVE
+    strip = Stages(STAGES, stage, INTERLEAVE, "Watch", prose.stage_detail(settings, stage))
+    if stage == WHY:
+        both = compare(settings, device)
+        run = both.reshaped.run if both.as_is.run.ok else both.as_is.run
+        return Showing(Experiment(settings, both), run, cache_scene(both), stages=strip)
+    run = reshape(settings, stage == INTERLEAVE, device)
+    trace = run.launches[0].trace
+    assert trace
+    scene = reshape_scene(trace, settings.sub_group)
+    return Showing(Experiment(settings, None), run, scene, stages=strip)
+
+
+def numpy_alone(settings: Settings, theme: Theme) -> Figure:
+    a, _ = operands(settings)
+    return side_by_side({"A": a, "Interleaved by NumPy": interleave_reference(a)}, theme)
+
+
+LESSON = Lesson(
+    name="Layouts",
+    title=prose.TITLE,
+    aim=prose.AIM,
+    defaults=Settings(),
+    sections=SECTIONS,
+    presets=PRESETS,
+    perform=perform,
+    numpy_alone=numpy_alone,
+    references=[interleave_reference, transpose_reference],
+)

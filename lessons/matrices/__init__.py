@@ -1,0 +1,1 @@
+"""Scenes of the GEMM family's launches, which several lessons show."""
