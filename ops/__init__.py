@@ -2,6 +2,9 @@
 
 # Imports inside `ops` are relative: beside another project's `ops` it loads as `kernelscope.ops`.
 from .convolution import conv2d
+from .lanes.binarize import binarize
+from .lanes.concat import concat
+from .lanes.conv3x3 import conv3x3
 from .matrices.gemm import gemm, gemm_u8
 from .matrices.layers import add_bias, locally_connected
 from .matrices.reshape import interleave, transpose
@@ -10,8 +13,11 @@ from .unfold.im2col import im2col
 
 __all__ = [
     "add_bias",
+    "binarize",
     "col2im",
+    "concat",
     "conv2d",
+    "conv3x3",
     "gemm",
     "gemm_u8",
     "im2col",

@@ -1,5 +1,7 @@
 """How far a correct floating-point sum of products may lie from the exact one."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -17,16 +19,21 @@ def product_bound(
     c: Array | None = None,
     alpha: float = 1,
     beta: float = 0,
+    *,
+    multiply: Callable[[Array, Array], Array] = np.matmul,
+    terms: int | None = None,
 ) -> Array:
     """Per element of alpha * a @ b + beta * c, stored in a's type.
 
     K products, summed in any order and fused or not, are off by at most K unit roundoffs of
-    the sum of their magnitudes.
+    the sum of their magnitudes. Another `multiply` needs its K as `terms`.
     """
-    left, right, terms = a.astype(float), b.astype(float), a.shape[-1]
+    left, right, terms = a.astype(float), b.astype(float), terms or a.shape[-1]
     with np.errstate(all="ignore"):
-        summing = terms * (_unit(accumulator) * (abs(left) @ abs(right)) + _floor(accumulator))
-        unscaled = abs(left @ right) + summing
+        summing = terms * (
+            _unit(accumulator) * multiply(abs(left), abs(right)) + _floor(accumulator)
+        )
+        unscaled = abs(multiply(left, right)) + summing
         size = abs(alpha) * unscaled
         if c is not None:
             unscaled += abs(c.astype(float))

@@ -19,7 +19,8 @@ def load_program(
     for text in texts:
         for name in re.findall(r'#include "(.+)"', text):
             if name not in headers:
-                own = path.parent / (aliases or {}).get(name, name)
-                headers[name] = (own if own.exists() else KERNELS / name).read_text("utf-8")
+                file = (aliases or {}).get(name, name)
+                folder = path.parent if (path.parent / file).exists() else KERNELS
+                headers[name] = (folder / file).read_text(encoding="utf-8")
                 texts.append(headers[name])
     return Program(texts[0], path.name, defines, headers)

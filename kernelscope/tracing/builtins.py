@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from kernelscope.tracing.emit import Emitter, block
 from kernelscope.tracing.syntax import Cursor, ValueType, pointee, pointee_space, value_type
-from kernelscope.tracing.trace import SiteKind, Space
+from kernelscope.tracing.trace import ASYNC_COPY, SiteKind, Space
 
 _NEXT_PHASE = "ks__->phase++"
 _AFTER_ATOMIC = {
@@ -88,8 +88,8 @@ def _async_copy(call: Call) -> str:
     emit = call.emit
     to, start, end, step, i, value, done = (emit.temporary() for _ in range(7))
     size = element.footprint  # a 3-vector is copied as a 4-vector
-    load = emit.site("load", call.cursor, size, element.element)
-    store = emit.site("store", call.cursor, size, element.element)
+    load = emit.site("load", call.cursor, size, element.element, ASYNC_COPY)
+    store = emit.site("store", call.cursor, size, element.element, ASYNC_COPY)
     index = {"global": f"{i} * {step} * {size}", "local": f"{i} * {size}"}
     return block(
         f"const ulong {to} = (size_t){destination}, {start} = (size_t){source},",

@@ -19,11 +19,13 @@ class Emitter:
         """If `value` turns out to be a load, its site is named after the variable."""
         self._assigned[self._tree.span(self._tree.unwrapped(value))] = variable
 
-    def site(self, kind: SiteKind, at: Cursor, size: int, element: str | None) -> int:
+    def site(
+        self, kind: SiteKind, at: Cursor, size: int, element: str | None, name: str = ""
+    ) -> int:
         if kind == "watch":
             name = " ".join(self._tree.source(at).split())
-        else:
-            name = self._assigned.get(self._tree.span(at), "") if kind == "load" else ""
+        elif kind == "load" and not name:
+            name = self._assigned.get(self._tree.span(at), "")
         self.sites.append(Site(kind, *self._tree.origin(at), size, element, name))
         return len(self.sites) - 1
 

@@ -10,6 +10,8 @@ from kernelscope.checks import Array
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Launch, Program, Size
 
+ASYNC_COPY = "(async copy)"  # the name of both its sites
+
 Space = Literal["global", "local", "constant"]
 SiteKind = Literal["load", "store", "atomic", "watch"]
 FindingKind = Literal[

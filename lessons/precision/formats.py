@@ -27,11 +27,11 @@ class Coding(NamedTuple):
 
     def encode(self, real: Array) -> Array:
         if self.dtype.kind == "f":
-            return real.astype(self.dtype)
+            return np.asarray(real, self.dtype)
         return np.asarray(self._unclipped(real).clip(*self._limits), self.dtype)
 
     def decode(self, stored: Array) -> Array:
-        return (stored.astype(float) - self.zero) * self.step
+        return np.asarray((stored.astype(float) - self.zero) * self.step)
 
     def clips(self, real: Array) -> Array:
         """Which values lie beyond what can be stored."""

@@ -53,7 +53,7 @@ class Im2colSpec:
         return self.batch, prod(self.out), self.channels * prod(self.window) + self.bias
 
 
-def checked_spec(
+def checked_geometry(
     shape: tuple[int, ...],
     window: object,
     stride: object,
@@ -75,6 +75,20 @@ def checked_spec(
             f"The {times(sizes)} window{dilated} does not fit the {height}×{width} image{padded}; "
             "use a smaller window, a larger image or more padding."
         )
+    return spec
+
+
+def checked_spec(
+    shape: tuple[int, ...],
+    window: object,
+    stride: object,
+    padding: object,
+    dilation: object,
+    bias: object,
+    element: Element,
+) -> Im2colSpec:
+    """For a matrix that will really be made."""
+    spec = checked_geometry(shape, window, stride, padding, dilation, bias, element)
     if spec.bias and element.name == "qasymm8":
         raise InputError("qasymm8 has no bias column; turn bias off or choose another type.")
     within_size_limit("The matrix", prod(spec.matrix_shape))

@@ -1,0 +1,77 @@
+"""Turns f16 values into +1 and -1 with masks, eight lanes at a time."""
+
+from functools import partial
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernelscope.checks import Array, converted, numeric_array, switch
+from kernelscope.device.discovery import choose_device
+from kernelscope.device.launch import Argument, Buffer, Job, Launch, LocalMemory
+from kernelscope.errors import InputError
+from kernelscope.running import Run, run_job
+
+from ..options import Keywords, Options, checked_options
+from .halves import F16, LOCAL_BYTES, Halves, half_tensor, one_group_each, usable_halves
+from .reference import binarize_reference
+
+VARIANTS = ("scalar", "vector")  # how the lanes are compared
+MIXED_UP = "mixed_up"  # wrong on purpose, for the lesson
+USUAL_GROUP_SIZE = 8
+
+
+def binarize(
+    x: ArrayLike,
+    threshold: ArrayLike,
+    switch_out: bool = False,
+    dtype: str | None = None,
+    *,
+    local_bytes: int = LOCAL_BYTES,
+    **keywords: Unpack[Keywords],
+) -> Run:
+    """-1 where `x` (N, C, H, W) <= threshold, else +1. One threshold, or one for each channel."""
+    options = checked_options("binarize", keywords, VARIANTS)
+    values = half_tensor("binarize", "x", x, "N, C, H, W", dtype)
+    thresholds = _per_channel(threshold, values.shape[1])
+    return run_binarize(values, thresholds, switch("switch_out", switch_out), local_bytes, options)
+
+
+def run_binarize(
+    x: Array, thresholds: Array, switch_out: bool, local_bytes: int, options: Options
+) -> Run:
+    batch, channels, height, width = x.shape
+    device = choose_device(options.device)
+    room = usable_halves(local_bytes, device)
+    # Part of a row is whole vectors, so that only the row's end has a tail.
+    step = (width, min(height, room // width)) if width <= room else (room - room % F16.lanes, 1)
+    low, high = np.array([1, -1] if switch_out else [-1, 1], F16.dtype).view(np.int16)
+    args: dict[str, Argument] = {name: Buffer(name) for name in ("src", "thresholds", "dst")}
+    args |= {
+        "chunk": LocalMemory(2 * step[0] * step[1]),
+        "plane": np.array([width, height], np.int32),
+        "step": np.array(step, np.int32),
+        "channels": np.int32(channels),
+        "low": low,
+        "high": high,
+    }
+    halves = Halves.on(device, options.portable)
+    program = halves.program(
+        "binarize", "binarize", {"eight.h": f"{options.variant or 'scalar'}.h"}
+    )
+    sizes = one_group_each(device, (batch * channels,), options.local_size, USUAL_GROUP_SIZE)
+    buffers = {"src": x, "thresholds": thresholds, "dst": F16.poisoned(x.shape)}
+    job = Job(buffers, [Launch(program, "binarize", *sizes, args)], "dst")
+    reference = partial(binarize_reference, x, thresholds, switch_out)
+    return run_job(device, job, reference, options.trace, options.groups, notes=halves.notes)
+
+
+def _per_channel(threshold: object, channels: int) -> Array:
+    """Rounded to f16, like the values that they are held against."""
+    given = numeric_array("threshold", threshold)
+    if given.size not in (1, channels) or given.size != max(given.shape, default=1):
+        raise InputError(
+            f"threshold has shape {given.shape}; give one number, or one for each of the "
+            f"{channels:,} channels."
+        )
+    return np.resize(converted("threshold", given, F16.dtype), channels)

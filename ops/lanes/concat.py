@@ -1,0 +1,126 @@
+"""Joins tensors along their channels, with sub-group block accesses where they work."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from math import prod
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernelscope.checks import Array, converted, within_size_limit
+from kernelscope.device.discovery import choose_device
+from kernelscope.device.info import Device
+from kernelscope.device.launch import Argument, Buffer, Job, Launch, cover, work_size
+from kernelscope.errors import DeviceError, InputError
+from kernelscope.running import Run, run_job
+from kernelscope.words import times
+
+from ..elements import Element, stored_type, tensor
+from ..matrices.arithmetic import checked_factor
+from ..options import Keywords, checked_options
+from ..sources import load_program
+from .reference import concat_reference
+
+LANES, PER_GROUP = 16, 128
+ACTIVATIONS = ("none", "relu", "leaky_relu")  # in the order of activation.h
+MOST_INPUTS = 1024
+INTEL, PORTABLE = "Intel block accesses", "portable form: plain accesses"
+_EXTENSIONS = {"f32": "cl_intel_subgroups", "f16": "cl_intel_subgroups_short"}
+
+
+def concat(
+    xs: Sequence[ArrayLike],
+    activation: str = "none",
+    slope: float = 0.01,
+    dtype: str | None = None,
+    **keywords: Unpack[Keywords],
+) -> Run:
+    """Joins f32 or f16 tensors (N, C, H, W) along C. `slope` is leaky_relu's."""
+    options = checked_options("concat", keywords)
+    if not isinstance(activation, str) or activation not in ACTIVATIONS:
+        raise InputError(f"activation must be one of {', '.join(ACTIVATIONS)}, not {activation!r}.")
+    slope = checked_factor("slope", slope)
+    inputs, element = _checked_inputs(xs, dtype)
+    if options.local_size is not None:
+        size = work_size("local_size", options.local_size)
+        if not size[0] == prod(size) == LANES:
+            raise InputError(
+                f"concat's work-group is one sub-group, so local_size must be {LANES}, not {size}."
+            )
+    device = choose_device(options.device)
+    with_blocks = not options.portable and has_working_blocks(device, element)
+    job = _job(inputs, element, activation, slope, device, with_blocks)
+    reference = partial(concat_reference, inputs, activation, slope)
+    # -inf times a slope of 0 is NaN, and a device may choose which.
+    exactly = partial(np.zeros, job.buffers["output"].shape) if activation == "leaky_relu" else None
+    notes = [INTEL if with_blocks else PORTABLE]
+    return run_job(device, job, reference, options.trace, options.groups, exactly, notes)
+
+
+@cache
+def has_working_blocks(device: Device, element: Element) -> bool:
+    """A runtime can list the extension and still lay its lanes out another way."""
+    if _EXTENSIONS[element.name] not in device.extensions:
+        return False
+    values = np.arange(600, dtype=element.dtype).reshape(2, -1, 1, 1)
+    inputs = [np.ascontiguousarray(part) for part in np.split(values, [6], axis=1)]
+    try:
+        job = _job(inputs, element, "none", 0, device, with_blocks=True)
+        return run_job(device, job, values.copy, False, None).ok
+    except (DeviceError, InputError):
+        return False
+
+
+def _checked_inputs(xs: object, dtype: object) -> tuple[list[Array], Element]:
+    if not isinstance(xs, list | tuple) or not 1 <= len(xs) <= MOST_INPUTS:
+        raise InputError(f"xs must be a list of 1 to {MOST_INPUTS:,} tensors.")
+    given = [tensor(f"xs[{index}]", each, "N, C, H, W") for index, each in enumerate(xs)]
+    names = [stored_type(dtype, each, tuple(_EXTENSIONS)) for each in given]
+    for index, each in enumerate(given):
+        if dtype is None and each.dtype.kind != "f" and each.itemsize < 8:
+            raise InputError(
+                f"concat takes f32 or f16, but xs[{index}] holds {each.dtype.name}; convert it, "
+                "or pass dtype."
+            )
+        if names[index] != names[0]:
+            raise InputError(
+                f"xs[0] is {names[0]} but xs[{index}] is {names[index]}; give all one type, or "
+                "pass dtype."
+            )
+        if (len(each), *each.shape[2:]) != (len(given[0]), *given[0].shape[2:]):
+            raise InputError(
+                f"xs[0] is {times(given[0].shape)} but xs[{index}] is {times(each.shape)}; their "
+                "shapes may differ only in channels."
+            )
+    within_size_limit("The output", sum(each.size for each in given))
+    element = Element(names[0])
+    return [converted(f"xs[{i}]", each, element.dtype) for i, each in enumerate(given)], element
+
+
+def _job(
+    inputs: Sequence[Array],
+    element: Element,
+    activation: str,
+    slope: float,
+    device: Device,
+    with_blocks: bool,
+) -> Job:
+    defines = element.copy_defines | {"IS_HALF": str(int(element.name == "f16"))}
+    blocks = {"blocks.h": "blocks_intel.h" if with_blocks else "blocks_portable.h"}
+    program = load_program("concat", "concat", defines, blocks)
+    act = np.array([(ACTIVATIONS.index(activation), slope)], "i4, f4")
+    batch, _, *image = inputs[0].shape
+    output = element.poisoned((batch, sum(each.shape[1] for each in inputs), *image))
+    buffers, launches, start = {"output": output}, [], 0
+    for index, each in enumerate(inputs):
+        name, size = f"xs[{index}]", each[0].size
+        buffers[name] = each
+        args: dict[str, Argument] = {"src": Buffer(name), "dst": Buffer("output")}
+        numbers = {"size": size, "start": start, "total": output[0].size}
+        args |= {key: np.int32(number) for key, number in numbers.items()}
+        items = (LANES * -(-size // PER_GROUP), batch)
+        sizes = cover(device, items, (LANES, 1), (LANES, 1))
+        launches.append(Launch(program, "concat", *sizes, args | {"act": act}))
+        start += size
+    return Job(buffers, launches, "output")

@@ -1,0 +1,70 @@
+"""What the two f16 kernels share: their input check, their lanes and their local memory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelscope.checks import Array, converted, whole_number
+from kernelscope.device.info import Device
+from kernelscope.device.launch import Program, Size, cover
+from kernelscope.errors import InputError
+
+from ..elements import Element, stored_type, tensor
+from ..sources import load_program
+
+F16 = Element("f16")
+LOCAL_BYTES = 32 * 1024
+_KEPT_FREE = 256  # a runtime aligns each local buffer, and may keep a few bytes itself
+NATIVE, PORTABLE = "real half8", "portable form: halves as ushort8"
+
+
+@dataclass(frozen=True)
+class Halves:
+    is_native: bool
+
+    @classmethod
+    def on(cls, device: Device, portable: bool) -> "Halves":
+        return cls("cl_khr_fp16" in device.extensions and not portable)
+
+    @property
+    def notes(self) -> list[str]:
+        return [NATIVE if self.is_native else PORTABLE]
+
+    def program(
+        self, family: str, kernel: str, aliases: Mapping[str, str] | None = None
+    ) -> Program:
+        lanes = {"halves.h": f"halves/{'native' if self.is_native else 'as_bits'}.h"}
+        return load_program(family, kernel, F16.copy_defines, {**lanes, **(aliases or {})})
+
+
+def half_tensor(operation: str, name: str, value: object, axes: str, dtype: object) -> Array:
+    """Lists are rounded to f16. An array of another type is, only if `dtype` asks for it."""
+    given = tensor(name, value, axes)
+    stored_type(dtype, np.empty(0, F16.dtype), ["f16"])
+    is_asked = dtype is not None or isinstance(value, list | tuple)
+    # NumPy's default types say nothing of what the caller meant, so exact values pass.
+    if is_asked or given.dtype.name == "float16" or given.itemsize == 8:
+        halves = converted(name, given, F16.dtype)
+        if is_asked or np.array_equal(halves, given, equal_nan=True):
+            return halves
+    raise InputError(
+        f"{operation} takes f16, but {name} holds {given.dtype.name}; convert it, or pass "
+        "dtype='f16' to round it."
+    )
+
+
+def usable_halves(local_bytes: object, device: Device) -> int:
+    """How many halves a work-group may keep in local memory."""
+    budget = whole_number("local_bytes", local_bytes, 16, LOCAL_BYTES)
+    return min(budget, min(LOCAL_BYTES, device.local_memory_bytes) - _KEPT_FREE) // 2
+
+
+def one_group_each(
+    device: Device, groups: Size, local_size: object, usual: int
+) -> tuple[Size, Size]:
+    """Global and local sizes for a row of work-items at each place in `groups`."""
+    _, local = cover(device, (1, *groups), local_size, (usual, *(1 for _ in groups)))
+    if any(size != 1 for size in local[1:]):
+        raise InputError(f"local_size {local} must be one row of work-items; give one number.")
+    return cover(device, (local[0], *groups), local, local)
