@@ -1,5 +1,7 @@
 """The calls into runtime.cl that replace a kernel's accesses, and the table of their sites."""
 
+from clang.cindex import CursorKind
+
 from kernelscope.tracing.syntax import Cursor, Tree
 from kernelscope.tracing.trace import Site, SiteKind, Space
 
@@ -17,7 +19,11 @@ class Emitter:
 
     def note_assignment(self, value: Cursor, variable: str) -> None:
         """If `value` turns out to be a load, its site is named after the variable."""
-        self._assigned[self._tree.span(self._tree.unwrapped(value))] = variable
+        inner = self._tree.unwrapped(value)
+        self._assigned[self._tree.span(inner)] = variable
+        if inner.kind == CursorKind.CALL_EXPR and inner.spelling.startswith("as_"):
+            for same_bits in inner.get_arguments():
+                self.note_assignment(same_bits, variable)
 
     def site(
         self, kind: SiteKind, at: Cursor, size: int, element: str | None, name: str = ""

@@ -1,6 +1,6 @@
 """Decodes the records that runtime.cl writes into events, in an order no device affects."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ def decode(
     records: Array,
     sites: Sequence[Site],
     buffer_names: Sequence[str],
-    half_buffers: Sequence[str],
+    buffer_types: Mapping[str, np.dtype[Any]],
     global_size: Size,
     local_size: Size,
 ) -> tuple[Array, Array]:
@@ -62,7 +62,9 @@ def decode(
         "lanes": lanes,
         "raw": raw,
     }
-    values = _values(raw, records["site"], sites, np.isin(buffer, half_buffers))
+    floats = {name: type_.itemsize for name, type_ in buffer_types.items() if type_.kind == "f"}
+    float_bytes = np.array([*(floats.get(name, 0) for name in buffer_names), 0])
+    values = _values(raw, records["site"], sites, float_bytes[records["buffer"]])
     only_events = {
         "buffer": buffer,
         "offset": records["offset"],
@@ -102,7 +104,8 @@ def _most_lanes(sites: Sequence[Site], watches: bool) -> int:
     return max([1, *(site.lanes for site in sites if (site.kind == "watch") == watches)])
 
 
-def _values(raw: Array, site_numbers: Array, sites: Sequence[Site], in_halves: Array) -> Array:
+def _values(raw: Array, site_numbers: Array, sites: Sequence[Site], float_bytes: Array) -> Array:
+    """`float_bytes` is the width of the floats in each record's buffer, or 0."""
     values = np.full((len(raw), max([1, *(site.lanes for site in sites)])), np.nan)
     with np.errstate(invalid="ignore"):  # signalling NaNs
         for number, site in enumerate(sites):
@@ -111,8 +114,10 @@ def _values(raw: Array, site_numbers: Array, sites: Sequence[Site], in_halves: A
             rows = np.flatnonzero(site_numbers == number)
             lanes = np.ascontiguousarray(raw[rows, : site.size]).view(site.element)
             values[rows, : site.lanes] = lanes
-            if site.element == "uint16":  # how a kernel moves halves without cl_khr_fp16
-                values[rows[in_halves[rows]], : site.lanes] = lanes[in_halves[rows]].view("f2")
+            # Floats travel as their bits in block accesses, and halves without cl_khr_fp16.
+            if site.element in ("uint16", "uint32"):
+                are_bits = float_bytes[rows] == lanes.itemsize
+                values[rows[are_bits], : site.lanes] = lanes[are_bits].view(f"f{lanes.itemsize}")
     return values
 
 

@@ -57,9 +57,9 @@ def record_launch(
     records, after = _run(session, launch, rewritten, arrays, sizes, groups)
 
     names = [memory.name for memory in rewritten.memories]
-    halves = [name for name, array in after.items() if array.dtype == np.float16]
+    types = {name: array.dtype for name, array in after.items()}
     events, watches = log.decode(
-        records, rewritten.sites, names, halves, launch.global_size, launch.local_size
+        records, rewritten.sites, names, types, launch.global_size, launch.local_size
     )
     size_of = dict(zip(names, sizes, strict=True))
     checked = {name: after[name] for name in outputs}

@@ -172,6 +172,23 @@ def test_block_reads_and_writes_are_strided_across_the_sub_group(device):
         assert np.array_equal(replayed(trace, buffer, args[buffer]), plain)
 
 
+AS_BITS = """\
+__kernel void as_bits(__global const float *in, __global const uint *whole, __global float *out) {
+  const float2 pair = as_float2(vload2(0, (__global const uint *)in));
+  const float sum = as_float(whole[0] + 1);
+  out[0] = pair.x + sum;
+}
+"""
+
+
+def test_floats_loaded_as_bits_keep_their_name_and_value(best_device):
+    args = {"in": [1.5, -2], "whole": [7], "out": [0]}
+    trace = kernelscope.record(AS_BITS, "as_bits", 1, args=args, device=best_device)
+    (pair,), (term,) = events_at(trace, "vload2"), events_at(trace, "whole[0]")
+    assert (trace.sites[pair["site"]].name, pair["value"].tolist()) == ("pair", [1.5, -2])
+    assert (trace.sites[term["site"]].name, term["value"][0]) == ("", 7)
+
+
 HALF_ARITHMETIC = """\
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 __kernel void halves(__global half *h) {
