@@ -13,7 +13,15 @@ from kernelscope.errors import InputError
 from kernelscope.running import Run, run_job
 
 from ..options import Keywords, Options, checked_options
-from .halves import F16, LOCAL_BYTES, Halves, half_tensor, one_group_each, usable_halves
+from .halves import (
+    F16,
+    LOCAL_BYTES,
+    Halves,
+    checked_local_bytes,
+    half_tensor,
+    one_group_each,
+    usable_halves,
+)
 from .reference import binarize_reference
 
 VARIANTS = ("scalar", "vector")  # how the lanes are compared
@@ -41,6 +49,7 @@ def run_binarize(
     x: Array, thresholds: Array, switch_out: bool, local_bytes: int, options: Options
 ) -> Run:
     batch, channels, height, width = x.shape
+    local_bytes = checked_local_bytes(local_bytes)
     device = choose_device(options.device)
     room = usable_halves(local_bytes, device)
     # Part of a row is whole vectors, so that only the row's end has a tail.

@@ -53,7 +53,8 @@ def concat(
     job = _job(inputs, element, activation, slope, device, with_blocks)
     reference = partial(concat_reference, inputs, activation, slope)
     # -inf times a slope of 0 is NaN, and a device may choose which.
-    exactly = partial(np.zeros, job.buffers["output"].shape) if activation == "leaky_relu" else None
+    makes_nan = activation == "leaky_relu" and np.float32(slope) == 0
+    exactly = partial(np.zeros, job.buffers["output"].shape) if makes_nan else None
     notes = [INTEL if with_blocks else PORTABLE]
     return run_job(device, job, reference, options.trace, options.groups, exactly, notes)
 
@@ -64,7 +65,8 @@ def has_working_blocks(device: Device, element: Element) -> bool:
     if _EXTENSIONS[element.name] not in device.extensions:
         return False
     values = np.arange(600, dtype=element.dtype).reshape(2, -1, 1, 1)
-    inputs = [np.ascontiguousarray(part) for part in np.split(values, [6], axis=1)]
+    # An odd split mixes plain f16 loads with block writes, so their layouts must agree.
+    inputs = [np.ascontiguousarray(part) for part in np.split(values, [5], axis=1)]
     try:
         job = _job(inputs, element, "none", 0, device, with_blocks=True)
         return run_job(device, job, values.copy, False, None).ok

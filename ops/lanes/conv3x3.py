@@ -1,5 +1,6 @@
 """A direct 3×3 convolution in f16, eight lanes at a time from local memory."""
 
+import sys
 from collections.abc import Sequence
 from functools import partial
 from math import prod
@@ -13,7 +14,6 @@ from kernelscope.device.discovery import choose_device
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Argument, Buffer, Job, Launch, LocalMemory, cover
 from kernelscope.errors import InputError
-from kernelscope.limits import MAX_EXTENT
 from kernelscope.running import Run, run_job
 from kernelscope.words import times
 
@@ -21,7 +21,15 @@ from ..bounds import product_bound
 from ..convolution import check_channels
 from ..options import Keywords, checked_options
 from ..unfold.spec import checked_geometry
-from .halves import F16, LOCAL_BYTES, Halves, half_tensor, one_group_each, usable_halves
+from .halves import (
+    F16,
+    LOCAL_BYTES,
+    Halves,
+    checked_local_bytes,
+    half_tensor,
+    one_group_each,
+    usable_halves,
+)
 from .reference import conv3x3_reference, correlate
 
 VARIANTS = ("vector", "scalar")
@@ -46,7 +54,7 @@ def conv3x3(
     if filters.shape[2:] != (3, 3):
         raise InputError(f"w's filters are {times(filters.shape[2:])}, not 3×3; use conv2d.")
     check_channels(images, filters)
-    step = _checked_stride(stride)
+    step, local_bytes = _checked_stride(stride), checked_local_bytes(local_bytes)
     spec = checked_geometry(images.shape, 3, step, padding, 1, False, F16)
     shape = (spec.batch, len(filters), *spec.out)
     within_size_limit("The output", prod(shape))
@@ -104,8 +112,8 @@ def align_once(halves: Array, offset: int, device: Device, portable: bool) -> Ru
 
 
 def _checked_stride(stride: object) -> int:
-    down, across = whole_numbers("stride", stride, ("y", "x"), 1, MAX_EXTENT)
-    if down != across or down > 2:
+    down, across = whole_numbers("stride", stride, ("y", "x"), -sys.maxsize, sys.maxsize)
+    if down != across or down not in (1, 2):
         raise InputError(f"conv3x3 takes a stride of 1 or 2, not {stride}; use conv2d for others.")
     return down
 

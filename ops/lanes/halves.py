@@ -54,10 +54,13 @@ def half_tensor(operation: str, name: str, value: object, axes: str, dtype: obje
     )
 
 
-def usable_halves(local_bytes: object, device: Device) -> int:
+def checked_local_bytes(local_bytes: object) -> int:
+    return whole_number("local_bytes", local_bytes, 16, LOCAL_BYTES)
+
+
+def usable_halves(local_bytes: int, device: Device) -> int:
     """How many halves a work-group may keep in local memory."""
-    budget = whole_number("local_bytes", local_bytes, 16, LOCAL_BYTES)
-    return min(budget, min(LOCAL_BYTES, device.local_memory_bytes) - _KEPT_FREE) // 2
+    return min(local_bytes, min(LOCAL_BYTES, device.local_memory_bytes) - _KEPT_FREE) // 2
 
 
 def one_group_each(
