@@ -36,6 +36,11 @@ class Run:
     _compute_tolerance: Callable[[], Array] | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()  # such as what had to be emulated
 
+    @property
+    def traces(self) -> list[Trace]:
+        """Of the launches that were recorded."""
+        return [launch.trace for launch in self.launches if launch.trace]
+
     @cached_property
     def reference(self) -> Array:
         return self._compute_reference()

@@ -33,5 +33,22 @@ LESSONS = (
         "All of it together: a picture passes through five kernels, and one pixel is followed "
         "back through them.",
     ),
+    PageLink(
+        "pages/concat.py",
+        "concat",
+        "Sixteen lanes move a block in lock-step, with a head to line it up and a tail for what "
+        "is left.",
+    ),
+    PageLink(
+        "pages/conv3x3.py",
+        "conv3x3",
+        "A convolution with no im2col: rows in local memory, and a 16-byte window that gives "
+        "eight lanes their neighbours.",
+    ),
+    PageLink(
+        "pages/binarization.py",
+        "Binarization",
+        "Choosing with no branch: from comparison to mask to blended bits, in binary.",
+    ),
 )
 PAGES = (PageLink("app.py", "Home"), *LESSONS)

@@ -1,6 +1,7 @@
 """Controls that mean the same in every lesson."""
 
-from kernelscope.view.controls import Choice, Number
+from kernelscope.view.controls import Choice, Number, Toggle
+from ops.lanes.halves import LOCAL_BYTES
 
 GROUP_X = Number("group_x", "Group x", 1, 16, "The work-group's size (CUDA: block size).")
 GROUP_Y = Number("group_y", "Group y", 1, 16)
@@ -14,6 +15,10 @@ SEED = Number("seed", "Seed", 0, 9999, applies=lambda s: s.data == "random")
 PITCH_AND_OFFSET = (
     Number("extra_pitch", "Extra pitch", 0, 64, "Unused elements after each row."),
     Number("offset", "Offset", 0, 64, "Unused elements before the first row."),
+)
+PORTABLE = Toggle("portable", "Portable form", "Use no extension, even if the device has it.")
+LOCAL_MEMORY = Number(
+    "local_bytes", "Local memory", 16, LOCAL_BYTES, "The bytes that a work-group may use.", step=64
 )
 RECORDED_GROUPS = (
     Number("first_group", "First group", 0, 999_999, "The first one to record."),

@@ -66,8 +66,7 @@ def perform(device: Device) -> tuple[Run, Scene]:
     launch = Launch(load_program("primer", "copy4", {}), "copy4", *sizes, args)
     job = Job({"src": numbers, "dst": Element("f32").poisoned(numbers.size)}, [launch], "dst")
     run = run_job(device, job, numbers.copy, True, None)
-    trace = run.launches[0].trace
-    assert trace
+    (trace,) = run.traces
 
     moments, board, scale = moments_of(trace), Board(), (0.0, float(numbers.max()))
     source = board.add(_buffer("src", numbers, Role.DATA, scale))

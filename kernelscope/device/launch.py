@@ -90,8 +90,12 @@ class Launch:
     args: Mapping[str, Argument]  # in the kernel's order
 
     @property
+    def group_grid(self) -> Size:
+        return tuple(g // n for g, n in zip(self.global_size, self.local_size, strict=True))
+
+    @property
     def group_count(self) -> int:
-        return prod(g // n for g, n in zip(self.global_size, self.local_size, strict=True))
+        return prod(self.group_grid)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class Moment(NamedTuple):
 
 def moments_of(trace: Trace) -> list[Moment]:
     moments = _read(trace, trace.events, ("buffer", "offset", "stride", "out_of_bounds"))
-    moments += _read(trace, _with_halves_decoded(trace), ())
+    moments += _read(trace, trace.watches, ())
     return sorted(moments, key=lambda each: (each.group, each.phase, each.lane, each.order))
 
 
@@ -41,18 +41,21 @@ def lane_elements(events: Array, element_bytes: int) -> Array:
     return np.where(lane < events["lanes"][:, None], elements, -1)
 
 
-def _with_halves_decoded(trace: Trace) -> Array:
-    """A kernel that moves halves as `ushort` watches them as `ushort` too."""
+def _with_halves_decoded(trace: Trace, table: Array) -> Array:
+    """A kernel that moves halves as `ushort` does so in registers and local memory too."""
     if not any(array.dtype == np.float16 for array in trace.buffers.values()):
-        return trace.watches
-    watches = trace.watches.copy()
-    rows = np.isin(watches["site"], [n for n, s in enumerate(trace.sites) if s.element == "uint16"])
-    watches["value"][rows] = np.nan_to_num(watches["value"][rows]).astype("u2").view("f2")
-    return watches
+        return table
+    table = table.copy()
+    rows = np.isin(table["site"], [n for n, s in enumerate(trace.sites) if s.element == "uint16"])
+    halves = np.ascontiguousarray(table["raw"][rows]).view(np.float16)
+    lanes = min(halves.shape[1], table["value"].shape[1])
+    table["value"][rows, :lanes] = halves[:, :lanes]
+    return table
 
 
 def _read(trace: Trace, table: Array, extra: tuple[str, ...]) -> list[Moment]:
     names = ("site", "item", "group", "phase", "lane", "order", "lanes", "value", *extra)
+    table = _with_halves_decoded(trace, table)
     rows = zip(*(table[name].tolist() for name in names), strict=True)
     return [
         Moment(trace.sites[site], site, item, group, phase, lane, order, row, values[:lanes], *rest)

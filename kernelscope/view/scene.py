@@ -34,6 +34,9 @@ class Role(IntEnum):
     ABSENT = 9  # a hole in the panel
     REFERENCE = 10  # NumPy's value, for comparison
     ROUNDED = 11
+    HEAD = 12  # moved one by one, before the vectors
+    TAIL = 13  # and after them
+    BLOCK = 14
 
 
 class Outline(IntEnum):
@@ -76,7 +79,7 @@ class Panel:
     column_labels: Sequence[str] = ()
     rules: tuple[int, int] = (0, 0)  # a heavier line every so many rows and columns
     rules_from: tuple[int, int] = (0, 0)  # counted from this row and column
-    aspect: float = 1.0  # a cell's width over its height
+    aspect: float = 1.0  # widens the cells
     bit_fields: Sequence[tuple[str, int]] = ()  # name and width, highest bits first
     addresses: Array | None = None  # each cell's element in its buffer
     element_bytes: int = 0
@@ -95,7 +98,7 @@ class Panel:
 
     @property
     def cell_aspect(self) -> float:
-        return self.bits / 2 or self.aspect
+        return (self.bits / 2 or 1) * self.aspect
 
     def cell(self, block: int, row: int, column: int) -> int:
         _, rows, columns = self.values.shape

@@ -23,6 +23,8 @@ _CUES: dict[Role, list[list[tuple[float, float]]]] = {
     Role.DONE: [[(0.3, 0.52), (0.45, 0.67), (0.72, 0.35)]],
     Role.FAULT: [[(0.05, 0.06), (0.25, 0.34)], [(0.05, 0.34), (0.25, 0.06)]],
     Role.REFERENCE: [[(0.1, 0.88), (0.9, 0.88)]],
+    Role.HEAD: [[(0.1, 0.15), (0.1, 0.85)]],
+    Role.TAIL: [[(0.9, 0.15), (0.9, 0.85)]],
     Role.ROUNDED: [[(0.76, 0.2), (0.81, 0.12), (0.87, 0.2), (0.92, 0.12)]],
 }
 _OUTLINE_STYLES = {  # corner radius, line width, dashes

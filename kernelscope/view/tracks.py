@@ -17,9 +17,8 @@ class Tracks:
     def __init__(self, trace: Trace, moments: Sequence[Moment]) -> None:
         self._moments = moments
         self._group_size = prod(trace.local_size)
-        groups = tuple(g // n for g, n in zip(trace.global_size, trace.local_size, strict=True))
         self._item_name = cache(lambda item: f"Work-item {id_text(item, trace.global_size)}")
-        self._group_id = cache(lambda group: id_text(group, groups))
+        self._group_id = cache(lambda group: id_text(group, trace.launch.group_grid))
 
     def all_four(self, captions: Sequence[str], width: int) -> list[Track]:
         return [self.by_access(captions), self.lock_step(width), self.by_item(), self.by_group()]

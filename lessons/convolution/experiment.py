@@ -91,5 +91,4 @@ def carry_out(problem: Problem, device: Device) -> Experiment:
     groups = {index: None if stage == "multiply" else 0 for index, stage in enumerate(STAGES)}
     call: dict[str, Any] = problem.arrays | problem.options
     run = ops.conv2d(**call, device=device, trace=True, groups=groups)
-    traces = [launch.trace for launch in run.launches if launch.trace]
-    return Experiment(problem, run, dict(zip(STAGES, traces, strict=True)))
+    return Experiment(problem, run, dict(zip(STAGES, run.traces, strict=True)))

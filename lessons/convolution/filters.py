@@ -20,7 +20,7 @@ _WEIGHT = re.compile(rf"([-+]?{_DECIMAL})(?:/({_DECIMAL}))?", re.ASCII)
 
 def read_filter(text: str) -> Array:
     """Rows end at a new line, a semicolon or a bracket. Spaces or commas part the weights."""
-    plain = re.sub(r"[ \t]*/[ \t]*", "/", re.sub("[−–]", "-", text))
+    plain = re.sub(r"[ \t]*/[ \t]*", "/", re.sub("[−–]", "-", text.removeprefix("\ufeff")))
     lines = [line for line in re.split(r"[;\n\]]", plain.replace("[", " ")) if line.strip(", \t\r")]
     if mixed := next((line for line in lines if _has_decimal_commas(line)), None):
         raise InputError(

@@ -22,7 +22,7 @@ class Panels(NamedTuple):
     filters: Panel
     transposed: Panel
     product: Panel
-    output: Panel
+    outputs: list[Panel]  # one for each filter, so that each has its own shading
 
 
 def add_panels(board: Board, e: Experiment, origins: dict[str, Array]) -> Panels:
@@ -61,7 +61,7 @@ def add_panels(board: Board, e: Experiment, origins: dict[str, Array]) -> Panels
     def as_picture(shape: tuple[int, ...]) -> dict[str, Any]:
         rows, columns = (labels(range(n)) for n in shape[1:])
         return {
-            "weight": shape[0] ** 0.6,
+            "weight": count**-0.5,
             "aspect": 1,
             "row_labels": rows,
             "column_labels": columns,
@@ -111,10 +111,14 @@ def add_panels(board: Board, e: Experiment, origins: dict[str, Array]) -> Panels
         note=problem.size("multiply"), scale=sums, fields=first_pixel, **in_tiles, aspect=1.5,
     )  # fmt: skip
 
-    images = e.run.output[0]
-    output = add(
-        "5. col2im", images, np.arange(images.size).reshape(images.shape), data,
-        "out[{r}][{c}] = {value}", note=problem.size("col2im"), scale=sums,
-        block_labels=problem.names if count > 1 else (), **as_picture(images.shape),
-    )  # fmt: skip
-    return Panels(picture, matrix, interleaved, filters, transposed, product, output)
+    outputs = []
+    everywhere = np.arange(e.run.output.size).reshape(count, 1, *spec.out)
+    for name, image, places in zip(problem.names, e.run.output[0], everywhere, strict=True):
+        outputs.append(
+            add(
+                "5. col2im", e.run.output, places, data, name + " at y {r}, x {c} = {value}",
+                note=name if count > 1 else problem.size("col2im"), scale=value_range(image),
+                **as_picture(places.shape),
+            )
+        )  # fmt: skip
+    return Panels(picture, matrix, interleaved, filters, transposed, product, outputs)

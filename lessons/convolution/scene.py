@@ -49,9 +49,9 @@ def build_scene(e: Experiment) -> Scene:
         "interleave": _copy_links(origins["interleave"], p.matrix, p.interleaved),
         "transpose": _copy_links(origins["transpose"], p.filters, p.transposed),
         "multiply": _product_links(e.traces["multiply"], p),
-        "col2im": _copy_links(origins["col2im"], p.product, p.output),
+        "col2im": np.vstack([_copy_links(origins["col2im"], p.product, o) for o in p.outputs]),
     }
-    pixel = p.output.cell(0, *e.problem.pixel)
+    pixel = p.outputs[0].cell(0, *e.problem.pixel)
     hops = _follow_back(links, pixel)
     tile = p.product.position(hops["col2im"].sources[0])[0]
     actions = [_action(board.panels, stage, hops[stage], e, tile) for stage in STAGES]
@@ -62,7 +62,7 @@ def build_scene(e: Experiment) -> Scene:
     said = _captions(e, p, hops)
     steps = [Step([index], f"{stage}:", said[stage]) for index, stage in enumerate(STAGES)]
     who = "Pixel y {}, x {}".format(*e.problem.pixel)
-    value = number(p.output.values.flat[pixel - p.output.first])
+    value = number(p.outputs[0].values[0][e.problem.pixel])
     whole = Step(
         [len(STAGES)], who, f"is {value}. Step back along its path, or hover over any other."
     )
@@ -70,8 +70,8 @@ def build_scene(e: Experiment) -> Scene:
         description="A picture, the matrices that five kernels make of it, and the output.",
         panels=board.panels,
         boxes=arrange(
-            above(beside(p.picture, p.matrix, p.output), beside(*p[2:6])),
-            above(beside(p.picture, p.output), beside(above(p.matrix, p.product), *p[2:5])),
+            above(beside(p.picture, p.matrix, *p.outputs), beside(*p[2:6])),
+            above(beside(p.picture, *p.outputs), beside(above(p.matrix, p.product), *p[2:5])),
         ),
         actions=actions,
         tracks=[

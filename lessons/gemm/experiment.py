@@ -94,8 +94,7 @@ def carry_out(s: Settings, stage: str, device: Device) -> Experiment:
         trace=True,
         groups={launch: _affordable_groups(s, lanes) if stage == MULTIPLY_STAGE else None},
     )
-    trace = run.launches[launch].trace
-    assert trace
+    (trace,) = run.traces
     return Experiment(s, call, run, trace)
 
 

@@ -93,7 +93,6 @@ def carry_out(problem: Problem, device: Device) -> Experiment:
         cost_of_one=cells_per_item * busy_per_group,
     )
     run = run_job(device, job, problem.reference, True, groups)
-    trace = run.launches[0].trace
-    assert trace
+    (trace,) = run.traces
     origins = measure_origins(trace)
     return Experiment(problem, run, trace, origins)

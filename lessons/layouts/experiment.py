@@ -94,9 +94,7 @@ def compare(s: Settings, device: Device) -> Comparison:
             if s.bits == 8
             else ops.gemm(a, b, accumulate="f32", **options)
         )
-        trace = run.launches[launch].trace
-        assert trace
-        return Reading(run, trace)
+        return Reading(run, *run.traces)
 
     return Comparison(read("unshaped", 0), read("midgard", 2))
 

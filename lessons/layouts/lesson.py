@@ -22,8 +22,7 @@ def perform(settings: Settings, device: Device) -> Showing[Experiment]:
         run = both.reshaped.run if both.as_is.run.ok else both.as_is.run
         return Showing(Experiment(settings, both), run, cache_scene(both), stages=strip)
     run = reshape(settings, stage == INTERLEAVE, device)
-    trace = run.launches[0].trace
-    assert trace
+    (trace,) = run.traces
     scene = reshape_scene(trace, settings.sub_group)
     return Showing(Experiment(settings, None), run, scene, stages=strip)
 

@@ -1,8 +1,6 @@
 """A launch's matrices as grids, placed by the arguments that the kernel was given."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +8,8 @@ import numpy as np
 from kernelscope.checks import Array
 from kernelscope.tracing.trace import Trace
 from kernelscope.view.figures import value_range
-from kernelscope.view.flow import Side
-from kernelscope.view.scene import NO_CELL, Panel, Role, Strip
-from kernelscope.words import labels, span, times
+from kernelscope.view.scene import Panel, Role, Strip
+from kernelscope.words import labels, times
 from ops.elements import VECTOR_BYTES
 from ops.matrices.chain import TILE_ROWS
 
@@ -98,10 +95,6 @@ def transposed_grid(stored: Stored, columns: int, **look: Any) -> Panel:
     return _reshaped(stored, "B", addresses, shape, address, rules=(0, lanes), **look)
 
 
-def side(panel: Panel, name: str = "") -> Side:
-    return Side(panel, partial(_where, panel, name or panel.title))
-
-
 def _reshaped(
     stored: Stored, name: str, addresses: Array, shape: tuple[int, int], address: str, **look: Any
 ) -> Panel:
@@ -128,10 +121,3 @@ def _grid(
         element_bytes=stored.size,
         **{"note": times(shape), "weight": addresses.size / 64, **look},
     )
-
-
-def _where(panel: Panel, name: str, cells: Sequence[int]) -> str:
-    """As in "A[0–3][2]"."""
-    shown = [cell for cell in cells if cell != NO_CELL]
-    (_, top, left), (_, bottom, right) = panel.position(shown[0]), panel.position(shown[-1])
-    return f"{name}[{span(top, bottom)}][{span(left, right)}]"

@@ -18,10 +18,10 @@ from lessons.matrices.panels import (
     input_grid,
     interleaved_grid,
     output_grid,
-    side,
     transposed_grid,
 )
 from lessons.matrices.product_flow import ProductFlow
+from lessons.tensor_panels import side
 from ops.matrices.chain import TILE_ROWS
 
 

@@ -16,7 +16,8 @@ from kernelscope.view.moments import moments_of
 from kernelscope.view.scene import Board, Field, Panel, Role, Scene, Step
 from kernelscope.view.tracks import Tracks
 from kernelscope.words import labels, span, times
-from lessons.matrices.panels import Stored, input_grid, side
+from lessons.matrices.panels import Stored, input_grid
+from lessons.tensor_panels import side
 from ops.matrices.chain import TILE_ROWS
 
 _WIDEST_UNWRAPPED = 32

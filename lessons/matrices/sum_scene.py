@@ -15,7 +15,8 @@ from kernelscope.view.moments import Moment, moments_of
 from kernelscope.view.scene import Board, Role, Scene
 from kernelscope.view.tracks import Tracks
 from kernelscope.words import number
-from lessons.matrices.panels import Stored, input_grid, side
+from lessons.matrices.panels import Stored, input_grid
+from lessons.tensor_panels import side
 
 
 class _SumFlow(Flow):

@@ -86,8 +86,7 @@ class Experiment:
 def carry_out(s: Settings, name: str, device: Device) -> Experiment:
     coded = code(name, s)
     run = coded.run(device, trace=True, groups={MULTIPLY_LAUNCH: None})
-    trace = run.launches[MULTIPLY_LAUNCH].trace
-    assert trace
+    (trace,) = run.traces
     return Experiment(s, name, coded, run, trace)
 
 

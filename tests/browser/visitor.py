@@ -75,6 +75,14 @@ class Visitor:
         with self.new_picture():
             self.page.locator(".st-key-preset").get_by_text(name, exact=True).click()
 
+    def open_stage(self, name):
+        with self.new_picture():
+            self.page.locator(".st-key-stage").get_by_text(name, exact=True).click()
+
+    @property
+    def prose(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
     def fits_the_screen(self):
         size = self.page.viewport_size
         boxes = [self.player.locator(part).bounding_box() for part in (".stage", ".transport")]

@@ -1,7 +1,7 @@
 """The im2col lesson's picture is true to the device's run."""
 
 import json
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,11 +12,12 @@ import ops.unfold.im2col
 from kernelscope import InputError
 from kernelscope.view.encode import encode
 from kernelscope.view.playback import state_after
-from kernelscope.view.scene import NO_CELL, Outline, Role
+from kernelscope.view.scene import Outline, Role
 from lessons.im2col import prose
 from lessons.im2col.experiment import pose
 from lessons.im2col.lesson import LESSON
-from lessons.im2col.settings import PRESETS, SECTIONS, Settings
+from lessons.im2col.settings import PRESETS, Settings
+from tests.course.truth import check_journeys
 
 UNPADDED = PRESETS["Basic"]
 CASES = {
@@ -65,21 +66,11 @@ def check_truth(experiment, scene):
     assert np.array_equal(said["n"][row], seen["n"][plane])
 
 
-def check_journeys(scene, track):
-    """A cell that travels has the same value where it starts as where it lands."""
-    values = state_after(scene, track, 0).values
-    for index in (index for step in track.steps for index in step.actions):
-        for cell, value, _, source in scene.actions[index].writes:
-            if source not in (NO_CELL, cell):
-                assert np.array_equal(values[source], value, equal_nan=True)
-            values[cell] = value
-
-
 @pytest.mark.parametrize("case", CASES)
 def test_the_scene_rebuilds_the_device_s_output(best_device, case):
     experiment, scene = perform(CASES[case], best_device)
     check_truth(experiment, scene)
-    check_journeys(scene, scene.tracks[1])
+    check_journeys(scene)
     assert json.loads(json.dumps(encode(scene), allow_nan=False))["version"] == 1
     assert "One row for each window" in prose.what_to_notice(experiment)
     assert f"▸ {experiment.problem.plan.variant.name}" in prose.why_this_kernel(experiment.problem)
@@ -109,7 +100,7 @@ def test_any_settings_give_a_true_scene(best_device, settings):
         assume(False)
     experiment, scene = perform(settings, best_device)
     check_truth(experiment, scene)
-    check_journeys(scene, scene.tracks[1])
+    check_journeys(scene)
 
 
 def test_a_changed_kernel_changes_the_picture(best_device, monkeypatch):
@@ -173,8 +164,3 @@ def test_a_range_past_the_end_records_the_last_groups(best_device):
 def test_what_cannot_be_shown_is_refused_by_name(best_device, changes, cause):
     with pytest.raises(InputError, match=cause):
         perform(Settings(**changes), best_device)
-
-
-def test_every_setting_has_one_control():
-    keys = [control.key for section in SECTIONS for row in section.rows for control in row]
-    assert sorted(keys) == sorted(field.name for field in fields(Settings))

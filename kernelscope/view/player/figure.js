@@ -59,6 +59,7 @@ export class Figure {
   /** Call after the playback has moved. */
   follow() {
     this.marks = this.playback.marks();
+    this.overlay.follow();
     for (const view of this.views)
       view.follow(
         this.playback,
@@ -82,7 +83,7 @@ export class Figure {
     }
     playback.changed.clear();
     overlay.painter.context.clearRect(0, 0, this.width, this.height);
-    overlay.drawStep(this.marks, progress, cell === NO_CELL);
+    overlay.drawStep(progress, cell === NO_CELL);
     if (cell !== NO_CELL) overlay.drawLinks(cell, this.lit);
     this.#showTooltip(cell);
   }

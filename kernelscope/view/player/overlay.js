@@ -34,6 +34,15 @@ export class Overlay {
     this.painter = painter;
     this.views = views;
     this.playback = playback;
+    /** @type {Record<"marks" | "outlines" | "earlier", import("./playback.js").Mark[]>} */
+    this.step = { marks: [], outlines: [], earlier: [] };
+  }
+
+  /** Call after the playback has moved. */
+  follow() {
+    const { playback } = this;
+    const earlier = playback.marks(Math.max(playback.done - 1, 0));
+    this.step = { marks: playback.marks(), outlines: playback.outlines(), earlier };
   }
 
   /** Everywhere a cell can be seen now; its own panel comes first. @param {number} cell @returns {Place[]} */
@@ -47,8 +56,8 @@ export class Overlay {
     return places;
   }
 
-  /** @param {import("./playback.js").Mark[]} marks @param {number} progress of the step, 0 to 1 */
-  drawStep(marks, progress, withTrails = true) {
+  /** @param {number} progress of the step, 0 to 1 */
+  drawStep(progress, withTrails = true) {
     const { moves } = this.playback;
     const every = Math.ceil(moves.length / MOST_TRAVELLERS);
     const journeys = [];
@@ -79,7 +88,7 @@ export class Overlay {
         );
       }
     }
-    this.#drawMarks(marks);
+    this.#drawMarks(ease(progress));
     if (progress < 1)
       for (const { move, from, to } of journeys)
         this.#traveller(move.cell, from, to, ease(progress));
@@ -127,9 +136,16 @@ export class Overlay {
     light([cell], Outline.RUNNING);
   }
 
-  /** @param {import("./playback.js").Mark[]} marks */
-  #drawMarks(marks) {
+  /** A lone window slides from where it was. @param {number} t */
+  #drawMarks(t) {
     for (const view of this.views) {
+      // What joins up in a grid need not in flat memory.
+      const marks = view instanceof StripView ? this.step.marks : this.step.outlines;
+      const [windows, earlier] = [marks, this.step.earlier].map((each) =>
+        each.filter((mark) => mark.outline === Outline.WINDOW && holds(view.panel, mark.cell)),
+      );
+      const slides = windows.length === 1 && earlier.length === 1;
+      const from = slides && view.rectOf(earlier[0].cell);
       const own = marks.filter(
         (mark) =>
           holds(view.panel, mark.cell) &&
@@ -145,6 +161,8 @@ export class Overlay {
       this.painter.within(reach(view), () => {
         for (const mark of own) {
           const rect = view.rectOf(mark.cell, mark.rows, mark.columns);
+          if (rect && from && mark === windows[0])
+            [rect.x, rect.y] = [mix(from.x, rect.x, t), mix(from.y, rect.y, t)];
           if (rect) this.painter.outline(rect, mark.outline, own.length <= 2);
         }
       });

@@ -6,6 +6,7 @@ import { MONO, SANS } from "./theme.js";
 /** @typedef {Pick<import("./scene.js").Panel, "kind" | "scale" | "bitFields">} Look */
 
 export const SMALLEST_WITH_TEXT = 13;
+const NARROWEST_WITH_TEXT = 10;
 const MOST_DIGITS = 10;
 
 /** The number in at most `room` characters, or "" if it cannot be done. */
@@ -98,7 +99,7 @@ export class Painter {
       look.scale,
     );
     context.fillStyle = fill.css;
-    if (Math.min(rect.w, rect.h) < SMALLEST_WITH_TEXT) {
+    if (rect.h < SMALLEST_WITH_TEXT || rect.w < NARROWEST_WITH_TEXT) {
       const gap = rect.w > 4 ? 0.5 : 0;
       context.fillRect(rect.x + gap, rect.y + gap, rect.w - 2 * gap, rect.h - 2 * gap);
       if (rect.w >= 6) this.cue(rect, role);
@@ -127,7 +128,7 @@ export class Painter {
 
   /** What tells a role apart without its colour. @param {Rect} rect @param {number} role */
   cue({ x, y, w, h }, role) {
-    if (role === Role.DATA || role === Role.EMPTY || role === Role.UNRECORDED) return;
+    if ([Role.DATA, Role.EMPTY, Role.UNRECORDED, Role.BLOCK].includes(role)) return;
     const { context, theme } = this;
     /** @type {(...points: number[]) => void} shares of the cell, x then y */
     const trace = (...points) => {
@@ -146,6 +147,8 @@ export class Painter {
       const reach = (0.32 * h) / w;
       [trace(0.02, 0.06, reach, 0.34), trace(0.02, 0.34, reach, 0.06)];
     } else if (role === Role.REFERENCE) trace(0.1, 0.9, 0.9, 0.9);
+    else if (role === Role.HEAD) trace(0.2, 0.02, 0.02, 0.02, 0.02, 0.98, 0.2, 0.98);
+    else if (role === Role.TAIL) trace(0.8, 0.02, 0.98, 0.02, 0.98, 0.98, 0.8, 0.98);
     else if (role === Role.ROUNDED) {
       const [left, step] = [1 - (0.42 * h) / w, (0.11 * h) / w];
       trace(left, 0.2, left + step, 0.1, left + 2 * step, 0.2, left + 3 * step, 0.1);
@@ -207,10 +210,12 @@ export class Painter {
     const size = Math.min(rect.h * 0.62, step * 1.5);
     let at = 0;
     fields.forEach((field, index) => {
-      this.context.fillStyle = this.colours.fill(index % 2 ? 0.75 : 0.1, Role.DATA, [0, 1]).css;
+      this.context.fillStyle = this.colours.shade(index % 2 ? 0.3 : 0);
       this.context.fillRect(rect.x + at * step + 0.5, rect.y, field.width * step - 1, rect.h);
       for (const end = at + field.width; at < end; at++) {
         const isSet = digits[at] === "1";
+        this.context.fillStyle = this.colours.shade(1);
+        if (isSet) this.context.fillRect(rect.x + at * step, rect.y, step, rect.h);
         const style = {
           size,
           mono: true,

@@ -1,5 +1,5 @@
 // What every cell holds after so many steps of a track, and what the last step did.
-import { NO_CELL, panelOf } from "./scene.js";
+import { NO_CELL, Outline, panelOf, positionOf } from "./scene.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
 /** @typedef {{outline: number, cell: number, rows: number, columns: number}} Mark */
@@ -10,6 +10,29 @@ import { NO_CELL, panelOf } from "./scene.js";
  * @property {number} oldValue
  * @property {number} oldRole
  */
+
+/**
+ * Makes one outline of those that lie side by side, or one under another.
+ * @param {Mark[]} marks @param {Scene} scene @param {boolean} downwards
+ */
+function joined(marks, scene, downwards) {
+  /** @type {Map<string, Mark>} each outline, by the mark that would continue it */
+  const open = new Map();
+  const whole = [];
+  for (const mark of marks.sort((a, b) => a.cell - b.cell)) {
+    const panel = panelOf(scene, mark.cell);
+    const { row, column } = positionOf(panel, mark.cell);
+    const kind = `${mark.outline} ${downwards ? mark.columns : mark.rows}`;
+    const mayJoin = mark.outline !== Outline.WINDOW && (downwards ? row : column) > 0;
+    const before = mayJoin && open.get(`${kind} ${mark.cell}`);
+    if (!before) whole.push(mark);
+    else if (downwards) before.rows += mark.rows;
+    else before.columns += mark.columns;
+    const next = mark.cell + (downwards ? mark.rows * panel.columns : mark.columns);
+    open.set(`${kind} ${next}`, before || mark);
+  }
+  return whole;
+}
 
 export class Playback {
   /** @param {Scene} scene */
@@ -60,6 +83,11 @@ export class Playback {
   actions(done = this.done) {
     const { actions, starts } = this.track;
     return done ? Array.prototype.slice.call(actions, starts[done - 1], starts[done]) : [];
+  }
+
+  /** What is outlined on the panels. @param {number} done */
+  outlines(done = this.done) {
+    return joined(joined(this.marks(done), this.scene, false), this.scene, true);
   }
 
   /** @param {number} done @returns {Mark[]} */

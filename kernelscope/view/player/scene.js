@@ -15,6 +15,9 @@ export const Role = {
   ABSENT: 9,
   REFERENCE: 10,
   ROUNDED: 11,
+  HEAD: 12,
+  TAIL: 13,
+  BLOCK: 14,
 };
 export const Outline = { LOAD: 0, STORE: 1, CHANGE: 2, WINDOW: 3, RUNNING: 4 };
 

@@ -50,6 +50,12 @@ export class Colours {
     );
   }
 
+  /** The soft shading, also in a scene that is a picture. @param {number} share */
+  shade(share) {
+    const [low, high] = this.theme.shading.map(channels);
+    return fillOf(low.map((start, c) => Math.round(start + (high[c] - start) * share))).css;
+  }
+
   /** @param {number} value @param {number} role @param {number[]} scale */
   fill(value, role, scale) {
     if (role !== Role.DATA || Number.isNaN(value)) return this.roles[role];

@@ -1,0 +1,71 @@
+"""From settings to a recorded binarization."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelscope.checks import Array
+from kernelscope.device.info import Device
+from kernelscope.running import Run
+from kernelscope.tracing.trace import Trace
+from lessons.binarization.settings import COMPARISONS, EDGE_CASES, Settings
+from lessons.recorded_range import recorded_range
+from lessons.samples import picture
+from ops.lanes.binarize import run_binarize
+from ops.lanes.halves import F16, LOCAL_BYTES
+from ops.options import Options
+
+_VALUES_PER_CELL = 6  # in, out, and four stages in registers
+LARGE_PICTURE = 240
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    settings: Settings
+    comparison: str
+    x: Array
+    run: Run
+
+    @property
+    def trace(self) -> Trace:
+        return self.run.traces[0]
+
+
+def thresholds(s: Settings) -> Array:
+    return np.asarray(
+        s.threshold + np.arange(s.channels) * s.threshold_step * s.per_channel, F16.dtype
+    )
+
+
+def edge_cases(threshold: np.float16) -> Array:
+    below, above = (np.nextafter(threshold, np.float16(way)) for way in (-np.inf, np.inf))
+    return np.array([below, threshold, above, np.nan, np.inf, -np.inf, 0.0, -0.0], F16.dtype)
+
+
+def input_for(s: Settings) -> Array:
+    plane = s.height, s.width
+    if s.data == "picture":
+        planes = picture(*plane, in_colour=s.channels > 1)
+        values = planes[np.arange(s.channels) % len(planes)] / 127.5 - 1
+    elif s.data == EDGE_CASES:
+        values = np.stack([np.resize(edge_cases(each), plane) for each in thresholds(s)])
+    else:
+        values = np.random.default_rng(s.seed).integers(-4, 5, (s.channels, *plane)) / 2
+    return np.asarray(values[None], F16.dtype)
+
+
+def carry_out(s: Settings, comparison: str, device: Device) -> Experiment:
+    x, cost = input_for(s), _VALUES_PER_CELL * s.height * s.width
+    groups = recorded_range(
+        s.first_group, s.groups, s.channels, cost_of_all=cost * s.channels, cost_of_one=cost
+    )
+    options = Options(device, True, groups, COMPARISONS[comparison], s.group_size, s.portable)
+    run = run_binarize(x, thresholds(s), s.switch_out, s.local_bytes, options)
+    return Experiment(s, comparison, x, run)
+
+
+def on_a_large_picture(e: Experiment) -> tuple[Array, Run]:
+    s = replace(e.settings, data="picture", height=LARGE_PICTURE, width=LARGE_PICTURE, channels=1)
+    x = input_for(s)
+    options = Options(e.run.device, variant=COMPARISONS[e.comparison], portable=s.portable)
+    return x, run_binarize(x, thresholds(s), s.switch_out, LOCAL_BYTES, options)

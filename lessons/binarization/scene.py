@@ -1,0 +1,191 @@
+"""Eight lanes in binary: value, comparison, mask and blended bits."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from kernelscope.view.arrangement import above, arrange, beside
+from kernelscope.view.facts import launch_facts
+from kernelscope.view.figures import value_range
+from kernelscope.view.flow import Effect, Side
+from kernelscope.view.launch_panels import Registers, WorkItems
+from kernelscope.view.moments import Moment
+from kernelscope.view.scene import Board, Mark, Outline, Panel, Role, Scene, Write, marks_over
+from kernelscope.view.staging_flow import StagingFlow, staged_moments
+from kernelscope.view.tracks import Tracks
+from kernelscope.words import byte_size, count, labels, number, numbered_lanes, times
+from lessons.binarization.experiment import Experiment
+from lessons.binarization.settings import EDGE_CASES
+from lessons.tensor_panels import dense_panel, plane_names, side
+from ops.lanes.halves import F16
+
+LANES, ALL_ONES = F16.lanes, 0xFFFF
+COLUMNS = {"v": "v", "c": "c = v ≤ t", "mask": "mask", "bits": "blended bits"}
+_HALF_FIELDS = [("±", 1), ("exponent", 5), ("fraction", 10)]
+
+
+class _MaskFlow(StagingFlow):
+    def __init__(
+        self,
+        e: Experiment,
+        moments: Sequence[Moment],
+        sides: Mapping[str, Side],
+        registers: Registers,
+        work_items: WorkItems,
+        bits: Panel,
+    ) -> None:
+        super().__init__(e.trace, sides, registers, work_items)
+        self._bits, self._wrong = bits, e.run.wrong.ravel()
+        self._event_patterns = np.ascontiguousarray(e.trace.events["raw"]).view(np.uint16)
+        self.play(moments)
+
+    def load(self, moment: Moment) -> Effect:
+        effect, name = super().load(moment), moment.site.name
+        if name == "t":
+            self.join_beat(moment, "t", f"loads its threshold, {number(moment.values[0])}.", True)
+        if name == "v":
+            effect.writes.extend(
+                self._column("v", self._event_patterns[moment.row, :LANES].tolist())
+            )
+            cells = range(self._bits.first, self._bits.first + self._bits.values.size)
+            later = [cell for cell in cells if self._bits.position(cell)[2]]
+            effect.writes.extend(Write(cell, np.nan, Role.EMPTY) for cell in later)
+            effect.marks.append(Mark(Outline.LOAD, self._bits.first, LANES, 1))
+        return effect
+
+    def watch(self, moment: Moment) -> Effect:
+        name, patterns = moment.site.name, [int(value) & ALL_ONES for value in moment.values]
+        writes = self._column(name, patterns)
+        chosen = [lane for lane, pattern in enumerate(patterns) if pattern]
+        which = numbered_lanes(chosen) if chosen else "no lane"
+        if name == "c":
+            truth = f", which gives {number(moment.values[chosen[0]])}" if chosen else ""
+            caption = f"compares: v ≤ {number(self._held(moment, 't'))} holds in {which}{truth}."
+        elif name == "mask":
+            ones = max(pattern.bit_count() for pattern in patterns)
+            mask = "all ones" if ones in (0, 16) else f"only {count(ones, 'bit')}"
+            caption = f"has a mask of {mask} in {which}."
+        else:
+            caption = "takes each bit from low where the mask has a 1, and from high elsewhere."
+        return Effect(writes, [Mark(Outline.CHANGE, writes[0].cell, LANES, 1)], caption)
+
+    def put(self, moment: Moment) -> Effect:
+        """In place, so each cell keeps its ancestor."""
+        cells, source = self.cells(moment), self.sides["src"].panel
+        is_tail = len(cells) == 1
+        writes = []
+        for cell, value in zip(cells, moment.values, strict=True):
+            is_wrong = self._wrong[self.ancestors[cell][0] - source.first]
+            role = Role.FAULT if is_wrong else Role.TAIL if is_tail else Role.DATA
+            writes.append(Write(cell, value, role))
+        marks = marks_over(Outline.STORE, self.sides["chunk"].panel, cells)
+        if is_tail:
+            one, t = (number(self._held(moment, name)) for name in ("one", "t"))
+            outcome = number(moment.values[0])
+            caption = f"is in the scalar tail: it tests {one} ≤ {t}, and stores {outcome}."
+        else:
+            marks.append(Mark(Outline.STORE, self._bits.cell(0, 0, len(COLUMNS) - 1), LANES, 1))
+            caption = f"stores the bits over {self.place(moment)}, where they read as halves."
+        return Effect(writes, marks, caption)
+
+    def _column(self, name: str, patterns: Sequence[int]) -> list[Write]:
+        column = list(COLUMNS).index(name)
+        return [Write(self._bits.cell(0, n, column), p, Role.DATA) for n, p in enumerate(patterns)]
+
+    def _held(self, moment: Moment, name: str) -> float:
+        return self.latest[self.registers.cells_of(name, moment.item, 1)[0]].value
+
+
+def build_scene(e: Experiment) -> Scene:
+    x, trace, board, args = e.x[0], e.trace, Board(), e.trace.launch.args
+    moments, scale = staged_moments(trace), value_range(x, np.array([-1, 1]))
+    is_picture = e.settings.data == "picture"
+    # The halves next to a threshold differ from it in the fourth digit.
+    aspect = {"picture": 1, EDGE_CASES: 1.7}.get(e.settings.data, 1.2)
+    look: dict[str, Any] = {
+        "scale": scale,
+        "rules": (0, LANES),
+        "aspect": aspect,
+        "weight": 0.5,
+    }
+    planes = {"block_labels": plane_names(e.x.shape, "channel"), **look}
+    across, down = np.asarray(args["step"]).tolist()
+    staged = np.empty((1, down, across), x.dtype)
+    image = board.add(dense_panel("Input", "x", x, note=times(x.shape), **planes))
+    chunk = board.add(
+        dense_panel("Local", "chunk", staged, True, note=byte_size(staged.nbytes), **look)
+    )
+    result = board.add(dense_panel("Output", "out", x, True, **planes))
+    limits = trace.before["thresholds"][None, None]
+    per_channel = board.add(
+        dense_panel(
+            "t", "thresholds", limits, scale=scale, row_labels=(), weight=0.02 * limits.size
+        )
+    )
+    bits = board.add(
+        _bits(
+            "In binary",
+            np.full((LANES, len(COLUMNS)), np.nan),
+            labels(range(LANES)),
+            column_labels=list(COLUMNS.values()),
+            weight=2.5,
+            rules=(0, 1),
+        )
+    )
+    patterns = np.array([[args["low"]], [args["high"]]]).view(np.uint16)
+    outcomes = board.add(_bits("The two outcomes", patterns, ["low", "high"], weight=0.15))
+    registers = Registers(board, trace, moments)
+    names = [name for name in ("v", "t", "one") if name in registers.widths]
+    lanes = registers.add_rows(names, scale, weight=0.3, aspect=max(aspect, 1.2))
+    items = WorkItems(board, trace, moments, weight=0.04)
+    sides = {
+        "src": side(image, "x"),
+        "chunk": side(chunk, "chunk"),
+        "dst": side(result, "out"),
+        "thresholds": side(per_channel, "thresholds"),
+    }
+    flow = _MaskFlow(e, moments, sides, registers, items, bits)
+
+    by_beat = flow.by_beat(moments)
+    blends = [
+        n for n, step in enumerate(by_beat.steps, 1) if moments[step.actions[0]].site.name == "bits"
+    ]
+    return Scene(
+        description="A plane, its copy in local memory, and eight lanes in binary at each stage.",
+        panels=board.panels,
+        boxes=arrange(
+            above(
+                beside(image, result),
+                beside(chunk, lanes),
+                bits,
+                beside(outcomes, per_channel, items.panel),
+            ),
+            above(
+                beside(image, chunk, result),
+                beside(lanes, outcomes, per_channel, items.panel),
+                bits,
+            ),
+        ),
+        actions=flow.actions,
+        tracks=[by_beat, *Tracks(trace, moments).all_four(flow.captions, e.settings.sub_group)],
+        sources=trace.program.files,
+        links=np.array(flow.links),
+        facts=launch_facts(trace),
+        legend={Role.FAULT: "wrong"},
+        opening=blends[len(blends) // 2] + 1 if blends and not is_picture else len(by_beat.steps),
+        is_picture=is_picture,
+    )
+
+
+def _bits(title: str, patterns: np.ndarray, rows: Sequence[str], **look: Any) -> Panel:
+    return Panel(
+        kind="bits",
+        title=title,
+        values=patterns[None],
+        roles=np.where(np.isnan(patterns), Role.EMPTY, Role.DATA)[None],
+        row_labels=rows,
+        bit_fields=_HALF_FIELDS,
+        hover={Role.DATA: "16 bits\nas an unsigned integer: {value}"},
+        **look,
+    )

@@ -1,0 +1,77 @@
+"""What the user can set, and the presets."""
+
+from dataclasses import dataclass
+
+from kernelscope.view.controls import Choice, Number, Section, Toggle
+from lessons.common_controls import LOCAL_MEMORY, PORTABLE, RECORDED_GROUPS, SEED, SUB_GROUP
+from ops.lanes.binarize import MIXED_UP
+from ops.lanes.halves import LOCAL_BYTES
+
+EDGE_CASES = "edge cases"
+COMPARISONS = {"eight scalars": "scalar", "one vector": "vector", "mixed up": MIXED_UP}
+USUAL_COMPARISON = "eight scalars"
+
+
+@dataclass(frozen=True)
+class Settings:
+    height: int = 2
+    width: int = 11
+    channels: int = 1
+    data: str = "random"
+    seed: int = 0
+    threshold: float = 0.0
+    per_channel: bool = False
+    threshold_step: float = 0.5
+    switch_out: bool = False
+    portable: bool = False
+    group_size: int = 2
+    sub_group: int = 4
+    local_bytes: int = LOCAL_BYTES
+    first_group: int = 0
+    groups: int = 0
+    stage: str = ""
+
+
+PRESETS = {
+    "Basic": Settings(),
+    "Ties and NaN": Settings(data=EDGE_CASES, height=1, width=8, threshold=0.5),
+    "Per channel": Settings(height=1, width=9, channels=3, per_channel=True, threshold=-0.5),
+    "Switched": Settings(switch_out=True),
+    "Picture": Settings(data="picture", height=36, width=36, group_size=8),
+}
+
+SECTIONS = (
+    Section(
+        "Input",
+        [
+            [Number("height", "Height", 1, 48), Number("width", "Width", 1, 48)],
+            [Number("channels", "Channels", 1, 4), SEED],
+            [Choice("data", "Data", ("random", EDGE_CASES, "picture"))],
+        ],
+        is_open=True,
+    ),
+    Section(
+        "Threshold",
+        [
+            [Toggle("per_channel", "One for each channel")],
+            [
+                Number("threshold", "Threshold", -4, 4, step=0.1),
+                Number(
+                    "threshold_step", "Step", -4, 4, "From one channel's threshold to the next.",
+                    applies=lambda s: s.per_channel, step=0.1,
+                ),
+            ],
+            [Toggle("switch_out", "Switch the outputs", "switch_out: +1 for low values.")],
+        ],
+        is_open=True,
+    ),
+    Section(
+        "Kernel and launch",
+        [
+            [PORTABLE],
+            [Number("group_size", "Work-items", 1, 16, "In a work-group."), SUB_GROUP],
+            [LOCAL_MEMORY],
+            RECORDED_GROUPS,
+        ],
+    ),
+)  # fmt: skip

@@ -1,0 +1,36 @@
+"""The concat lesson, as its page sees it."""
+
+from matplotlib.figure import Figure
+
+from kernelscope.device.info import Device
+from kernelscope.view.figures import side_by_side
+from kernelscope.view.lesson import Lesson, Showing
+from kernelscope.view.palette import Theme
+from lessons.concat import prose
+from lessons.concat.experiment import Experiment, carry_out, inputs_for
+from lessons.concat.scene import build_scene
+from lessons.concat.settings import PRESETS, SECTIONS, Settings
+from ops.lanes.reference import concat_reference
+
+
+def perform(settings: Settings, device: Device) -> Showing[Experiment]:
+    experiment = carry_out(settings, device)
+    return Showing(experiment, experiment.run, build_scene(experiment))
+
+
+def numpy_alone(settings: Settings, theme: Theme) -> Figure:
+    joined = concat_reference(inputs_for(settings), settings.activation, settings.slope)
+    return side_by_side({"NumPy's output, a row for each batch item": joined[..., 0, 0]}, theme)
+
+
+LESSON = Lesson(
+    name="concat",
+    title=prose.TITLE,
+    aim=prose.AIM,
+    defaults=Settings(),
+    sections=SECTIONS,
+    presets=PRESETS,
+    perform=perform,
+    numpy_alone=numpy_alone,
+    references=[concat_reference],
+)

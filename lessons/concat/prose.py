@@ -1,0 +1,82 @@
+"""The lesson's words, in Markdown, with the current run's numbers."""
+
+from kernelscope.view.tracks import SEGMENT_BYTES
+from kernelscope.words import count, listing
+from lessons.concat.experiment import Experiment, options_for
+from lessons.concat.paths import BLOCK, HEAD, Group
+from lessons.python_call import python_call
+from ops.lanes.concat import INTEL, LANES
+
+TITLE = "concat: lining up a sub-group"
+AIM = (
+    "A sub-group (CUDA: warp) of 16 lanes moves 128 elements at once, if they start on a boundary. "
+    "What comes before and after goes one by one."
+)
+TRY_THIS = """\
+- Make input 0 one larger, and watch the head of every input after it shrink.
+- Step by **Access** through a block. Which elements does lane 3 hold? And in a tail?
+- Turn on **Portable form**. One block access becomes eight steps; do the segments change?
+- Choose **Odd f16**. Why does the block's read take eight steps, and its write one?
+- Shrink input 1 until its block disappears. At what size does that happen, and why there?
+"""
+SHARES = (
+    "Each point is a recorded launch. An input gets no block until it is longer than its head plus "
+    "128, and its last 1 to 128 elements are always a tail. So the share climbs in teeth."
+)
+_MOST_ROWS = 24
+
+
+def what_to_notice(e: Experiment) -> str:
+    starts = [sum(e.settings.sizes[:index]) for index in range(e.settings.inputs)]
+    heads = [
+        f"input {g.input} has a head of {g.stored[HEAD]}"
+        for g in e.groups
+        if HEAD in g.stored and g.batch_item == 0
+    ]
+    notes = [
+        f"**The output sets the alignment.** The inputs start at elements {listing(starts)}, which "
+        f"is {listing(start % LANES for start in starts)} past a multiple of 16. A head of *a* "
+        f"elements makes up the difference: here {listing(heads or ['none is needed'])}.",
+        "**A block is strided.** Lane l holds elements l, l + 16, l + 32 and so on, so at each "
+        "step the lanes touch 16 neighbours. In a tail each lane has eight in a row, so at each "
+        "step they touch elements 8 apart, and many more segments.",
+        "**This device has block accesses,** so the eight steps of a block are one instruction."
+        if INTEL in e.run.notes
+        else "**This run used plain accesses** in the block's pattern. A GPU merges (*coalesces*) "
+        "those of neighbouring lanes into one transfer.",
+    ]
+    if INTEL in e.run.notes and any(BLOCK in g.stored and not g.reads_blocks for g in e.groups):
+        notes.append(
+            "**One end at a time.** Aligning the write left a read on an odd half, which is not a "
+            "4-byte boundary. That read falls back to plain loads."
+        )
+    if e.settings.activation != "none":
+        notes.append(
+            f"**The activation is free.** `{e.settings.activation}` is applied in registers, "
+            "between the load and the store."
+        )
+    return "\n".join(f"- {note}" for note in notes)
+
+
+def the_groups(e: Experiment) -> str:
+    def row(g: Group) -> str:
+        path = ", ".join(f"{name} {amount}" for name, amount in g.stored.items()) or "idle"
+        cells = [g.input, g.batch_item, g.g, path, g.a, g.first, g.busy_lanes, *g.segments]
+        return f"| {' | '.join(map(str, cells))} |"
+
+    hidden = len(e.groups) - _MOST_ROWS
+    return "\n".join(
+        [
+            f"Group g starts at element 128g + a of its input. A segment is {SEGMENT_BYTES} "
+            "aligned bytes.\n",
+            "| Input | Batch item | g | Path and elements | a | Starts at | Busy lanes "
+            "| Segments read | Segments written |",
+            "|--:|--:|--:|---|--:|--:|--:|--:|--:|",
+            *map(row, e.groups[:_MOST_ROWS]),
+            f"\nStep by **Group** for the other {count(hidden, 'group')}." if hidden > 0 else "",
+        ]
+    )
+
+
+def from_python(e: Experiment) -> str:
+    return python_call("concat", {"xs": e.xs}, options_for(e.settings))

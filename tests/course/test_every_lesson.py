@@ -1,0 +1,76 @@
+"""What holds for all lessons."""
+
+import importlib
+import json
+import re
+from dataclasses import fields, replace
+from pathlib import Path
+
+import pytest
+
+from kernelscope.locate import course_folder
+from kernelscope.view.controls import Choice, Number
+from kernelscope.view.drawing import as_png
+from kernelscope.view.encode import encode
+from kernelscope.view.palette import THEMES
+from kernelscope.view.still import still
+from lessons.catalog import LESSONS
+
+NAMES = [Path(page.script).stem for page in LESSONS]
+BY_NAME = {name: importlib.import_module(f"lessons.{name}.lesson").LESSON for name in NAMES}
+PRESETS = [(name, preset) for name, lesson in BY_NAME.items() for preset in lesson.presets]
+LONGEST_CAPTION = 135  # what one line of the player holds on a projector
+
+
+def controls(lesson):
+    return [control for section in lesson.sections for row in section.rows for control in row]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_setting_has_one_control_and_is_in_the_manual(name):
+    lesson = BY_NAME[name]
+    keys = {field.name for field in fields(lesson.defaults)}
+    assert sorted(control.key for control in controls(lesson)) == sorted(keys - {"stage"})
+    manual = (course_folder() / "docs" / "reference.md").read_text(encoding="utf-8")
+    row = next(line for line in manual.splitlines() if line.startswith(f"| `/{name}` |"))
+    assert keys <= set(re.findall(r"`(\w+)`", row))
+    assert lesson.name in [page.label for page in LESSONS]
+
+
+@pytest.mark.parametrize(("name", "preset"), PRESETS)
+def test_a_preset_can_be_set_runs_and_encodes(best_device, name, preset):
+    lesson = BY_NAME[name]
+    settings = lesson.presets[preset]
+    for control in controls(lesson):
+        value = getattr(settings, control.key)
+        assert type(value) is type(getattr(lesson.defaults, control.key))
+        assert not isinstance(control, Number) or control.low <= value <= control.high
+        assert not isinstance(control, Choice) or value in control.options
+    showing = lesson.perform(settings, best_device)
+    scene = showing.scene
+    assert showing.run.ok
+    assert [trace.findings for trace in showing.run.traces if trace.findings] == []
+    assert 1 <= scene.opening <= len(scene.tracks[0].steps)
+    assert json.loads(json.dumps(encode(scene), allow_nan=False))["version"] == 1
+    lines = [f"{step.who} {step.caption}" for track in scene.tracks for step in track.steps]
+    assert len(max(lines, key=len)) <= LONGEST_CAPTION, max(lines, key=len)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_matplotlib_draws_the_lesson_with_and_without_a_device(best_device, name):
+    lesson, theme = BY_NAME[name], THEMES["light"]
+    scene = lesson.perform(lesson.defaults, best_device).scene
+    before, opening = (
+        as_png(lambda n=n: still(scene, scene.tracks[0], n, theme), dpi=40)
+        for n in (0, scene.opening)
+    )
+    assert before != opening
+    for settings in lesson.presets.values():
+        assert lesson.numpy_alone(settings, theme).axes[0].images
+
+
+@pytest.mark.parametrize("name", [n for n in NAMES if hasattr(BY_NAME[n].defaults, "stage")])
+def test_an_unknown_stage_gives_the_usual_one(best_device, name):
+    lesson = BY_NAME[name]
+    stages = lesson.perform(replace(lesson.defaults, stage="<b>"), best_device).stages
+    assert stages.shown == stages.usual
