@@ -36,11 +36,15 @@ def pytest_configure(config):
 
 def pytest_generate_tests(metafunc):
     if "device" in metafunc.fixturenames:
-        devices = survey().devices
-        names = [f"{each.platform.split()[0]}-{each.kind}" for each in devices]
-        metafunc.parametrize(
-            "device", devices or [None], ids=names or ["none"], indirect=True, scope="session"
-        )
+        devices = [
+            pytest.param(
+                each,
+                id=f"{each.platform.split()[0]}-{each.kind}",
+                marks=[pytest.mark.exhaustive] if rank else [],
+            )
+            for rank, each in enumerate(survey().devices)
+        ]
+        metafunc.parametrize("device", devices or [None], indirect=True, scope="session")
 
 
 @pytest.fixture(scope="session")
@@ -57,7 +61,7 @@ def missing():
 
 @pytest.fixture(scope="session")
 def device(request, missing):
-    """Each working device in turn."""
+    """Each working device in turn; all but the best are left to the exhaustive set."""
     return request.param or missing("no OpenCL device works")
 
 

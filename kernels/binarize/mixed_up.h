@@ -16,7 +16,7 @@ static void eight(
   const short8 mask = ~(c - (short)1);  WATCH(mask);
 
   // Blend. The mask picks every bit, with no branch.
-  const short8 bits = (mask & low) | (~mask & high);
-  WATCH(bits);
+  const short8 bits =
+      (mask & low) | (~mask & high);  WATCH(bits);
   vstore8(as_ushort8(bits), 0, at);
 }

@@ -10,15 +10,15 @@ static void eight(
 
   // Compare. A scalar comparison gives 1 or 0.
   const short8 c = (short8)(
-      x.s0 <= t, x.s1 <= t, x.s2 <= t, x.s3 <= t,
-      x.s4 <= t, x.s5 <= t, x.s6 <= t, x.s7 <= t);
-  WATCH(c);
+      x.s0 <= t, x.s1 <= t, x.s2 <= t,
+      x.s3 <= t, x.s4 <= t, x.s5 <= t,
+      x.s6 <= t, x.s7 <= t);  WATCH(c);
 
   // Mask. 1 becomes all ones, and 0 all zeros.
   const short8 mask = ~(c - (short)1);  WATCH(mask);
 
   // Blend. The mask picks every bit, with no branch.
-  const short8 bits = (mask & low) | (~mask & high);
-  WATCH(bits);
+  const short8 bits =
+      (mask & low) | (~mask & high);  WATCH(bits);
   vstore8(as_ushort8(bits), 0, at);
 }

@@ -3,8 +3,8 @@
 // on a 4-byte word, and a write on 16 bytes.
 #include "portable.h"
 
-#define HAS_BLOCKS 1
-#define PER_WORD (4 / sizeof(T))
+#define can_block_read(i) ((i) * sizeof(T) % 4 == 0)
+#define can_block_write(i) ((i) * sizeof(T) % 16 == 0)
 #define ONE_SUB_GROUP \
   __attribute__((intel_reqd_sub_group_size(16)))
 

@@ -2,8 +2,8 @@
 // in the same pattern. A GPU merges those of its lanes.
 #include "portable.h"
 
-#define HAS_BLOCKS 0
-#define PER_WORD 1
+#define can_block_read(i) false
+#define can_block_write(i) false
 #define ONE_SUB_GROUP
 
 // These stand in branches that are never taken.

@@ -15,9 +15,10 @@ __kernel ONE_SUB_GROUP void concat(
   const int g = get_group_id(0);
   const int n = get_global_id(1);  // batch item
   __global const T *in = src + n * size;
-  __global T *out = dst + n * total + start;
-  int a = -(n * total + start) & 15;
-  if (size <= 128 + a) a = 0;  // no block to align
+  const int place = n * total + start;
+  __global T *out = dst + place;
+  int a = -place & 15;
+  if (size <= 128 + a) a = 0;  // too short to align
   const int at = 128 * g + a;  WATCH(at);
 
   if (g == 0 && l < a) {  // Head: one for each lane.
@@ -35,7 +36,7 @@ __kernel ONE_SUB_GROUP void concat(
 
   // Block: component j of lane l is element l + 16j.
   T v[8];
-  if (HAS_BLOCKS && (n * size + at) % PER_WORD == 0) {
+  if (can_block_read(n * size + at)) {
     const T8 block = block_read(in + at);
     vstore8(block, 0, v);
   } else {
@@ -46,7 +47,7 @@ __kernel ONE_SUB_GROUP void concat(
   }
   for (int j = 0; j < 8; j++)
     v[j] = activate(v[j], act);
-  if (HAS_BLOCKS) {
+  if (can_block_write(place + at)) {
     block_write(out + at, vload8(0, v));
   } else {
     for (int j = 0; j < 8; j++)

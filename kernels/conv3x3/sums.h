@@ -14,10 +14,8 @@ static float8 vector_sums(
     const float3 w = vload_half3(i, weights);
 
     // Every lane's neighbours, 2 bytes to each side.
-    const H8 left = alignvec(prev, cur, 14);
-    WATCH(left);
-    const H8 right = alignvec(cur, next, 2);
-    WATCH(right);
+    H8 left = alignvec(prev, cur, 14);  WATCH(left);
+    H8 right = alignvec(cur, next, 2);  WATCH(right);
 
     // Each weight is broadcast to all eight lanes.
     acc += w.s0 * widen(left);   WATCH(acc);

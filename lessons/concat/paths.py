@@ -15,11 +15,9 @@ ROLES = {HEAD: Role.HEAD, BLOCK: Role.BLOCK, TAIL: Role.TAIL}
 
 
 def paths_of(trace: Trace) -> Array:
-    """Per event. The kernel names each plain load after its path, and a store follows its load."""
+    """Per event. The kernel names each load after its path, and a store follows its load."""
     events = trace.events
-    names = np.array([site.name if site.lanes == 1 else BLOCK for site in trace.sites])[
-        events["site"]
-    ]
+    names = np.array([site.name for site in trace.sites])[events["site"]]
     last_load = np.maximum.accumulate(np.where(events["is_store"], 0, np.arange(len(events))))
     return np.asarray(names[last_load])
 
@@ -37,6 +35,7 @@ class Group:
     g: int
     batch_item: int
     first: int  # the input element that it starts at, after any head
+    first_stored: int  # and the output element that this goes to
     stored: dict[str, int]  # elements, on the paths that it took
     busy_lanes: int
     segments: tuple[int, int]  # read, and written
@@ -55,6 +54,7 @@ def groups_of(index: int, trace: Trace) -> list[Group]:
         loads, stores = events[~events["is_store"]], events[events["is_store"]]
         store_paths = own_paths[events["is_store"]]
         stored = {path: int(stores["lanes"][store_paths == path].sum()) for path in PATHS}
+        past_head = stores["offset"][store_paths != HEAD]
         batch_item, g = divmod(number, trace.launch.group_grid[0])
         groups.append(
             Group(
@@ -63,6 +63,7 @@ def groups_of(index: int, trace: Trace) -> list[Group]:
                 g=g,
                 batch_item=batch_item,
                 first=int(trace.watches["value"][trace.watches["group"] == number][0, 0]),
+                first_stored=int(past_head.min(initial=2**31)) // trace.before["dst"].itemsize,
                 stored={path: amount for path, amount in stored.items() if amount},
                 busy_lanes=len(np.unique(events["lane"])),
                 segments=(len(segments_touched(loads)), len(segments_touched(stores))),

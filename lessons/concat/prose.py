@@ -20,8 +20,8 @@ TRY_THIS = """\
 - Shrink input 1 until its block disappears. At what size does that happen, and why there?
 """
 SHARES = (
-    "Each point is a recorded launch. An input gets no block until it is longer than its head plus "
-    "128, and its last 1 to 128 elements are always a tail. So the share climbs in teeth."
+    "Each point is a recorded launch. An input gets no block until it is longer than 128, and its "
+    "last 1 to 128 elements are always a tail. So the share climbs in teeth."
 )
 _MOST_ROWS = 24
 
@@ -49,6 +49,12 @@ def what_to_notice(e: Experiment) -> str:
         notes.append(
             "**One end at a time.** Aligning the write left a read on an odd half, which is not a "
             "4-byte boundary. That read falls back to plain loads."
+        )
+    if any(BLOCK in g.stored and g.first_stored % LANES for g in e.groups):
+        notes.append(
+            "**Too short to align.** One input has room for a block, but not for a head as well. "
+            "Its block straddles the output's rows, and takes plain stores unless it happens to "
+            "start on 16 bytes."
         )
     if e.settings.activation != "none":
         notes.append(

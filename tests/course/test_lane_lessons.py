@@ -38,7 +38,8 @@ ANY = {"portable": st.booleans(), "seed": st.integers(0, 99), "data": st.just("r
 
 @given(
     st.builds(
-        concat.Settings, inputs=st.integers(2, 4), size_0=st.integers(1, 40), batch=st.integers(1, 2),
+        concat.Settings, inputs=st.integers(2, 4), size_0=st.integers(1, 40),
+        batch=st.integers(1, 2),
         size_1=st.integers(120, 300), dtype=st.sampled_from(["f32", "f16"]), **ANY,
     )
 )  # fmt: skip
@@ -55,7 +56,9 @@ def test_concat_s_scene_rebuilds_the_output(best_device, s):
     assert np.array_equal(links[:, 0], np.hstack(tagged).ravel())
     assert np.array_equal(links[:, 1], output.first + np.arange(showing.run.output.size))
     blocks = at_the_end(scene, "Output")[1][0] == Role.BLOCK
-    assert np.array_equal(blocks.any(axis=1), blocks.all(axis=1))
+    is_aligned = np.array_equal(blocks.any(axis=1), blocks.all(axis=1))
+    assert is_aligned or 128 < s.size_1 < 144
+    assert is_aligned != ("Too short to align" in concat_prose.what_to_notice(showing.experiment))
     assert run_python(concat_prose.from_python(showing.experiment)).notes == showing.run.notes
 
 
@@ -90,7 +93,8 @@ def test_the_share_on_the_block_path_is_measured(best_device):
 
 @given(
     st.builds(
-        conv.Settings, height=st.integers(3, 4), width=st.integers(3, 27), channels=st.integers(1, 3),
+        conv.Settings, height=st.integers(3, 4), width=st.integers(3, 27),
+        channels=st.integers(1, 3),
         stride=st.integers(1, 2), padding=st.integers(0, 2), group_size=st.integers(1, 3),
         local_bytes=st.sampled_from([330, 2000]), **ANY,
     )

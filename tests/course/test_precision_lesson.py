@@ -37,7 +37,7 @@ def test_the_ledger_follows_the_chosen_cell(best_device, name):
     assert np.array_equal(roles[:-1, PRODUCT] == Role.DATA, is_exact)
     assert is_exact.all() == (name in (F16_IN_F32, "u8"))
     assert (Role.ROUNDED in roles[:-1, SUM]) == name.startswith("f")
-    assert "No value met a limit" in prose.what_to_notice(showing.experiment)
+    assert Role.FAULT not in roles
     assert (
         run_python(prose.from_python(showing.experiment)).output.dtype == showing.run.output.dtype
     )

@@ -1,4 +1,4 @@
-"""Devices for the operations' tests."""
+"""Oclgrind, for the operations' tests."""
 
 from pathlib import Path
 
@@ -8,25 +8,6 @@ from kernelscope.device.discovery import survey
 from kernelscope.device.pool import pool_for
 
 LIBRARY = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
-
-
-def pytest_generate_tests(metafunc):
-    """`ranked_device` is each device in turn, but only the best outside the exhaustive set."""
-    if "ranked_device" in metafunc.fixturenames:
-        devices = [
-            pytest.param(
-                each,
-                id=f"{each.platform.split()[0]}-{each.kind}",
-                marks=[pytest.mark.exhaustive] if rank else [],
-            )
-            for rank, each in enumerate(survey().devices)
-        ]
-        metafunc.parametrize("ranked_device", devices or [None], indirect=True, scope="session")
-
-
-@pytest.fixture(scope="session")
-def ranked_device(request, missing):
-    return request.param or missing("no OpenCL device works")
 
 
 @pytest.fixture(scope="module")

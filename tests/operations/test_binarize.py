@@ -39,10 +39,10 @@ def cases(draw, items=(1, 3, 8)):
 
 @pytest.mark.parametrize("variant", binarize.VARIANTS)
 @given(case=cases())
-def test_both_forms_give_the_references_bits(ranked_device, variant, case):
+def test_both_forms_give_the_references_bits(device, variant, case):
     for portable in (False, True):
-        run = ops.binarize(**case, variant=variant, portable=portable, device=ranked_device)
-        assert run.notes == halves_notes(ranked_device, portable)
+        run = ops.binarize(**case, variant=variant, portable=portable, device=device)
+        assert run.notes == halves_notes(device, portable)
         assert run.launches[0].local_size == (case["local_size"], 1)
         assert_same_bits(run.output, run.reference)
         assert run.ok
@@ -50,8 +50,8 @@ def test_both_forms_give_the_references_bits(ranked_device, variant, case):
 
 @pytest.mark.parametrize(("variant", "portable"), [("scalar", False), exhaustive("vector", True)])
 @given(case=cases(items=[3]))
-def test_recordings_are_true_and_only_a_rows_end_is_a_tail(ranked_device, variant, portable, case):
-    run = ops.binarize(**case, variant=variant, portable=portable, device=ranked_device, trace=True)
+def test_recordings_are_true_and_only_a_rows_end_is_a_tail(device, variant, portable, case):
+    run = ops.binarize(**case, variant=variant, portable=portable, device=device, trace=True)
     assert_true_recordings(run)
     trace, width = run.launches[0].trace, case["x"].shape[3]
     assert local_bytes_of(trace.launch) <= case["local_bytes"]
@@ -63,10 +63,10 @@ def test_recordings_are_true_and_only_a_rows_end_is_a_tail(ranked_device, varian
 @pytest.mark.parametrize("portable", [False, True])
 @pytest.mark.parametrize("variant", binarize.VARIANTS)
 @pytest.mark.parametrize("width", [16, 4], ids=["vectors", "tails"])
-def test_every_half_against_each_special_threshold(ranked_device, width, variant, portable):
+def test_every_half_against_each_special_threshold(device, width, variant, portable):
     thresholds = special_values("f2")
     x = np.tile(EVERY_HALF.reshape(-1, width), (1, len(thresholds), 1, 1))
-    run = ops.binarize(x, thresholds, variant=variant, portable=portable, device=ranked_device)
+    run = ops.binarize(x, thresholds, variant=variant, portable=portable, device=device)
     with np.errstate(invalid="ignore"):
         is_low = EVERY_HALF.astype(float) <= thresholds.astype(float)[:, None]
     np.testing.assert_array_equal(run.output.reshape(is_low.shape), np.where(is_low, -1, 1))
@@ -98,18 +98,18 @@ def test_a_comparison_becomes_a_mask(best_device, variant, true, mask):
     assert (watched["c"], watched["mask"]) == ([true] * 3 + [0] * 5, [mask] * 3 + [0] * 5)
 
 
-def test_the_mixed_up_form_is_wrong_wherever_a_vector_compares_true(ranked_device):
+def test_the_mixed_up_form_is_wrong_wherever_a_vector_compares_true(device):
     x = np.array([-1, 1] * 5, "f2").reshape(1, 1, 1, 10)
-    options = Options(ranked_device, variant=binarize.MIXED_UP)
+    options = Options(device, variant=binarize.MIXED_UP)
     run = binarize.run_binarize(x, np.zeros(1, "f2"), False, 64, options)
     assert not run.ok
     assert np.flatnonzero(run.wrong).tolist() == [0, 2, 4, 6]
 
 
 @pytest.mark.parametrize("plane", [(124, 124), (301, 203), (2, 16_256), (2, 16_257), (3, 40_003)])
-def test_planes_and_rows_past_local_memory(ranked_device, monkeypatch, plane):
+def test_planes_and_rows_past_local_memory(device, monkeypatch, plane):
     x = awkward_values(np.random.default_rng(0), (1, 2, *plane), "f2")
     for portable in (False, True):
-        assert ops.binarize(x, [0.5, -1], portable=portable, device=ranked_device).ok
+        assert ops.binarize(x, [0.5, -1], portable=portable, device=device).ok
     monkeypatch.setattr(binarize, "run_job", lambda device, job, *rest, notes: job)
-    assert 0 < local_bytes_of(ops.binarize(x, 0, device=ranked_device).launches[0]) <= 32 * 1024
+    assert 0 < local_bytes_of(ops.binarize(x, 0, device=device).launches[0]) <= 32 * 1024

@@ -50,11 +50,11 @@ activations = st.fixed_dictionaries(
 
 @pytest.mark.parametrize("dtype", ["f4", "f2"])
 @given(keywords=activations, data=st.data())
-def test_both_forms_give_the_references_bits(ranked_device, dtype, keywords, data):
+def test_both_forms_give_the_references_bits(device, dtype, keywords, data):
     xs = data.draw(inputs(dtype))
     for portable in (False, True):
-        run = ops.concat(xs, **keywords, portable=portable, device=ranked_device)
-        with_blocks = has_blocks(ranked_device) and not portable
+        run = ops.concat(xs, **keywords, portable=portable, device=device)
+        with_blocks = has_blocks(device) and not portable
         assert run.notes == (concat.INTEL if with_blocks else concat.PORTABLE,)
         assert len(run.launches) == len(xs)
         assert run.output.dtype == dtype
@@ -64,9 +64,9 @@ def test_both_forms_give_the_references_bits(ranked_device, dtype, keywords, dat
 
 @pytest.mark.parametrize(("dtype", "portable"), RECORDED_FORMS)
 @given(keywords=activations, data=st.data())
-def test_each_element_is_written_exactly_once(ranked_device, dtype, portable, keywords, data):
+def test_each_element_is_written_exactly_once(device, dtype, portable, keywords, data):
     xs = data.draw(inputs(dtype))
-    run = ops.concat(xs, **keywords, portable=portable, device=ranked_device, trace=True)
+    run = ops.concat(xs, **keywords, portable=portable, device=device, trace=True)
     assert_true_recordings(run)
 
 
@@ -91,8 +91,8 @@ def elements_of(events, itemsize):
 
 
 @pytest.mark.parametrize(("dtype", "portable"), RECORDED_FORMS)
-def test_head_block_and_tail_fall_where_defined(ranked_device, dtype, portable):
-    keywords = {"portable": portable, "device": ranked_device, "trace": True, "groups": {1: None}}
+def test_head_block_and_tail_fall_where_defined(device, dtype, portable):
+    keywords = {"portable": portable, "device": device, "trace": True, "groups": {1: None}}
     itemsize = np.dtype(dtype).itemsize
     for start, a in [(16, 0), (1, 15), (6, 10), (31, 1)]:
         for size in (1, 128, 127 + a, 128 + a, 129 + a, 256 + a, 257 + a):
@@ -135,6 +135,19 @@ def test_blocks_are_real_unless_a_read_is_off_a_word(block_device, dtype, start,
     assert run.ok
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4"])
+def test_no_block_write_is_misaligned_in_a_run_too_short_to_align(block_device, dtype):
+    widths = []
+    for start in range(1, 16):
+        run = ops.concat(numbered([start, 129], dtype), device=block_device, trace=True)
+        stores = accesses(run.launches[1].trace, "dst", True)
+        blocks = stores[(stores["lanes"] == 8) & (stores["lane"] == 0)]
+        assert not (blocks["offset"] % 16).any()
+        assert run.ok
+        widths.append(len(blocks))
+    assert sum(widths) == 15 * run.output.itemsize // 16
+
+
 BROKEN_BLOCKS = {
     "does not build": "#define block_read(p) unknown(p)\n#define block_write(p, v)",
     "writes nothing": "#define block_read(p) ((T8)0)\n#define block_write(p, v)",
@@ -174,21 +187,21 @@ def test_a_device_without_the_extension_gets_no_trial(best_device, monkeypatch):
 
 @pytest.mark.parametrize("dtype", ["f4", "f2"])
 @pytest.mark.parametrize("portable", [False, True])
-def test_activations_change_only_what_is_below_zero(ranked_device, dtype, portable):
+def test_activations_change_only_what_is_below_zero(device, dtype, portable):
     values = EVERY_HALF if dtype == "f2" else special_values(dtype).repeat(19)
     xs = np.split(values.reshape(1, -1, 1, 1), [3], axis=1)
     with np.errstate(invalid="ignore"):
         changes = {"none": values, "relu": np.zeros_like(values), "leaky_relu": values / 4}
     for activation, changed in changes.items():
-        run = ops.concat(xs, activation, 0.25, portable=portable, device=ranked_device)
+        run = ops.concat(xs, activation, 0.25, portable=portable, device=device)
         assert_same_bits(run.output.ravel(), np.where(values < 0, changed, values))
         assert run.ok
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f2"])
-def test_a_slope_of_zero_makes_nan_of_minus_infinity(ranked_device, dtype):
+def test_a_slope_of_zero_makes_nan_of_minus_infinity(device, dtype):
     x = np.array([-np.inf, -2, 3], dtype).reshape(1, 1, 1, 3)
-    run = ops.concat([x], "leaky_relu", 0, device=ranked_device)
+    run = ops.concat([x], "leaky_relu", 0, device=device)
     np.testing.assert_array_equal(run.output.ravel(), [np.nan, 0, 3])
     assert run.ok
 

@@ -65,28 +65,26 @@ def geometries(draw, window=None):
     ],
 )
 @given(geometry=geometries(), biased=st.booleans(), data=st.data())
-def test_small_integers_match_a_direct_convolution(
-    ranked_device, name, variant, geometry, biased, data
-):
+def test_small_integers_match_a_direct_convolution(device, name, variant, geometry, biased, data):
     x_shape, w_shape, settings = geometry
     x, w = small_integers(x_shape), np.sign(small_integers(w_shape, 1))
     bias = small_integers(len(w), 2) if biased else None
     # Whole weights keep fixed point exact too: x, the bias and the result share one scale.
     one = 2 ** FORMATS[name].get("frac_bits", 0)
     keywords = FORMATS[name] | settings | data.draw(placements(x))
-    run = ops.conv2d(x, w * one, bias, **keywords, variant=variant, device=ranked_device)
+    run = ops.conv2d(x, w * one, bias, **keywords, variant=variant, device=device)
     np.testing.assert_array_equal(run.output, direct(x, w, bias, **settings))
     assert_right(run)
 
 
 @pytest.mark.parametrize("name", ["f32", exhaustive("qs8")])
 @given(geometry=geometries((3, 3)), random=generators, data=st.data())
-def test_random_values_are_right_and_truly_recorded(ranked_device, name, geometry, random, data):
+def test_random_values_are_right_and_truly_recorded(device, name, geometry, random, data):
     x_shape, w_shape, settings = geometry
     dtype = FORMATS[name]["dtype"]
     x, w, bias = (random_values(random, shape, dtype) for shape in (x_shape, w_shape, w_shape[0]))
     keywords = FORMATS[name] | settings | data.draw(placements(x))
-    run = ops.conv2d(x, w, bias, **keywords, device=ranked_device, trace=True)
+    run = ops.conv2d(x, w, bias, **keywords, device=device, trace=True)
     assert kernels(run)[1:] == ["interleave", "transpose", "gemm_midgard", "col2im"]
     assert_right(run)
     assert_true_recordings(run)
@@ -103,16 +101,16 @@ def test_random_values_are_right_and_truly_recorded(ranked_device, name, geometr
         exhaustive((11, 11), "11x11"),
     ],
 )
-def test_each_im2col_kernel_feeds_the_product(ranked_device, window, variant):
+def test_each_im2col_kernel_feeds_the_product(device, window, variant):
     x, w = small_integers((1, 2, 12, 13)), small_integers((3, 2, *window), 1)
-    run = ops.conv2d(x, w, [5, 6, 7], device=ranked_device)
+    run = ops.conv2d(x, w, [5, 6, 7], device=device)
     assert kernels(run)[0] == f"im2col_{variant}"
     np.testing.assert_array_equal(run.output, direct(x, w, [5, 6, 7]))
 
 
-def test_same_padding_and_a_chosen_work_group_size(ranked_device):
+def test_same_padding_and_a_chosen_work_group_size(device):
     x, w = small_integers((2, 1, 4, 5)), small_integers((2, 1, 3, 3), 1)
-    run = ops.conv2d(x, w, stride=2, padding="same", local_size=(3, 2), device=ranked_device)
+    run = ops.conv2d(x, w, stride=2, padding="same", local_size=(3, 2), device=device)
     assert {launch.local_size[:2] for launch in run.launches} == {(3, 2)}
     np.testing.assert_array_equal(run.output, direct(x, w, None, (2, 2), (0, 1, 1, 1)))
 

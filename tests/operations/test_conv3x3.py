@@ -53,10 +53,10 @@ def layers(draw, items=(1, 3, 8), widest=150):
 
 @pytest.mark.parametrize("form", FORMS)
 @given(layer=layers())
-def test_small_integers_match_a_direct_convolution(ranked_device, form, layer):
+def test_small_integers_match_a_direct_convolution(device, form, layer):
     x_shape, w_shape, geometry, group = layer
     x, w = small_integers(x_shape), small_integers(w_shape, 1)
-    run = ops.conv3x3(x, w, **geometry, **group, **FORMS[form], device=ranked_device)
+    run = ops.conv3x3(x, w, **geometry, **group, **FORMS[form], device=device)
     assert run.launches[0].kernel == ("conv3x3_scalar" if form == "scalar" else "conv3x3")
     assert run.launches[0].local_size == (group["local_size"], 1, 1)
     np.testing.assert_array_equal(run.output, direct(x, w, **geometry))
@@ -64,24 +64,24 @@ def test_small_integers_match_a_direct_convolution(ranked_device, form, layer):
 
 
 @given(layer=layers(), random=generators)
-def test_both_forms_give_the_same_bits(ranked_device, layer, random):
+def test_both_forms_give_the_same_bits(device, layer, random):
     x_shape, w_shape, geometry, group = layer
     x, w = (random.standard_normal(shape).astype("f2") for shape in (x_shape, w_shape))
-    usual = ops.conv3x3(x, w, **geometry, device=ranked_device)
+    usual = ops.conv3x3(x, w, **geometry, device=device)
     assert_right(usual)
     for portable in (False, True):
-        run = ops.conv3x3(x, w, **geometry, **group, portable=portable, device=ranked_device)
-        assert run.notes == halves_notes(ranked_device, portable)
+        run = ops.conv3x3(x, w, **geometry, **group, portable=portable, device=device)
+        assert run.notes == halves_notes(device, portable)
         assert_same_bits(run.output, usual.output)
 
 
 @pytest.mark.parametrize("form", ["native", exhaustive("portable")])
 @settings(max_examples=15)
 @given(layer=layers(items=[2], widest=40), random=generators)
-def test_recordings_are_true_and_vectors_aligned(ranked_device, form, layer, random):
+def test_recordings_are_true_and_vectors_aligned(device, form, layer, random):
     x_shape, w_shape, geometry, group = layer
     x, w = (random.standard_normal(shape).astype("f2") for shape in (x_shape, w_shape))
-    run = ops.conv3x3(x, w, **geometry, **group, **FORMS[form], device=ranked_device, trace=True)
+    run = ops.conv3x3(x, w, **geometry, **group, **FORMS[form], device=device, trace=True)
     assert_true_recordings(run)
     trace = run.launches[0].trace
     assert local_bytes_of(trace.launch) <= group["local_bytes"]
@@ -91,11 +91,9 @@ def test_recordings_are_true_and_vectors_aligned(ranked_device, form, layer, ran
 
 
 @pytest.mark.exhaustive
-def test_the_scalar_kernel_is_truly_recorded(ranked_device):
+def test_the_scalar_kernel_is_truly_recorded(device):
     x, w = small_integers((2, 2, 4, 11)), small_integers((3, 2, 3, 3), 1)
-    assert_true_recordings(
-        ops.conv3x3(x, w, 2, 1, **FORMS["scalar"], device=ranked_device, trace=True)
-    )
+    assert_true_recordings(ops.conv3x3(x, w, 2, 1, **FORMS["scalar"], device=device, trace=True))
 
 
 @pytest.mark.parametrize(("stride", "vectors", "tails"), [(1, 1, 5), (2, 1, 3)])
@@ -115,19 +113,19 @@ def test_neighbours_come_from_aligning_and_the_rest_from_the_tail(
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("stride", [1, 2])
-def test_nan_and_infinity_reach_only_the_windows_that_hold_them(ranked_device, form, stride):
+def test_nan_and_infinity_reach_only_the_windows_that_hold_them(device, form, stride):
     x, w = small_integers((1, 2, 7, 77)).astype(float), small_integers((2, 2, 3, 3), 1)
     x[0, 0, 1, [0, 8, 65]], x[0, 1, 5, [7, 9, 63, 76]] = np.nan, np.inf
-    run = ops.conv3x3(x, w, stride, 1, **FORMS[form], device=ranked_device)
+    run = ops.conv3x3(x, w, stride, 1, **FORMS[form], device=device)
     np.testing.assert_array_equal(run.output, direct(x, w, stride, (1, 1, 1, 1)))
     assert run.ok
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_sums_are_kept_in_f32_and_rounded_once(ranked_device, form):
+def test_sums_are_kept_in_f32_and_rounded_once(device, form):
     ones = np.ones((1, 512, 3, 11))
     for value, weight, total in [(1, 1, 4608), (2**-24, 1, 4608 * 2**-24), (-4, 4, -np.inf)]:
-        run = ops.conv3x3(ones * value, ones[..., :3] * weight, **FORMS[form], device=ranked_device)
+        run = ops.conv3x3(ones * value, ones[..., :3] * weight, **FORMS[form], device=device)
         assert run.output.ravel().tolist() == [total] * 9
         assert run.ok
 
@@ -148,9 +146,9 @@ def test_same_padding_puts_the_odd_cell_after(best_device):
 
 @pytest.mark.parametrize("portable", [False, True])
 @pytest.mark.parametrize(("channels", "width"), [(48, 58), (700, 70), (2, 9001)])
-def test_shapes_past_the_originals_local_array(ranked_device, portable, channels, width):
+def test_shapes_past_the_originals_local_array(device, portable, channels, width):
     x, w = small_integers((1, channels, 3, width)), small_integers((2, channels, 3, 3), 1)
-    run = ops.conv3x3(x, w, portable=portable, device=ranked_device)
+    run = ops.conv3x3(x, w, portable=portable, device=device)
     np.testing.assert_array_equal(run.output, direct(x, w).astype("f2"))
     assert run.ok
 
@@ -165,11 +163,11 @@ def test_local_memory_stays_within_32_kib(best_device, channels, width, items):
 
 
 @pytest.mark.parametrize("portable", [False, exhaustive(True)])
-def test_alignvec_takes_16_bytes_from_any_offset(ranked_device, portable):
+def test_alignvec_takes_16_bytes_from_any_offset(device, portable):
     halves = awkward_values(np.random.default_rng(0), 16, "f2")
     for offset in range(17):
-        run = conv3x3.align_once(halves, offset, ranked_device, portable)
+        run = conv3x3.align_once(halves, offset, device, portable)
         assert run.output.tobytes() == halves.tobytes()[offset : offset + 16]
-        assert run.notes == halves_notes(ranked_device, portable)
+        assert run.notes == halves_notes(device, portable)
         assert run.ok
         assert_true_recordings(run)

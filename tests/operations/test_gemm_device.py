@@ -45,7 +45,7 @@ A, B, C = small_integers((6, 7)), small_integers((7, 19), 1), small_integers((6,
 @settings(max_examples=20)
 @given(depth=lengths, width=lengths, alpha=factors, beta=factors, data=st.data())
 def test_any_shape_is_right_and_truly_recorded(
-    ranked_device, name, kernel, depth, width, alpha, beta, data
+    device, name, kernel, depth, width, alpha, beta, data
 ):
     keywords, random = data.draw(formats(name)), data.draw(generators)
     rows = 1 if kernel == "vector" else data.draw(st.integers(2, 13))
@@ -53,7 +53,7 @@ def test_any_shape_is_right_and_truly_recorded(
     operands = [random_values(random, shape, keywords["dtype"]) for shape in shapes]
     keywords |= data.draw(placements(*operands))
     keywords["variant"] = None if kernel in ("midgard", "vector") else kernel
-    run = ops.gemm(*operands, alpha, beta, **keywords, device=ranked_device, trace=True)
+    run = ops.gemm(*operands, alpha, beta, **keywords, device=device, trace=True)
     before = RESHAPING if kernel in ("midgard", "bifrost") else []
     assert kernels(run) == [*before, f"gemm_{kernel}", *(["matrix_add"] if beta else [])]
     assert_right(run)
@@ -70,11 +70,11 @@ def test_any_shape_is_right_and_truly_recorded(
     ],
 )
 @pytest.mark.parametrize("rows", [1, 6])
-def test_small_integers_sum_exactly_for_every_remainder_of_k(ranked_device, name, variant, rows):
+def test_small_integers_sum_exactly_for_every_remainder_of_k(device, name, variant, rows):
     """K = 1 and odd K are where the originals add a term, or wrap a loop bound."""
     for depth in (*range(1, 10), 67):
         a, b, c = small_integers((rows, depth)), small_integers((depth, 19), 1), C[:rows]
-        run = ops.gemm(a, b, c, 2, -3, **FORMATS[name], variant=variant, device=ranked_device)
+        run = ops.gemm(a, b, c, 2, -3, **FORMATS[name], variant=variant, device=device)
         np.testing.assert_array_equal(run.output, 2 * a @ b - 3 * c)
         np.testing.assert_array_equal(run.reference, run.output, strict=True)
 
@@ -86,7 +86,7 @@ def test_every_device_multiplies(device, name):
 
 @pytest.mark.parametrize("variant", ["midgard", exhaustive("unshaped")])
 @given(shape=st.tuples(st.integers(1, 9), lengths, lengths), random=generators, data=st.data())
-def test_bytes_are_right_and_truly_recorded(ranked_device, variant, shape, random, data):
+def test_bytes_are_right_and_truly_recorded(device, variant, shape, random, data):
     a, b = (random.integers(0, 256, size, np.uint8) for size in (shape[:2], shape[1:]))
     a_offset, b_offset, c_offset = random.integers(-300, 100, 3).tolist()
     sums = (a.astype(object) + a_offset) @ (b.astype(object) + b_offset) + c_offset
@@ -94,7 +94,7 @@ def test_bytes_are_right_and_truly_recorded(ranked_device, variant, shape, rando
     # Nine bits are left, so some results are clamped and some are not.
     shift = max(0, (abs(sums).max() * multiplier).bit_length() - 9)
     numbers = a_offset, b_offset, c_offset, multiplier, shift
-    keywords = data.draw(placements(a, b)) | {"variant": variant, "device": ranked_device}
+    keywords = data.draw(placements(a, b)) | {"variant": variant, "device": device}
     run = ops.gemm_u8(a, b, *numbers, **keywords, trace=True)
     assert kernels(run) == [*(RESHAPING if variant == "midgard" else []), f"gemm_{variant}"]
     assert run.output.tolist() == (sums * multiplier >> shift).clip(0, 255).tolist()
@@ -104,9 +104,9 @@ def test_bytes_are_right_and_truly_recorded(ranked_device, variant, shape, rando
 
 @pytest.mark.parametrize("local_size", [(3, 2), exhaustive(1), exhaustive(64)])
 @pytest.mark.parametrize("rows", [1, 6])
-def test_the_work_group_size_does_not_change_the_result(ranked_device, local_size, rows):
+def test_the_work_group_size_does_not_change_the_result(device, local_size, rows):
     a, c = A[:rows], C[:rows]
-    run = ops.gemm(a, B, c, beta=1, local_size=local_size, device=ranked_device, trace=True)
+    run = ops.gemm(a, B, c, beta=1, local_size=local_size, device=device, trace=True)
     assert {each.local_size for each in run.launches} == {(*np.atleast_1d(local_size), 1)[:2]}
     np.testing.assert_array_equal(run.output, a @ B + c)
     assert_true_recordings(run)

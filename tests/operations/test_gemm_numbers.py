@@ -21,8 +21,8 @@ BITS = {"qs8": 8, "qs16": 16}
 @pytest.mark.parametrize(
     ("name", "total"), [("f16", 2048), ("f16 emulated", 2048), ("f16 in f32", 4096)]
 )
-def test_4096_ones_stall_in_a_half_accumulator(ranked_device, name, total, rows):
-    run = ops.gemm(np.ones((rows, 4096)), np.ones((4096, 1)), **FORMATS[name], device=ranked_device)
+def test_4096_ones_stall_in_a_half_accumulator(device, name, total, rows):
+    run = ops.gemm(np.ones((rows, 4096)), np.ones((4096, 1)), **FORMATS[name], device=device)
     assert run.output.tolist() == [[total]] * rows
     assert run.reference.tolist() == [[4096]] * rows
     assert run.ok
@@ -33,9 +33,7 @@ def test_4096_ones_stall_in_a_half_accumulator(ranked_device, name, total, rows)
     scale=st.sampled_from([1, 1e-3, 100]),  # to reach subnormals and infinities
     random=generators,
 )
-def test_half_has_the_same_bits_native_emulated_and_step_by_step(
-    ranked_device, shape, scale, random
-):
+def test_half_has_the_same_bits_native_emulated_and_step_by_step(device, shape, scale, random):
     a, b, c = (
         (scale * random.standard_normal(size)).astype(np.float16)
         for size in (shape[:2], shape[1:], shape[::2])
@@ -47,7 +45,7 @@ def test_half_has_the_same_bits_native_emulated_and_step_by_step(
             total += np.outer(column, row)
         wanted = np.float16(total.astype("f4") * alpha) + np.float16(c.astype("f4") * beta)
     for portable in (False, True):
-        run = ops.gemm(a, b, c, alpha, beta, portable=portable, device=ranked_device)
+        run = ops.gemm(a, b, c, alpha, beta, portable=portable, device=device)
         np.testing.assert_array_equal(run.output, wanted, strict=True)
         assert (np.signbit(run.output) == np.signbit(wanted))[~np.isnan(wanted)].all()
 
@@ -153,12 +151,12 @@ def fixed_point_element(row, column, c, alpha, beta, bits, p):
 @given(
     shape=st.tuples(st.sampled_from([1, 5]), lengths, lengths), random=generators, data=st.data()
 )
-def test_fixed_point_follows_its_definition(ranked_device, dtype, shape, random, data):
+def test_fixed_point_follows_its_definition(device, dtype, shape, random, data):
     p = data.draw(st.integers(1, MOST_FRAC_BITS[dtype]))
     ties = st.integers(-9, 9).map(lambda n: (n + 0.5) / 2**p)
     alpha, beta = (data.draw(st.floats(-3, 3) | ties | st.floats(-1e6, 1e6)) for _ in "ab")
     a, b, c = (random_values(random, size, dtype) for size in (shape[:2], shape[1:], shape[::2]))
-    run = ops.gemm(a, b, c, alpha, beta, dtype, p, device=ranked_device)
+    run = ops.gemm(a, b, c, alpha, beta, dtype, p, device=device)
     wanted = [
         [
             fixed_point_element(row, column, added, alpha, beta, BITS[dtype], p)
@@ -197,12 +195,12 @@ def worked_cases(dtype):
 
 
 @pytest.mark.parametrize(("dtype", "case"), [*worked_cases("qs8"), *worked_cases("qs16")])
-def test_fixed_point_rounds_and_saturates_at_each_stage(ranked_device, dtype, case):
+def test_fixed_point_rounds_and_saturates_at_each_stage(device, dtype, case):
     row, column, c, alpha, beta, wanted = case
     assert fixed_point_element(row, column, c, alpha, beta, BITS[dtype], 1) == wanted
     for rows in (1, 2):
         operands = [row] * rows, np.c_[column], [[c]] * rows
-        run = ops.gemm(*operands, alpha, beta, dtype, 1, device=ranked_device)
+        run = ops.gemm(*operands, alpha, beta, dtype, 1, device=device)
         assert run.output.tolist() == run.reference.tolist() == [[wanted]] * rows
 
 
@@ -219,7 +217,7 @@ def test_fixed_point_rounds_and_saturates_at_each_stage(ranked_device, dtype, ca
     ],
     ids=["K = 1", "odd K", "scaling", "longest sum", "largest scaling", "clamped", "negative"],
 )
-def test_bytes_gain_no_term_and_never_overflow(ranked_device, depth, value, numbers, wanted):
+def test_bytes_gain_no_term_and_never_overflow(device, depth, value, numbers, wanted):
     a = np.full((1, depth), value, np.uint8)
-    run = ops.gemm_u8(a, a.T, **numbers, device=ranked_device)
+    run = ops.gemm_u8(a, a.T, **numbers, device=device)
     assert run.output.tolist() == run.reference.tolist() == [[wanted]]

@@ -79,10 +79,10 @@ def test_f32_is_rounded_to_f16_on_request(best_device, operation):
     ],
     ids=SHAPES,
 )
-def test_a_new_shape_needs_no_build(ranked_device, operation, shapes, keywords):
-    call(operation, device=ranked_device)
+def test_a_new_shape_needs_no_build(device, operation, shapes, keywords):
+    call(operation, device=device)
     arrays = [small_integers(shape).astype("f2") for shape in shapes]
-    run = call(operation, arrays, **keywords, device=ranked_device)
+    run = call(operation, arrays, **keywords, device=device)
     assert not any(launch.built for launch in run.launches)
     assert run.ok
 

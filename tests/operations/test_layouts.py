@@ -15,9 +15,9 @@ TYPES = ["f32", "f16", "int8", "uint16", *map(exhaustive, ["int32", "qs8"])]
 
 @pytest.mark.parametrize("dtype", TYPES)
 @given(rows=lengths, depth=lengths, data=st.data())
-def test_interleave_weaves_four_rows_and_fills_with_zeros(ranked_device, dtype, rows, depth, data):
+def test_interleave_weaves_four_rows_and_fills_with_zeros(device, dtype, rows, depth, data):
     a = random_tensor((rows, depth), dtype)
-    run = ops.interleave(a, dtype, **data.draw(placements(a)), device=ranked_device, trace=True)
+    run = ops.interleave(a, dtype, **data.draw(placements(a)), device=device, trace=True)
     wanted = np.zeros(((rows + 3) // 4, 4 * depth), a.dtype)
     m, k = np.indices(a.shape)
     wanted[m // 4, 4 * k + m % 4] = a
@@ -28,9 +28,9 @@ def test_interleave_weaves_four_rows_and_fills_with_zeros(ranked_device, dtype, 
 
 @pytest.mark.parametrize("dtype", TYPES)
 @given(depth=lengths, width=lengths, data=st.data())
-def test_transpose_regroups_strips_and_fills_with_zeros(ranked_device, dtype, depth, width, data):
+def test_transpose_regroups_strips_and_fills_with_zeros(device, dtype, depth, width, data):
     b = random_tensor((depth, width), dtype)
-    run = ops.transpose(b, dtype, **data.draw(placements(b)), device=ranked_device, trace=True)
+    run = ops.transpose(b, dtype, **data.draw(placements(b)), device=device, trace=True)
     lanes = 16 // b.itemsize
     wanted = np.zeros(((width + lanes - 1) // lanes, lanes * depth), b.dtype)
     k, n = np.indices(b.shape)
