@@ -31,14 +31,9 @@ st.header("How much goes in blocks?")
 st.markdown(prose.SHARES)
 start = sum(s.sizes[: experiment.largest]) % LANES
 with frame.errors_as_sentences():
-    shares = {
-        f"starting {past} past 16": results.remembered(
-            f"shares {bool(past)}", block_shares, past, s.dtype, s.portable, run.device
-        )
-        for past in (start, 0)
-    }
+    shares = results.remembered("shares", block_shares, start, s.dtype, s.portable, run.device)
 titles = ("Elements in the input", "Percent of them on the block path")
-results.figure(partial(line_chart, SURVEYED_SIZES, shares, titles, here=max(s.sizes)))
+results.figure(partial(line_chart, SURVEYED_SIZES, {"in blocks": shares}, titles, here=max(s.sizes)))
 
 st.header("The check")
 st.markdown("The output starts full of junk, so an element that no path wrote would show.")

@@ -12,7 +12,7 @@ from kernelscope.checks import Array
 from kernelscope.view.drawing import new_figure, plain_axes, shading, short_number, write_in_cells
 from kernelscope.view.palette import Theme
 from kernelscope.view.scene import Role
-from kernelscope.words import count
+from kernelscope.words import count, number
 
 WIDTH = 10.0  # inches
 _MOST_NUMBERED = (26, 20)  # rows and columns
@@ -22,7 +22,7 @@ _MOST_DRAWN = 600  # rows or columns; more are thinned
 def side_by_side(
     matrices: Mapping[str, Array], theme: Theme, wrong: Array | None = None, picture: bool = False
 ) -> Figure:
-    """Matrices on one scale of shading, and then a map of the cells that are `wrong`.
+    """Matrices on one scale of shading, then the cells that are `wrong`, or else the differences.
 
     The planes of a tensor are stacked.
     """
@@ -41,6 +41,13 @@ def side_by_side(
     for position, (title, matrix) in enumerate(matrices.items()):
         draw_matrix(axes_at(position, title), matrix, theme, shading(theme, picture), scale)
     if wrong is not None:
+        first, last = (list(matrices.values())[end] for end in (0, -1))
+        with np.errstate(invalid="ignore"):
+            gaps = np.nan_to_num(abs(first.astype(float) - last), posinf=0)
+        if gaps.any() and not wrong.any():
+            axes = axes_at(len(matrices), f"Difference: up to {number(gaps.max(), 2)}, all allowed")
+            draw_matrix(axes, gaps, theme, shading(theme), (0, gaps.max()))
+            return figure
         total = int(np.count_nonzero(wrong))
         axes = axes_at(len(matrices), f"Difference: {total:,} of {count(wrong.size, 'cell')}")
         colours = ListedColormap([theme.card, theme.fills[Role.FAULT]])

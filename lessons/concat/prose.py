@@ -37,7 +37,7 @@ def what_to_notice(e: Experiment) -> str:
         f"**The output sets the alignment.** The inputs start at elements {listing(starts)}, which "
         f"is {listing(start % LANES for start in starts)} past a multiple of 16. A head of *a* "
         f"elements makes up the difference: here {listing(heads or ['none is needed'])}.",
-        "**A block is strided.** Lane l holds elements l, l + 16, l + 32 and so on, so at each "
+        "**A block is strided.** Lane 3 holds elements 3, 19, 35 and so on, so at each "
         "step the lanes touch 16 neighbours. In a tail each lane has eight in a row, so at each "
         "step they touch elements 8 apart, and many more segments.",
         "**This device has block accesses,** so the eight steps of a block are one instruction."

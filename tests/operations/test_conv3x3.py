@@ -106,9 +106,13 @@ def test_neighbours_come_from_aligning_and_the_rest_from_the_tail(
     loads, watches = accesses(trace, "staged", False), trace.watches
     assert [len(named(trace, loads, name)) for name in ("prev", "next")] == [3 * vectors] * 2
     assert len(named(trace, loads, "one")) == 9 * tails
-    np.testing.assert_array_equal(named(trace, loads, "cur")["value"], x[0, 0, :, 1:9])
+
+    def halves(rows):
+        return np.ascontiguousarray(rows["raw"][:, :16]).view(np.float16)
+
+    np.testing.assert_array_equal(halves(named(trace, loads, "cur")), x[0, 0, :, 1:9])
     for name, columns in [("left", x[0, 0, :, :8]), ("right", x[0, 0, :, 2:10])]:
-        np.testing.assert_array_equal(watches["value"][watches["name"] == name], columns)
+        np.testing.assert_array_equal(halves(watches[watches["name"] == name]), columns)
 
 
 @pytest.mark.parametrize("form", FORMS)
