@@ -10,7 +10,7 @@ from kernelscope.errors import DeviceError, InputError
 from kernelscope.locate import course_folder
 from kernelscope.words import byte_size
 
-EXIT_GOOD, EXIT_BAD_USAGE = 0, 2
+EXIT_GOOD, EXIT_WRONG, EXIT_BAD_USAGE = 0, 1, 2
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -54,6 +54,19 @@ def devices(options: argparse.Namespace) -> int:
     return EXIT_GOOD
 
 
+def check(options: argparse.Namespace) -> int:
+    from lessons.device.as_json import as_json
+    from lessons.device.as_text import as_text, progress_bar
+    from lessons.device.cases import chosen_cases
+    from lessons.device.runner import check_device
+
+    cases, device = chosen_cases(options.case), choose_device(getattr(options, "device", None))
+    with progress_bar(sys.stderr) as progress:
+        report = check_device(device, cases, progress)
+    print(as_json(report) if options.json else as_text(report))
+    return EXIT_WRONG if report.having("fail") else EXIT_GOOD
+
+
 def _port(text: str) -> int:
     if not (text.isascii() and text.isdecimal() and 1 <= int(text) <= 65535):
         raise argparse.ArgumentTypeError(f"must be a number from 1 to 65535, not {text!r}")
@@ -82,6 +95,22 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
         help="list the devices that work, and say why the others do not",
     ).set_defaults(command=devices)
+    checking = commands.add_parser(
+        "check",
+        parents=[on_device],
+        allow_abbrev=False,
+        help="run every kernel in every type and form against NumPy",
+    )
+    checking.add_argument("--json", action="store_true", help="print the report as JSON")
+    checking.add_argument(
+        "--case",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help="only these cases or kernels, such as im2col_3x3-f16, concat or 'gemm*'",
+    )
+    checking.set_defaults(command=check)
     return parser
 
 

@@ -51,4 +51,4 @@ LESSONS = (
         "Choosing with no branch: from comparison to mask to blended bits, in binary.",
     ),
 )
-PAGES = (PageLink("app.py", "Home"), *LESSONS)
+PAGES = (PageLink("app.py", "Home"), *LESSONS, PageLink("pages/device.py", "Device check"))

@@ -1,0 +1,1 @@
+"""The device check: every kernel, in every type and form, against NumPy."""

@@ -1,0 +1,104 @@
+"""The device check."""
+
+import streamlit as st
+
+from kernelscope.ui import frame
+from kernelscope.ui.text import literal
+from kernelscope.words import count
+from lessons.catalog import PAGES
+from lessons.device import as_html
+from lessons.device.as_json import as_json
+from lessons.device.cases import chosen_cases
+from lessons.device.report import Report, Result
+from lessons.device.runner import check_device
+
+KEPT = "device check"
+MOST_FAILURES_OPEN = 2
+
+frame.open_page("Device check", PAGES)
+st.html(as_html.STYLE)
+patterns = st.sidebar.text_input(
+    "Cases",
+    key="case",
+    bind="query-params",
+    placeholder="all",
+    help=literal("Names of cases or kernels, between spaces: concat im2col_3x3-f16 gemm*"),
+).split()
+device = frame.pick_device()
+
+with st.container(gap=None, key="heading"):
+    st.title("Does this device give right answers?")
+    st.caption(
+        "Every kernel runs in every type and form, on awkward shapes and random data, and is held "
+        "against NumPy. `kernelscope check` does the same in a terminal."
+    )
+if device is None:
+    frame.explain_no_device()
+    st.stop()
+
+# Always there, so that the last report does not stay on screen under a new progress bar.
+progress, body = st.empty(), st.empty()
+
+
+def show_progress(done: int, total: int, latest: Result) -> None:
+    text = f"{done} of {total}: {latest.case.name}. A first check is slower: it builds each kernel."
+    progress.progress(done / total, literal(text))
+
+
+def show_failure(report: Report, result: Result, is_open: bool) -> None:
+    with st.expander(f"**✗ {literal(result.case.name)}**", expanded=is_open):
+        st.markdown(literal(result.reason))
+        if result.first_wrong:
+            st.html(as_html.wrong_values_table(result))
+        st.caption("The call, with each random array shown by its shape and type:")
+        st.code(result.call, wrap_lines=True)
+        if result.log.strip():
+            st.caption("What the driver said:")
+            st.code(result.log, language=None, height=160)
+        st.caption("This command, or this link, runs the case alone on the same data:")
+        st.code(report.command(result.case), language=None, wrap_lines=True)
+        st.html(as_html.link(report, result))
+
+
+if st.session_state.get(KEPT, [None])[0] != (device, patterns):
+    with frame.errors_as_sentences():
+        cases = chosen_cases(patterns)
+    progress.progress(0, "Building the first kernels…")
+    st.session_state[KEPT] = (device, patterns), check_device(device, cases, show_progress)
+    progress.empty()
+report: Report = st.session_state[KEPT][1]
+failures = report.having("fail")
+
+with body.container():
+    with st.container(horizontal=True, vertical_alignment="center"):
+        details = f"{literal(report.summary)}  \n{literal(device)}"
+        if failures:
+            st.error(f"**✗ {count(len(failures), 'case')} failed.** {details}")
+        elif report.having("pass"):
+            st.success(f"**✓ No wrong answers.** {details}")
+        else:
+            st.warning(f"**Nothing could be checked.** {details}")
+        st.download_button(
+            "Download JSON", as_json(report), "device-check.json", "application/json",
+            on_click="ignore",
+        )  # fmt: skip
+        st.button("Run again", on_click=lambda: st.session_state.pop(KEPT, None))
+        if patterns:
+            st.button("Run all cases", on_click=lambda: st.session_state.update(case=""))
+
+    for number, failure in enumerate(failures):
+        show_failure(report, failure, is_open=number < MOST_FAILURES_OPEN)
+
+    cases_tab, device_tab = st.tabs(["Cases", "Limits and extensions"])
+    with cases_tab:
+        st.html(as_html.legend(report) + as_html.cases_table(report))
+        st.caption(
+            "Click a case to run it alone. *Native* uses an extension, and *portable* uses none. "
+            "*In f32* is the type of the sums, and *conv2d* runs the kernel within a whole "
+            "convolution. *Recorded* also replays the kernel's stores, which must rebuild its "
+            "output."
+        )
+        if report.having("unsupported"):
+            st.header("Not supported, and why")
+            st.html(as_html.unsupported_table(report))
+    device_tab.html(as_html.device_table(report))
