@@ -35,6 +35,7 @@ class Run:
     _compute_reference: Callable[[], Array] = field(repr=False)
     _compute_tolerance: Callable[[], Array] | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()  # such as what had to be emulated
+    job: Job | None = field(default=None, repr=False)  # to time it with
 
     @property
     def traces(self) -> list[Trace]:
@@ -91,7 +92,7 @@ def run_job(
     pool = pool_for(device.driver)
     buffer, launches = pool.call(_execute, device, replace(job, unpack=np.asarray), recorded)
     output = job.unpack(buffer)
-    return Run(output, device, launches, reference, tolerance, tuple(notes))
+    return Run(output, device, launches, reference, tolerance, tuple(notes), job)
 
 
 def _execute(

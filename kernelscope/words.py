@@ -22,8 +22,9 @@ def span(first: int, last: int) -> str:
 
 
 def number(value: float, digits: int = 6) -> str:
+    value = float(value)  # a float16 would overflow in the comparison
     text = (
-        f"{value:.0f}" if float(value).is_integer() and abs(value) < 1e10 else f"{value:.{digits}g}"
+        f"{value:.0f}" if value.is_integer() and abs(value) < 1e10 else f"{value:.{digits}g}"
     )
     return text.replace("-", "−").replace("nan", "NaN").replace("inf", "∞")
 

@@ -25,7 +25,7 @@ def recorded_range(
     elif (affordable := int(MOST_ANIMATED_VALUES // cost_of_one)) == 0:
         raise InputError(
             f"One work-group moves {cost_of_one:,.0f} values, and this page animates "
-            f"{MOST_ANIMATED_VALUES:,}; use a smaller work-group or a smaller size."
+            f"{MOST_ANIMATED_VALUES:,}; make the input smaller."
         )
     # Shrinking a shape must not leave the user with an error about a control they never saw.
     start = first if first < total else max(0, total - (wanted or affordable))

@@ -8,7 +8,7 @@ import numpy as np
 
 from kernelscope.checks import Array
 from kernelscope.view.flow import Side
-from kernelscope.view.scene import NO_CELL, Panel, Role
+from kernelscope.view.scene import NO_CELL, Field, Panel, Role
 from kernelscope.words import labels, span
 
 
@@ -16,11 +16,14 @@ def dense_panel(title: str, name: str, values: Array, is_empty: bool = False, **
     """`values` is (blocks, rows, columns). An empty panel is filled only by the recording."""
     _, rows, columns = values.shape
     block = " of {block}" if look.get("block_labels") else ""
-    about = f"{name}[{{row}}][{{column}}]{block} = {{value}}\nbyte {{address}}"
+    line = f"({{b}}·{rows} + {{row}})" if len(values) > 1 else "{row}"
+    address = f"byte ({line}·{columns} + {{column}})·{values.itemsize} = {{address}}"
+    about = f"{name}[{{row}}][{{column}}]{block} = {{value}}\n{address}"
     usual: dict[str, Any] = {
         "row_labels": labels(range(rows)),
         "column_labels": labels(range(columns)),
         "hover": {Role.DATA: about},
+        "fields": {"b": Field("block", np.arange(len(values)))},
         "weight": values.size / 100,
     }
     return Panel(

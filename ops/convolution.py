@@ -13,11 +13,13 @@ from kernelscope.errors import InputError
 from kernelscope.running import Run
 from kernelscope.words import count
 
+from .direct_convolution import add_direct_convolution
 from .elements import tensor
-from .matrices.chain import TILE_ROWS, Chain
-from .matrices.product import VARIANTS, checked_product
-from .matrices.steps import multiplied
+from .matrices.chain import Chain
+from .matrices.multiply import kernel_and_borders, multiplied
+from .matrices.product import ALL_VARIANTS, checked_product
 from .options import Keywords, checked_options
+from .tuning import TUNED
 from .unfold.col2im import col2im_launch
 from .unfold.im2col import plan_im2col
 from .unfold.reference import col2im_reference, im2col_reference
@@ -40,7 +42,7 @@ def conv2d(
     **keywords: Unpack[Keywords],
 ) -> Run:
     """Slides the filters `w` (F, C, KH, KW) over `x` (N, C, H, W), and gives (N, F, OH, OW)."""
-    options = checked_options("conv2d", keywords, VARIANTS)
+    options = checked_options("conv2d", keywords, ALL_VARIANTS)
     given = {"x": tensor("x", x, "N, C, H, W"), "w": tensor("w", w, "F, C, KH, KW")}
     if bias is not None:
         given["bias"] = tensor("bias", bias, "F")
@@ -52,25 +54,31 @@ def conv2d(
     weights = _weight_matrix(filters, values.get("bias"))
     window = filters.shape[2:]
     spec = checked_spec(images.shape, window, stride, padding, dilation, bias is not None, element)
-    unfolding = plan_im2col(spec, None, pitch, offset)
     shape = (spec.batch, len(filters), *spec.out)
     within_size_limit("The output", prod(shape))
 
     chain = Chain(options)
-    chain.buffers["x"] = unfolding.layout.pack(images, element)
-    batch, pixels, depth = spec.matrix_shape
-    block = (TILE_ROWS, element.lanes)
-    a = chain.make_room("The matrix", (batch * pixels, depth), element, block, (depth, 0))
-    chain.launches.append(unfolding.launch(chain.device, options.local_size, "x", a.buffer))
-    b = chain.put("w", weights, element, (1, element.lanes))
+    is_tuned = product.kernel in TUNED
+    unfolding = plan_im2col(spec, "tuned_gpu" if is_tuned else None, pitch, offset)
+    chain.buffers |= {
+        "x": unfolding.layout.pack(images, element),
+        "images": element.poisoned(shape),
+    }
+    kernel, *borders = kernel_and_borders(chain, product.kernel, element)
     arithmetic = product.arithmetic(chain)
-    d = multiplied(chain, product.kernel, a, b, arithmetic, arithmetic.scaling(1))
-    chain.buffers["images"] = element.poisoned(shape)
-    first, row_bytes, _ = d.layout.byte_strides(element)
-    strides, buffers = (first, row_bytes, pixels * row_bytes), (d.buffer, "images")
-    chain.launches.append(
-        col2im_launch(chain.device, options.local_size, element, shape, strides, buffers)
-    )
+    if kernel == "tuned_cpu":
+        add_direct_convolution(chain, spec, unfolding.layout, weights)
+    else:
+        batch, pixels, depth = spec.matrix_shape
+        a = chain.make_room("The matrix", (batch * pixels, depth), element, borders[0], (depth, 0))
+        chain.launches.append(unfolding.launch(chain.device, options.local_size, "x", a.buffer))
+        b = chain.put("w", weights, element, borders[1])
+        d = multiplied(chain, kernel, a, b, arithmetic, arithmetic.scaling(1))
+        first, row_bytes, _ = d.layout.byte_strides(element)
+        strides, buffers = (first, row_bytes, pixels * row_bytes), (d.buffer, "images")
+        chain.launches.append(
+            col2im_launch(chain.device, options.local_size, element, shape, strides, buffers)
+        )
     in_numpy = partial(convolve_with, images, weights, spec)
     bound = partial(in_numpy, product.bound) if element.is_float else None
     return chain.run("images", partial(in_numpy, product.reference), bound, arithmetic.notes)

@@ -32,8 +32,10 @@ st.markdown(prose.SHARES)
 start = sum(s.sizes[: experiment.largest]) % LANES
 with frame.errors_as_sentences():
     shares = results.remembered("shares", block_shares, start, s.dtype, s.portable, run.device)
-titles = ("Elements in the input", "Percent of them on the block path")
-results.figure(partial(line_chart, SURVEYED_SIZES, {"in blocks": shares}, titles, here=max(s.sizes)))
+titles = ("Elements in the input", "Percent of the input that is moved in blocks")
+results.figure(
+    partial(line_chart, SURVEYED_SIZES, {"in blocks": shares}, titles, here=max(s.sizes))
+)
 
 st.header("The check")
 st.markdown("The output starts full of junk, so an element that no path wrote would show.")

@@ -6,7 +6,7 @@ static void tail(
     short low, short high)
 {
   for (int i = 0; i < count; i++) {
-    const Value one = vload_half(i, (__local half *)at);
-    at[i] = one <= t ? low : high;
+    const Value x = vload_half(i, (__local half *)at);
+    at[i] = x <= t ? low : high;
   }
 }

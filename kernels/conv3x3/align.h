@@ -1,7 +1,7 @@
 #include "halves.h"
 
 // The 16 bytes that start at byte n of u followed by v.
-// The VPU has an instruction for it.
+// Some chips have an instruction for it.
 static H8 alignvec(H8 u, H8 v, uchar n)
 {
   const uchar16 bytes = (uchar16)(

@@ -33,9 +33,10 @@ static float scalar_sum(
   for (int i = 0; i < lines; i++, at += pitch)
     for (int k = 0; k < 3; k++) {
       __local half *cell = (__local half *)at + k - 1;
-      const float one = vload_half(0, cell);
-      const float by = vload_half(3 * i + k, weights);
-      sum += by * one;  WATCH(sum);
+      const float pixel = vload_half(0, cell);
+      const float weight =
+          vload_half(3 * i + k, weights);
+      sum += weight * pixel;  WATCH(sum);
     }
   return sum;
 }

@@ -22,6 +22,7 @@ class Device:
     shares_host_memory: bool = field(repr=False)
     driver: Driver = field(repr=False)
     position: tuple[int, int] = field(repr=False)  # platform and device number in the driver
+    float_lanes: int = field(default=1, repr=False)  # in one of its own vector registers
 
     def __str__(self) -> str:
         return f"{self.name} ({self.kind}, {self.platform})"

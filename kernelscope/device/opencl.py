@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from math import prod
 from typing import Any
@@ -14,13 +14,15 @@ from kernelscope.checks import Array
 from kernelscope.device import binaries
 from kernelscope.device.drivers import Driver
 from kernelscope.device.info import Device, Kind
-from kernelscope.device.launch import LocalMemory, Size, with_original_lines
+from kernelscope.device.launch import Launch, LocalMemory, Size, with_original_lines
 from kernelscope.errors import BuildError, InputError
 
 warnings.simplefilter("ignore", cl.CompilerWarning)
 
 _SHORT_PLATFORM_NAMES = {"Portable Computing Language": "PoCL", "Intel(R) OpenCL": "Intel OpenCL"}
 _BUILD_OPTIONS = ["-cl-std=CL1.2"]
+
+BoundKernel = tuple[cl.Kernel, Size, Size]
 
 
 def list_devices(driver: Driver) -> list[Device]:
@@ -41,6 +43,7 @@ def list_devices(driver: Driver) -> list[Device]:
                     shares_host_memory=bool(device.host_unified_memory),
                     driver=driver,
                     position=(platform_number, device_number),
+                    float_lanes=device.native_vector_width_float,
                 )
             )
     return devices
@@ -78,6 +81,7 @@ class Session:
             self._context, properties=cl.command_queue_properties.PROFILING_ENABLE
         )
         self.kernel = lru_cache(maxsize=128)(self._kernel)
+        self._program = lru_cache(maxsize=128)(self._build)
 
     def upload(self, name: str, array: Array) -> cl.Buffer:
         self._check_allocation(name, array.nbytes)
@@ -100,13 +104,35 @@ class Session:
         self, kernel: cl.Kernel, global_size: Size, local_size: Size, args: Sequence[Any]
     ) -> float:
         """Runs to the end and returns the device's own time, in seconds."""
+        self._set_arguments(kernel, local_size, args)
+        event = cl.enqueue_nd_range_kernel(self._queue, kernel, global_size, local_size)
+        event.wait()
+        return float(event.profile.end - event.profile.start) * 1e-9
+
+    def bound(self, launch: Launch, args: Sequence[Any]) -> BoundKernel:
+        """A kernel with arguments of its own, which can be launched again at little cost."""
+        own = self._kernel(launch.program.single_text(), launch.kernel)
+        self._set_arguments(own, launch.local_size, args)
+        return own, launch.global_size, launch.local_size
+
+    def launch_all(self, launches: Iterable[BoundKernel]) -> None:
+        for launch in launches:
+            cl.enqueue_nd_range_kernel(self._queue, *launch)
+        self._queue.finish()
+
+    def copy(self, source: cl.Buffer, target: cl.Buffer) -> None:
+        cl.enqueue_copy(self._queue, target, source)
+        self._queue.finish()
+
+    def settle(self, buffers: Iterable[cl.Buffer]) -> None:
+        """A driver may put an upload off until the buffer is used."""
+        cl.enqueue_migrate_mem_objects(self._queue, list(buffers)).wait()
+
+    def _set_arguments(self, kernel: cl.Kernel, local_size: Size, args: Sequence[Any]) -> None:
         for index, arg in enumerate(args):
             value: Any = cl.LocalMemory(arg.nbytes) if isinstance(arg, LocalMemory) else arg
             kernel.set_arg(index, value)
         self._check_resources(kernel, local_size, args)
-        event = cl.enqueue_nd_range_kernel(self._queue, kernel, global_size, local_size)
-        event.wait()
-        return float(event.profile.end - event.profile.start) * 1e-9
 
     def required_local_size(self, kernel: cl.Kernel) -> Size | None:
         """The three numbers of its `reqd_work_group_size`, if it has one."""
@@ -120,7 +146,7 @@ class Session:
             raise InputError(f"The source has no kernel named {name!r}; check the name.")
         return cl.Kernel(program, name)
 
-    def _program(self, text: str) -> cl.Program:
+    def _build(self, text: str) -> cl.Program:
         key = f"{self.device}\n{self.device.version}\n{_BUILD_OPTIONS}\n{text}"
         if binary := binaries.load(key):
             try:

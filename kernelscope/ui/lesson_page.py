@@ -7,7 +7,7 @@ import streamlit as st
 
 from kernelscope.errors import DeviceError, InputError
 from kernelscope.ui import frame, results, widgets
-from kernelscope.view.controls import PageLink
+from kernelscope.view.controls import PageLink, in_a_page_s_words
 from kernelscope.view.lesson import Experiment, Lesson, Settings, Showing
 
 _HEAD_START_SECONDS = 0.15
@@ -56,7 +56,10 @@ def _show(lesson: Lesson[Settings, Experiment], settings: Settings) -> Showing[E
             results.numpy_code(lesson.references)
             return None
         showing = results.remembered("lesson", lesson.perform, settings, device)
-    except (InputError, DeviceError) as error:
+    except InputError as error:
+        frame.explain(InputError(in_a_page_s_words(str(error), lesson.sections)))
+        return None
+    except DeviceError as error:
         frame.explain(error)
         return None
     results.verdict(showing.run, showing.note)

@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 Args = TypeVarTuple("Args")
 
 ORDER_IS_A_MODEL = (
-    "Every address and value above was recorded from the kernel. Their order is a model: each "
+    "The kernel's addresses and values above are recorded. Their order is a model: each "
     "work-item's own steps are in program order, but hardware runs work-items in no fixed order. "
     "A work-item is CUDA's thread, a work-group its block, and a sub-group its warp."
 )

@@ -8,7 +8,9 @@ from kernelscope.view.scene import Box, Panel, Strip
 
 FIGURE_SIZE = (630.0, 545.0)  # pixels, on a 1366x768 screen
 _LARGE_ENOUGH_CELL = 34
+_LEGIBLE_CELL = 16
 _STRIP_HEIGHT = 73
+_ZOOM_BUTTONS = 48
 _ROUNDS = 14
 
 
@@ -83,7 +85,12 @@ class _Fit:
         across = blocks if self._blocks_in_a_line else squarest
         down = ceil(blocks / across)
         cell = min(_LARGE_ENOUGH_CELL, sqrt(self.area * part.weight / (blocks * rows * wide)))
+        if part.kind == "lanes":  # it cannot be zoomed
+            cell = max(
+                cell, min(_LEGIBLE_CELL, FIGURE_SIZE[0] / 2.2 / wide, FIGURE_SIZE[1] / 3 / rows)
+            )
         gap, footer = (8, 14 * bool(part.block_labels)) if blocks <= 16 else (1, 0)
         labels = 6 * max(map(len, part.row_labels), default=0)
         width = 17 + labels + across * (wide * cell + gap)
-        return max(width, 30 + 7 * len(part.title)), 45 + down * (rows * cell + gap + footer)
+        heading = 30 + 7 * len(part.title) + _ZOOM_BUTTONS * (cell < 13)
+        return max(width, heading), 45 + down * (rows * cell + gap + footer)

@@ -1,5 +1,6 @@
 """A lesson's controls as plain data. Each key is a field of its settings and a name in its URL."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -54,6 +55,13 @@ class Section:
     title: str
     rows: Sequence[Sequence[Control]]
     is_open: bool = False
+
+
+def in_a_page_s_words(message: str, sections: Sequence[Section]) -> str:
+    """Names the controls where an error names arguments, such as frac_bits."""
+    labels = {each.key: f"“{each.label}”" for s in sections for row in s.rows for each in row}
+    labels["local_size"] = "work-group"
+    return re.sub(r"(?<!')\b[a-z]+_[a-z]+\b", lambda key: labels.get(key[0], key[0]), message)
 
 
 @dataclass(frozen=True)

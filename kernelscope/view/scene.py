@@ -59,8 +59,8 @@ class Panel:
     """Blocks of rows of cells.
 
     A `grid` shows every block. `lanes` has a block for each owner, such as a work-item, and
-    shows those of the current step, or of the hovered cell. In `bits`, each value is a bit
-    pattern, cut into `bit_fields`.
+    shows those of the current step, or of the hovered cell. With `bit_fields`, which `bits`
+    always has, each value is a bit pattern.
 
     `hover` has a text for each role that a cell ends with; DATA's serves for the rest. In it,
     `{a}` is a field, `{a+b}` a sum of fields, and `{value}`, `{address}` (bytes), `{block}`,

@@ -38,6 +38,7 @@ class _MaskFlow(StagingFlow):
         super().__init__(e.trace, sides, registers, work_items)
         self._bits, self._wrong = bits, e.run.wrong.ravel()
         self._event_patterns = np.ascontiguousarray(e.trace.events["raw"]).view(np.uint16)
+        self._tail_role = Role.DATA if e.settings.data == "picture" else Role.TAIL
         self.play(moments)
 
     def load(self, moment: Moment) -> Effect:
@@ -45,18 +46,15 @@ class _MaskFlow(StagingFlow):
         if name == "t":
             self.join_beat(moment, "t", f"loads its threshold, {number(moment.values[0])}.", True)
         if name == "v":
-            effect.writes.extend(
-                self._column("v", self._event_patterns[moment.row, :LANES].tolist())
-            )
-            cells = range(self._bits.first, self._bits.first + self._bits.values.size)
-            later = [cell for cell in cells if self._bits.position(cell)[2]]
-            effect.writes.extend(Write(cell, np.nan, Role.EMPTY) for cell in later)
-            effect.marks.append(Mark(Outline.LOAD, self._bits.first, LANES, 1))
+            loaded = self._column(moment, "v", self._event_patterns[moment.row, :LANES].tolist())
+            later = [write.cell + column for write in loaded for column in range(1, len(COLUMNS))]
+            effect.writes.extend([*loaded, *(Write(cell, np.nan, Role.EMPTY) for cell in later)])
+            effect.marks.append(Mark(Outline.LOAD, loaded[0].cell, LANES, 1))
         return effect
 
     def watch(self, moment: Moment) -> Effect:
         name, patterns = moment.site.name, [int(value) & ALL_ONES for value in moment.values]
-        writes = self._column(name, patterns)
+        writes = self._column(moment, name, patterns)
         chosen = [lane for lane, pattern in enumerate(patterns) if pattern]
         which = numbered_lanes(chosen) if chosen else "no lane"
         if name == "c":
@@ -77,21 +75,30 @@ class _MaskFlow(StagingFlow):
         writes = []
         for cell, value in zip(cells, moment.values, strict=True):
             is_wrong = self._wrong[self.ancestors[cell][0] - source.first]
-            role = Role.FAULT if is_wrong else Role.TAIL if is_tail else Role.DATA
+            role = Role.FAULT if is_wrong else self._tail_role if is_tail else Role.DATA
             writes.append(Write(cell, value, role))
         marks = marks_over(Outline.STORE, self.sides["chunk"].panel, cells)
         if is_tail:
-            one, t = (number(self._held(moment, name)) for name in ("one", "t"))
+            one, t = (number(self._held(moment, name)) for name in ("x", "t"))
             outcome = number(moment.values[0])
             caption = f"is in the scalar tail: it tests {one} ≤ {t}, and stores {outcome}."
         else:
-            marks.append(Mark(Outline.STORE, self._bits.cell(0, 0, len(COLUMNS) - 1), LANES, 1))
+            marks.append(
+                Mark(
+                    Outline.STORE,
+                    self._bits.cell(self.registers.owners[moment.item], 0, len(COLUMNS) - 1),
+                    LANES,
+                    1,
+                )
+            )
             caption = f"stores the bits over {self.place(moment)}, where they read as halves."
         return Effect(writes, marks, caption)
 
-    def _column(self, name: str, patterns: Sequence[int]) -> list[Write]:
-        column = list(COLUMNS).index(name)
-        return [Write(self._bits.cell(0, n, column), p, Role.DATA) for n, p in enumerate(patterns)]
+    def _column(self, moment: Moment, name: str, patterns: Sequence[int]) -> list[Write]:
+        owner, column = self.registers.owners[moment.item], list(COLUMNS).index(name)
+        return [
+            Write(self._bits.cell(owner, n, column), p, Role.DATA) for n, p in enumerate(patterns)
+        ]
 
     def _held(self, moment: Moment, name: str) -> float:
         return self.latest[self.registers.cells_of(name, moment.item, 1)[0]].value
@@ -123,20 +130,32 @@ def build_scene(e: Experiment) -> Scene:
             "t", "thresholds", limits, scale=scale, row_labels=(), weight=0.02 * limits.size
         )
     )
-    bits = board.add(
-        _bits(
-            "In binary",
-            np.full((LANES, len(COLUMNS)), np.nan),
-            labels(range(LANES)),
-            column_labels=list(COLUMNS.values()),
-            weight=2.5,
-            rules=(0, 1),
+    patterns = np.array([[args["low"]], [args["high"]]]).view(np.uint16)
+    outcomes = board.add(
+        Panel(
+            kind="bits",
+            title="The two outcomes",
+            weight=0.15,
+            values=patterns[None],
+            roles=np.full((1, 2, 1), Role.DATA),
+            row_labels=["low", "high"],
+            bit_fields=_HALF_FIELDS,
+            hover={Role.DATA: "The bits of {row}, a half"},
         )
     )
-    patterns = np.array([[args["low"]], [args["high"]]]).view(np.uint16)
-    outcomes = board.add(_bits("The two outcomes", patterns, ["low", "high"], weight=0.15))
     registers = Registers(board, trace, moments)
-    names = [name for name in ("v", "t", "one") if name in registers.widths]
+    bits = registers.add(
+        np.full((LANES, len(COLUMNS)), Role.EMPTY),
+        weight=3,
+        title="In binary",
+        note="a row for each lane",
+        row_labels=labels(range(LANES)),
+        column_labels=list(COLUMNS.values()),
+        rules=(0, 1),
+        bit_fields=[("", 16)],
+        hover={Role.DATA: "Lane {row} of {column}\nprivate to work-{block}"},
+    )
+    names = [name for name in ("v", "t", "x") if name in registers.widths]
     lanes = registers.add_rows(names, scale, weight=0.3, aspect=max(aspect, 1.2))
     items = WorkItems(board, trace, moments, weight=0.04)
     sides = {
@@ -175,17 +194,4 @@ def build_scene(e: Experiment) -> Scene:
         legend={Role.FAULT: "wrong"},
         opening=blends[len(blends) // 2] + 1 if blends and not is_picture else len(by_beat.steps),
         is_picture=is_picture,
-    )
-
-
-def _bits(title: str, patterns: np.ndarray, rows: Sequence[str], **look: Any) -> Panel:
-    return Panel(
-        kind="bits",
-        title=title,
-        values=patterns[None],
-        roles=np.where(np.isnan(patterns), Role.EMPTY, Role.DATA)[None],
-        row_labels=rows,
-        bit_fields=_HALF_FIELDS,
-        hover={Role.DATA: "16 bits\nas an unsigned integer: {value}"},
-        **look,
     )

@@ -9,13 +9,14 @@ from ops.lanes.concat import INTEL, LANES
 
 TITLE = "concat: lining up a sub-group"
 AIM = (
-    "A sub-group (CUDA: warp) of 16 lanes moves 128 elements at once, if they start on a boundary. "
-    "What comes before and after goes one by one."
+    "Joining tensors is only a copy, but a sub-group (CUDA: warp) of 16 lanes moves 128 elements "
+    "at once only if they start on a boundary."
 )
 TRY_THIS = """\
-- Make input 0 one larger, and watch the head of every input after it shrink.
+- Make input 0 one larger. Input 1 starts one later, so its head shrinks and its tail grows.
 - Step by **Access** through a block. Which elements does lane 3 hold? And in a tail?
-- Turn on **Portable form**. One block access becomes eight steps; do the segments change?
+- Choose **Wide tail**, and compare the segments of one step in the block and in the tail.
+- Turn on **Portable form**. A block access becomes eight steps; do the segments change?
 - Choose **Odd f16**. Why does the block's read take eight steps, and its write one?
 - Shrink input 1 until its block disappears. At what size does that happen, and why there?
 """
@@ -36,7 +37,8 @@ def what_to_notice(e: Experiment) -> str:
     notes = [
         f"**The output sets the alignment.** The inputs start at elements {listing(starts)}, which "
         f"is {listing(start % LANES for start in starts)} past a multiple of 16. A head of *a* "
-        f"elements makes up the difference: here {listing(heads or ['none is needed'])}.",
+        f"elements makes up the difference: here {listing(heads or ['no input has one'])}. "
+        "An input too short for a head and a block goes without.",
         "**A block is strided.** Lane 3 holds elements 3, 19, 35 and so on, so at each "
         "step the lanes touch 16 neighbours. In a tail each lane has eight in a row, so at each "
         "step they touch elements 8 apart, and many more segments.",

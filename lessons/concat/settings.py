@@ -31,7 +31,8 @@ class Settings:
 
 PRESETS = {
     "Aligned": Settings(inputs=2, size_0=16),
-    "Head, block, tail": Settings(),
+    "Three paths": Settings(),
+    "Wide tail": Settings(inputs=2, size_1=267, portable=True),
     "Odd f16": Settings(inputs=2, size_0=1, size_1=160, dtype="f16"),
     "Batch": Settings(inputs=2, size_0=3, size_1=146, batch=2),
     "ReLU": Settings(activation="relu", data="random"),

@@ -47,10 +47,10 @@ class ConvFlow(StagingFlow):
 
     def load(self, moment: Moment) -> Effect:
         effect, turn = super().load(moment), self._turns[moment.row]
-        if moment.site.name == "one":
+        if moment.site.name == "pixel":
             column = self.sides["staged"].panel.position(self.cells(moment)[0])[2]
             self._tap[moment.item] = turn, column + 1 - turn % 3
-        if moment.site.name in ("one", "by"):
+        if moment.site.name in ("pixel", "weight"):
             self.join_beat(moment, ("tap", turn), "")
             return effect
         if moment.site.name == "cur":
@@ -120,10 +120,12 @@ class ConvFlow(StagingFlow):
         return effect
 
     def _add_one(self, moment: Moment) -> Effect:
-        one, by = (self.registers.cells_of(name, moment.item, 1)[0] for name in ("one", "by"))
+        pixel, weight = (
+            self.registers.cells_of(name, moment.item, 1)[0] for name in ("pixel", "weight")
+        )
         turn, column = self._tap[moment.item]
-        self._tail_terms[moment.item, column] += self.ancestors[one]
-        product = " × ".join(number(self.latest[cell].value) for cell in (by, one))
+        self._tail_terms[moment.item, column] += self.ancestors[pixel]
+        product = " × ".join(number(self.latest[cell].value) for cell in (weight, pixel))
         total = number(moment.values[0])
         caption = f"is in the scalar tail: it adds {product} to one sum, which is now {total}."
         self.join_beat(moment, ("tap", turn), caption)

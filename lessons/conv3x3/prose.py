@@ -15,7 +15,7 @@ TRY_THIS = """\
 - Make the width 16, then 23. How many steps does a vector's output take, and a tail's?
 - Choose **Stride 2**. How much of the arithmetic is thrown away?
 - Use one work-item. The row now takes several passes; what is in the margins?
-- Lower *Local memory* until the channels come one at a time.
+- Choose **Chunks**, then lower *Local memory* until the channels come one at a time.
 """
 EXPLORER = (
     "`alignvec(u, v, n)` is the 16 bytes that start at byte n of u followed by v. The kernel uses "
@@ -34,8 +34,9 @@ def what_to_notice(e: Experiment) -> str:
         "**Aligned loads only.** The left neighbours of eight lanes start 2 bytes before a vector. "
         "The chip that this design comes from loads aligned vectors fastest, so the kernel loads "
         "those on each side and cuts out what it needs.",
-        f"**Nine multiply-adds make eight outputs,** for each channel. A row of {across} is "
-        f"{count(vectors, 'vector')} and a scalar tail of {tail}, whose outputs take nine each.",
+        f"**Nine multiply-adds make {F16.lanes // s.stride} outputs,** for each channel. A row of "
+        f"{across} is {count(vectors, 'vector')} and a scalar tail of {tail}, whose outputs take "
+        "nine each.",
         "**The border costs no test.** The staged rows are zeroed first, margins included, and "
         "only what lies inside the image is copied over them.",
         "**These lanes are real halves.** The sums are floats, and are rounded once, at the store."
@@ -58,8 +59,8 @@ def the_budget(e: Experiment) -> str:
         f"A work-group uses **{byte_size(sum(e.local_bytes.values()))} of its "
         f"{byte_size(s.local_bytes)}**. That holds {count(e.chunk, 'channel')} of {e.span} "
         f"columns, so a row takes {count(passes, 'pass', 'passes')} of {count(chunks, 'chunk')}. "
-        "The original kernel staged everything at once, and overflowed at 48 channels of 58 "
-        "columns."
+        "The production kernel that this one follows staged everything at once, and overflowed "
+        "at 48 channels of 58 columns."
     )
 
 

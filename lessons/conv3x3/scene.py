@@ -55,7 +55,7 @@ def build_scene(e: Experiment) -> Scene:
     line = local("Line", "line", (1, 1, e.span), scale=sums, row_labels=(), column_labels=())
     registers = Registers(board, trace, moments)
     vectors = [_vector_registers(registers, values)] if "acc" in registers.widths else []
-    scalars = ["one", "by", "sum"] if "sum" in registers.widths else []
+    scalars = ["pixel", "weight", "sum"] if "sum" in registers.widths else []
     tail = [registers.add_rows(scalars, values, "Tail", weight=0.06, aspect=2)] if scalars else []
     items = WorkItems(board, trace, moments, weight=0.08)
     sides = {
@@ -106,7 +106,7 @@ def _vector_registers(registers: Registers, scale: tuple[float, float]) -> Panel
         title="Registers",
         note="half8, and a float8 of sums",
         scale=scale,
-        row_labels=["left", "", "right", "acc"],
+        row_labels=["left", "loaded", "right", "acc"],
         column_labels=[headings.get(column, "") for column in range(3 * LANES)] + ["w"],
         rules=(0, LANES),
         hover={Role.DATA: "{value}\nin a register of work-{block}"},

@@ -45,6 +45,7 @@ def add_panels(board: Board, e: Experiment, origins: dict[str, Array]) -> Panels
         _, rows, columns = addresses.shape
         look = {"weight": rows * columns / 90, "aspect": 1.15, **look}
         fields = {"r": Field("row", np.arange(rows)), "c": Field("column", np.arange(columns))}
+        fields["element"] = Field("cell", addresses)
         return board.add(
             Panel(
                 title=title,
@@ -52,7 +53,7 @@ def add_panels(board: Board, e: Experiment, origins: dict[str, Array]) -> Panels
                 roles=np.broadcast_to(roles, addresses.shape),
                 addresses=addresses,
                 element_bytes=buffer.itemsize,
-                hover={Role.DATA: f"{about}\nbyte {{address}}"},
+                hover={Role.DATA: f"{about}\nbyte {{element}}·{buffer.itemsize} = {{address}}"},
                 fields=fields | look.pop("fields", {}),
                 **look,
             )
@@ -94,13 +95,14 @@ def add_panels(board: Board, e: Experiment, origins: dict[str, Array]) -> Panels
 
     filters = add(
         "Filter B", b.before, b.addresses()[None], data, "Weight {r} of filter {c} = {value}",
-        scale=b.scale, row_labels=labels(range(depth)),
+        scale=b.scale, row_labels=labels(range(depth)), aspect=1.5, weight=depth * count / 40,
     )  # fmt: skip
     is_used = np.arange(ELEMENT.lanes) < count
     transposed = add(
         "3. Transpose", strips.after, strips.addresses().reshape(1, depth, -1),
         np.where(is_used, Role.DATA, Role.PADDING), "{value}, for filter {c} and k = {r}",
         note=problem.size("transpose"), scale=b.scale, row_labels=labels(range(depth)),
+        aspect=1.5, weight=depth / 11,
     )  # fmt: skip
 
     cells = d.addresses((TILE_ROWS, ELEMENT.lanes)).reshape(-1, TILE_ROWS, ELEMENT.lanes)
@@ -116,8 +118,9 @@ def add_panels(board: Board, e: Experiment, origins: dict[str, Array]) -> Panels
     for name, image, places in zip(problem.names, e.run.output[0], everywhere, strict=True):
         outputs.append(
             add(
-                "5. col2im", e.run.output, places, data, name + " at y {r}, x {c} = {value}",
-                note=name if count > 1 else problem.size("col2im"), scale=value_range(image),
+                "5. col2im" if count == 1 else f"5. {name}", e.run.output, places, data,
+                name + " at y {r}, x {c} = {value}",
+                note=problem.size("col2im") * (count == 1), scale=value_range(image),
                 **as_picture(places.shape),
             )
         )  # fmt: skip

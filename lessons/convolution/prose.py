@@ -32,8 +32,8 @@ def what_to_notice(e: Experiment) -> str:
     notes = [
         f"**It is one matrix product.** {count(pixels, 'window')} of {count(depth, 'value')} meet "
         f"{count(filters, 'filter')}: {times((pixels, depth))} times {times((depth, filters))}.",
-        "**Four of the five kernels only move data.** They arrange it so that the fifth can read "
-        "front to back.",
+        "**Four of the five kernels only move data.** They arrange it so that the multiply can "
+        "read front to back.",
         f"**Lanes want filters.** A tile is {ELEMENT.lanes} filters wide and there "
         f"{'is' if filters == 1 else 'are'} {filters}, so {ELEMENT.lanes - filters} of every "
         f"{ELEMENT.lanes} lanes multiply zeros. A real layer has dozens of filters, which also "

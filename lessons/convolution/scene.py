@@ -53,8 +53,8 @@ def build_scene(e: Experiment) -> Scene:
     }
     pixel = p.outputs[0].cell(0, *e.problem.pixel)
     hops = _follow_back(links, pixel)
-    tile = p.product.position(hops["col2im"].sources[0])[0]
-    actions = [_action(board.panels, stage, hops[stage], e, tile) for stage in STAGES]
+    tile, row, _ = p.product.position(hops["col2im"].sources[0])
+    actions = [_action(board.panels, stage, hops[stage], e, tile, row) for stage in STAGES]
     path = sorted({cell for hop in hops.values() for cell in (*hop.sources, *hop.targets)})
     marks = _marks(Outline.WINDOW, board.panels, path)
     actions.append(actions[STAGES.index("multiply")]._replace(writes=[], marks=marks))
@@ -64,7 +64,9 @@ def build_scene(e: Experiment) -> Scene:
     who = "Pixel y {}, x {}".format(*e.problem.pixel)
     value = number(p.outputs[0].values[0][e.problem.pixel])
     whole = Step(
-        [len(STAGES)], who, f"is {value}. Step back along its path, or hover over any other."
+        [len(STAGES)],
+        who,
+        f"is {value}. Press Play to trace it to the picture, or hover over any other.",
     )
     return Scene(
         description="A picture, the matrices that five kernels make of it, and the output.",
@@ -119,7 +121,9 @@ def _follow_back(links: dict[str, Array], pixel: int) -> dict[str, _Hop]:
     return hops
 
 
-def _action(panels: list[Panel], stage: str, hop: _Hop, e: Experiment, tile: int) -> Action:
+def _action(
+    panels: list[Panel], stage: str, hop: _Hop, e: Experiment, tile: int, row: int
+) -> Action:
     """It writes what is already there, so the stages can be played in either order."""
     writes = []
     for cell in hop.targets:
@@ -128,7 +132,11 @@ def _action(panels: list[Panel], stage: str, hop: _Hop, e: Experiment, tile: int
         writes.append(Write(cell, value, role, hop.copies.get(cell, NO_CELL)))
     marks = _marks(Outline.STORE, panels, hop.targets) + _marks(Outline.LOAD, panels, hop.sources)
     trace = e.traces[stage]
-    first = trace.watches[1] if stage == "multiply" else trace.events[trace.events["is_store"]][0]
+    first = (
+        trace.watches[trace.watches["name"] == f"c{row}"][0]
+        if stage == "multiply"
+        else trace.events[trace.events["is_store"]][0]
+    )
     return Action(writes, marks, trace.program.file, int(first["line"]), tile)
 
 
@@ -142,7 +150,10 @@ def _captions(e: Experiment, p: Panels, hops: dict[str, _Hop]) -> dict[str, str]
     tile, row, _ = p.product.position(cell)
     row += tile * TILE_ROWS
     total, terms = p.product.values.flat[cell - p.product.first], len(hops["transpose"].targets)
-    window, weights = count(len(hops["im2col"].sources), "pixel"), count(terms, "weight")
+    window, weights = (
+        count(len(hops["im2col"].sources), "pixel"),
+        count(terms - e.problem.spec.bias, "weight") + " and its bias" * e.problem.spec.bias,
+    )
     said = {
         "im2col": f"{window} of the picture went into row {row} of the matrix",
         "interleave": f"row {row} was woven together with three others",

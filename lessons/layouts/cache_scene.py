@@ -81,6 +81,7 @@ def cache_scene(comparison: Comparison) -> Scene:
         "as they are": (as_is, "A as it is", "B as it is"),
         "reshaped": (reshaped, "A interleaved", "B transposed"),
     }
+    last_to_fetch = 0
     turns: dict[str, list[tuple[range, str]]] = {}
     for way, (reading, a_title, b_title) in ways.items():
         memories = {
@@ -94,6 +95,8 @@ def cache_scene(comparison: Comparison) -> Scene:
                 writes, marks, new = memories[moment.buffer].load(moment)
                 actions.append(Action(writes, marks, moment.site.file, moment.site.line, 0))
                 new_lines += new
+            if new_lines and reading is as_is:
+                last_to_fetch = len(turns[way])
             cost = f"{count(len(loads), 'load')} and {count(new_lines, 'new line')}"
             turns[way].append((range(start, len(actions)), cost))
 
@@ -126,7 +129,7 @@ def cache_scene(comparison: Comparison) -> Scene:
             Role.IDLE: "fetched, not used",
             Role.UNRECORDED: f"not fetched; a row is one {SEGMENT_BYTES}-byte cache line",
         },
-        opening=max(1, len(together) - 1),
+        opening=last_to_fetch + 1,
     )
 
 

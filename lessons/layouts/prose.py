@@ -18,7 +18,8 @@ TRY_THIS = """\
 - Step by **Item** to see a whole block move at once.
 - Change the bits in an element. A vector stays 16 bytes, so the block and the strips widen.
 - Open **why bother?** and raise N. Which of the four counts grows?
-- Step *transpose B* by **Lock-step**. Its loads share segments of memory. Do its stores?
+- Choose **Wide B**, make the work-group 4×1, and step *transpose B* by **Lock-step**. Four loads
+  share one segment of memory. Do the four stores?
 """
 
 
@@ -38,7 +39,7 @@ def what_to_notice(s: Settings) -> str:
         f"Interleaving puts them side by side, in {count(blocks(s.m, TILE_ROWS), 'row')} of "
         f"{TILE_ROWS * s.k}.",
         "**The turn happens in registers.** Loads and stores are all whole vectors. Two rounds of "
-        "zips do the rest, and touch no memory.",
+        "zips, which alternate the lanes of two vectors, do the rest and touch no memory.",
         f"**B moves in strips.** {lanes} lanes of {s.bits} bits are 16 bytes. Each of B's "
         f"{count(blocks(s.n, lanes), 'strip')} becomes one row, k after k.",
         f"**Ragged edges become zeros.** {count(zeros_in_a, 'cell')} of the new A and "

@@ -18,7 +18,7 @@ AIM = (
 )
 TRY_THIS = """\
 - Go through the formats. Which round the products, which the additions, and which neither?
-- In `qs8`, slide the fraction bits from 1 to 6. The error falls, and then cells saturate.
+- Choose **Saturation**, and slide the fraction bits of `qs8` down. Saturation goes; what comes?
 - Choose **4,096 ones** and step back to where the sum stops. Watch its exponent and fraction.
 - With **Overflow**, compare `f16` with `f16, f32 sum`. Why does the wider sum not help here?
 """
@@ -48,7 +48,7 @@ def reach(coding: Coding) -> str:
         return f"holds up to {number(float(limits.max), 3)}, to {limits.nmant + 1} bits"
     whole = np.iinfo(coding.dtype)
     low, high = coding.decode(np.array([whole.min, whole.max]))
-    return f"holds {number(low, 4)} to {number(high, 4)}, in steps of {number(coding.step, 3)}"
+    return f"holds {number(low, 4)} to {number(high, 5)}, in steps of {number(coding.step, 3)}"
 
 
 def overflow_note(e: Experiment) -> str:
@@ -66,6 +66,13 @@ def what_to_notice(e: Experiment) -> str:
             f"{count(saturated, 'cell')} met a limit on the way."
             if saturated
             else "No value met a limit."
+        ),
+        "**The operands are rounded first.** *a*, *b* and *exact a×b* are of the stored values, "
+        "but *float64 sum* is of the original ones, so *error* includes the cost of storing them."
+        + (
+            f" A byte x of A stands for (x − {e.coded.a.zero}) × {number(e.coded.a.step, 4)}."
+            if e.name == "u8"
+            else ""
         ),
         "**Right is not the same as accurate.** The badge says that the kernel did what its format "
         "defines. The *error* column says how far that is from the real answer.",

@@ -79,13 +79,15 @@ def build_scene(e: Experiment) -> Scene:
         in_table = table.first + k * len(HEADINGS) + column
         return [Mark(outline, in_table, 1, size), Mark(outline, bits, size, 1), followed]
 
-    actions, by_term, by_part = [], [], []
+    actions, by_term, by_part = list[Action](), [], []
     who = f"D[{s.row}][{s.column}]"
-    for k, (loading, multiplying, adding) in enumerate(_sites(e)):
+    for k, (loading_a, loading_b, multiplying, adding) in enumerate(_sites(e)):
         a, b, product, total = (each[k] for each in patterns)
         bits = [Write(operands.first, a, Role.DATA), Write(operands.first + 1, b, Role.DATA)]
         marks = marked(Outline.LOAD, k, A, operands.first, 2)
-        actions.append(Action([*bits, *entries(k, K, A, B)], marks, *loading, k // PAGE))
+        start = len(actions)
+        actions.append(Action([bits[0], *entries(k, K, A)], marks, *loading_a, k // PAGE))
+        actions.append(Action([bits[1], *entries(k, B)], marks, *loading_b, k // PAGE))
         for site, offset, pattern, columns in (
             (multiplying, 0, product, (PRODUCT, EXACT)),
             (adding, 1, total, (SUM, IDEAL, ERROR)),
@@ -95,9 +97,11 @@ def build_scene(e: Experiment) -> Scene:
             marks = marked(Outline.CHANGE, k, columns[0], cell)
             actions.append(Action(writes, marks, *site, k // PAGE))
         loads, multiplies, adds = _captions(values, roles, k)
-        by_term.append(Step(range(3 * k, 3 * k + 3), f"{who}, k = {k}:", f"{multiplies}; {adds}."))
-        for index, caption in enumerate((loads, multiplies, adds), start=3 * k):
-            by_part.append(Step([index], f"{who}, k = {k}:", f"{caption}."))
+        by_term.append(
+            Step(range(start, len(actions)), f"{who}, k = {k}:", f"{multiplies}; {adds}.")
+        )
+        for part, caption in (([0, 1], loads), ([2], multiplies), ([3], adds)):
+            by_part.append(Step([start + n for n in part], f"{who}, k = {k}:", f"{caption}."))
 
     store = e.trace.events[e.trace.events["is_store"]][s.row]
     marks = [Mark(Outline.STORE, table.first + s.k * len(HEADINGS) + SUM), followed]
@@ -125,10 +129,10 @@ def build_scene(e: Experiment) -> Scene:
 
 
 def _sites(e: Experiment) -> list[list[tuple[str, int]]]:
-    """For each k: where b was loaded, the product made, and the followed row's sum set."""
+    """For each k: where a and b were loaded, the product made, and the followed row's sum set."""
     events, watches, depth, row = e.trace.events, e.trace.watches, e.settings.k, e.settings.row
     is_product = watches["name"] == "product"
-    numbers = [events["site"][events["buffer"] == "rhs"][:depth]]
+    numbers = [events["site"][events["buffer"] == name][:depth] for name in ("lhs", "rhs")]
     numbers += [watches["site"][wanted][row::ROWS][:depth] for wanted in (is_product, ~is_product)]
     places = [(site.file, site.line) for site in e.trace.sites]
     return [[places[each] for each in turn] for turn in np.stack(numbers, 1).tolist()]
@@ -157,6 +161,8 @@ def _captions(values: list[list[float]], roles: list[list[int]], k: int) -> tupl
 
 
 def _stored(last: list[float], role: int, total: float) -> str:
+    if not np.isfinite(total):
+        return f"overflowed on the way, and stays so; float64 gives {number(last[IDEAL])}."
     how = {Role.FAULT: f"has no room for {number(total)}, so it is", Role.ROUNDED: "is rounded and"}
     verb = how.get(Role(role), "is")
     return f"{verb} stored as {number(last[SUM])}; float64 gives {number(last[IDEAL])}."
@@ -182,7 +188,7 @@ def _bits(title: str, names: list[str], coding: Coding) -> Panel:
         roles=np.full(shape, Role.EMPTY),
         row_labels=names,
         bit_fields=coding.fields,
-        hover={Role.DATA: "The bits of {row}\nas an unsigned integer: {value}"},
+        hover={Role.DATA: "The bits of {row}, highest first"},
     )
 
 

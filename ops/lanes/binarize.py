@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike
 
 from kernelscope.checks import Array, converted, numeric_array, switch
 from kernelscope.device.discovery import choose_device
-from kernelscope.device.launch import Argument, Buffer, Job, Launch, LocalMemory
+from kernelscope.device.launch import Argument, Buffer, Job, Launch, LocalMemory, cover
 from kernelscope.errors import InputError
 from kernelscope.running import Run, run_job
 
 from ..options import Keywords, Options, checked_options
+from ..sources import load_program
+from ..tuning import is_tuned, streaming
 from .halves import (
     F16,
     LOCAL_BYTES,
@@ -39,7 +41,7 @@ def binarize(
     **keywords: Unpack[Keywords],
 ) -> Run:
     """-1 where `x` (N, C, H, W) <= threshold, else +1. One threshold, or one for each channel."""
-    options = checked_options("binarize", keywords, VARIANTS)
+    options = checked_options("binarize", keywords, (*VARIANTS, "tuned"))
     values = half_tensor("binarize", "x", x, "N, C, H, W", dtype)
     thresholds = _per_channel(threshold, values.shape[1])
     return run_binarize(values, thresholds, switch("switch_out", switch_out), local_bytes, options)
@@ -49,30 +51,35 @@ def run_binarize(
     x: Array, thresholds: Array, switch_out: bool, local_bytes: int, options: Options
 ) -> Run:
     batch, channels, height, width = x.shape
-    local_bytes = checked_local_bytes(local_bytes)
     device = choose_device(options.device)
-    room = usable_halves(local_bytes, device)
+    args: dict[str, Argument] = {name: Buffer(name) for name in ("src", "thresholds", "dst")}
+    if is_tuned(options):
+        (run, group), notes = streaming(device), []
+        args |= {"size": np.int32(height * width), "run": np.int32(run)}
+        items = -(-height * width // (run * F16.lanes)), batch * channels
+        sizes = cover(device, items, group, group)
+        program = load_program("binarize", "binarize_tuned", F16.copy_defines | {"L": "8"})
+    else:
+        args |= _chunks(height, width, usable_halves(local_bytes, device))
+        sizes = one_group_each(device, (batch * channels,), options.local_size, USUAL_GROUP_SIZE)
+        halves, eight = Halves.on(device, options.portable), f"{options.variant or 'scalar'}.h"
+        program, notes = halves.program("binarize", "binarize", {"eight.h": eight}), halves.notes
+    low, high = np.array([1, -1] if switch_out else [-1, 1], F16.dtype).view(np.int16)
+    args |= {"channels": np.int32(channels), "low": low, "high": high}
+    buffers = {"src": x, "thresholds": thresholds, "dst": F16.poisoned(x.shape)}
+    job = Job(buffers, [Launch(program, program.file.removesuffix(".cl"), *sizes, args)], "dst")
+    reference = partial(binarize_reference, x, thresholds, switch_out)
+    return run_job(device, job, reference, options.trace, options.groups, notes=notes)
+
+
+def _chunks(height: int, width: int, room: int) -> dict[str, Argument]:
     # Part of a row is whole vectors, so that only the row's end has a tail.
     step = (width, min(height, room // width)) if width <= room else (room - room % F16.lanes, 1)
-    low, high = np.array([1, -1] if switch_out else [-1, 1], F16.dtype).view(np.int16)
-    args: dict[str, Argument] = {name: Buffer(name) for name in ("src", "thresholds", "dst")}
-    args |= {
+    return {
         "chunk": LocalMemory(2 * step[0] * step[1]),
         "plane": np.array([width, height], np.int32),
         "step": np.array(step, np.int32),
-        "channels": np.int32(channels),
-        "low": low,
-        "high": high,
     }
-    halves = Halves.on(device, options.portable)
-    program = halves.program(
-        "binarize", "binarize", {"eight.h": f"{options.variant or 'scalar'}.h"}
-    )
-    sizes = one_group_each(device, (batch * channels,), options.local_size, USUAL_GROUP_SIZE)
-    buffers = {"src": x, "thresholds": thresholds, "dst": F16.poisoned(x.shape)}
-    job = Job(buffers, [Launch(program, "binarize", *sizes, args)], "dst")
-    reference = partial(binarize_reference, x, thresholds, switch_out)
-    return run_job(device, job, reference, options.trace, options.groups, notes=halves.notes)
 
 
 def _per_channel(threshold: object, channels: int) -> Array:

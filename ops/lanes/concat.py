@@ -20,12 +20,14 @@ from ..elements import Element, stored_type, tensor
 from ..matrices.arithmetic import checked_factor
 from ..options import Keywords, checked_options
 from ..sources import load_program
+from ..tuning import is_tuned, streaming
 from .reference import concat_reference
 
 LANES, PER_GROUP = 16, 128
 ACTIVATIONS = ("none", "relu", "leaky_relu")  # in the order of activation.h
 MOST_INPUTS = 1024
 INTEL, PORTABLE = "Intel block accesses", "portable form: plain accesses"
+TUNED = "aligned vectors, with no sub-group"
 _EXTENSIONS = {"f32": "cl_intel_subgroups", "f16": "cl_intel_subgroups_short"}
 
 
@@ -37,7 +39,7 @@ def concat(
     **keywords: Unpack[Keywords],
 ) -> Run:
     """Joins f32 or f16 tensors (N, C, H, W) along C. `slope` is leaky_relu's."""
-    options = checked_options("concat", keywords)
+    options = checked_options("concat", keywords, ["tuned"])
     if not isinstance(activation, str) or activation not in ACTIVATIONS:
         raise InputError(f"activation must be one of {', '.join(ACTIVATIONS)}, not {activation!r}.")
     slope = checked_factor("slope", slope)
@@ -49,13 +51,16 @@ def concat(
                 f"concat's work-group is one sub-group, so local_size must be {LANES}, not {size}."
             )
     device = choose_device(options.device)
-    with_blocks = not options.portable and has_working_blocks(device, element)
-    job = _job(inputs, element, activation, slope, device, with_blocks)
+    if is_tuned(options):
+        form = TUNED
+    else:
+        form = INTEL if not options.portable and has_working_blocks(device, element) else PORTABLE
+    job = _job(inputs, element, activation, slope, device, form)
     reference = partial(concat_reference, inputs, activation, slope)
     # -inf times a slope of 0 is NaN, and a device may choose which.
     makes_nan = activation == "leaky_relu" and np.float32(slope) == 0
     exactly = partial(np.zeros, job.buffers["output"].shape) if makes_nan else None
-    notes = [INTEL if with_blocks else PORTABLE]
+    notes = [form]
     return run_job(device, job, reference, options.trace, options.groups, exactly, notes)
 
 
@@ -68,7 +73,7 @@ def has_working_blocks(device: Device, element: Element) -> bool:
     # An odd split mixes plain f16 loads with block writes, so their layouts must agree.
     inputs = [np.ascontiguousarray(part) for part in np.split(values, [5], axis=1)]
     try:
-        job = _job(inputs, element, "none", 0, device, with_blocks=True)
+        job = _job(inputs, element, "none", 0, device, INTEL)
         return run_job(device, job, values.copy, False, None).ok
     except (DeviceError, InputError):
         return False
@@ -106,11 +111,12 @@ def _job(
     activation: str,
     slope: float,
     device: Device,
-    with_blocks: bool,
+    form: str,
 ) -> Job:
     defines = element.copy_defines | {"IS_HALF": str(int(element.name == "f16"))}
-    blocks = {"blocks.h": "blocks_intel.h" if with_blocks else "blocks_portable.h"}
-    program = load_program("concat", "concat", defines, blocks)
+    blocks = {"blocks.h": "blocks_intel.h" if form == INTEL else "blocks_portable.h"}
+    kernel = "concat_tuned" if form == TUNED else "concat"
+    program = load_program("concat", kernel, defines | {"L": str(element.lanes)}, blocks)
     act = np.array([(ACTIVATIONS.index(activation), slope)], "i4, f4")
     batch, _, *image = inputs[0].shape
     output = element.poisoned((batch, sum(each.shape[1] for each in inputs), *image))
@@ -121,8 +127,13 @@ def _job(
         args: dict[str, Argument] = {"src": Buffer(name), "dst": Buffer("output")}
         numbers = {"size": size, "start": start, "total": output[0].size}
         args |= {key: np.int32(number) for key, number in numbers.items()}
-        items = (LANES * -(-size // PER_GROUP), batch)
-        sizes = cover(device, items, (LANES, 1), (LANES, 1))
-        launches.append(Launch(program, "concat", *sizes, args | {"act": act}))
+        args["act"] = act
+        if form == TUNED:
+            run, group = streaming(device)
+            args["run"] = np.int32(run)
+            across = (size + element.lanes) // (run * element.lanes) + 1  # with room to align
+        else:
+            across, group = LANES * -(-size // PER_GROUP), (LANES, 1)
+        launches.append(Launch(program, kernel, *cover(device, (across, batch), group, group), args))
         start += size
     return Job(buffers, launches, "output")

@@ -93,13 +93,17 @@ class Chain:
         program: Program,
         items: Size,
         matrices: Mapping[str, tuple[str, Matrix]],
+        group: Size | None = None,
         **others: Argument,
     ) -> None:
-        """`matrices` has, for each pointer parameter, the name of its struct and the matrix."""
+        """`matrices` has, for each pointer parameter, the name of its struct and the matrix.
+
+        `group` is for a kernel that works with only one size of work-group.
+        """
         args: dict[str, Argument] = {}
         for pointer, (struct, matrix) in matrices.items():
             args |= {pointer: Buffer(matrix.buffer), struct: matrix.struct}
-        sizes = cover(self.device, items, self.options.local_size, DEFAULT_LOCAL_SIZE)
+        sizes = cover(self.device, items, group or self.options.local_size, DEFAULT_LOCAL_SIZE)
         kernel = program.file.removesuffix(".cl")
         self.launches.append(Launch(program, kernel, *sizes, args | others))
 

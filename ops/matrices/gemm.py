@@ -16,9 +16,10 @@ from ..elements import Element, tensor
 from ..options import Keywords, checked_options
 from .arithmetic import Arithmetic, checked_factor
 from .chain import TILE_ROWS, Chain, PerInput, placements
-from .product import VARIANTS, checked_product, kernel_for, result_shape
+from .multiply import kernel_and_borders, multiplied
+from .product import ALL_VARIANTS, VARIANTS, checked_product, kernel_for, result_shape
 from .reference import u8_reference
-from .steps import add_matrix, multiplied
+from .steps import add_matrix
 
 LARGEST_INT = 2**31 - 1
 
@@ -38,7 +39,7 @@ def gemm(
     **keywords: Unpack[Keywords],
 ) -> Run:
     """alpha * a @ b + beta * c. `pitch` and `offset` are a's, or one each for (a, b, c)."""
-    options = checked_options("gemm", keywords, VARIANTS)
+    options = checked_options("gemm", keywords, ALL_VARIANTS)
     given = {"a": tensor("a", a, "M, K"), "b": tensor("b", b, "K, N")}
     shape = result_shape(**given)
     alpha, beta = checked_factor("alpha", alpha), checked_factor("beta", beta)
@@ -51,9 +52,10 @@ def gemm(
     places = placements("ab" if c is None else "abc", pitch, offset)
 
     chain = Chain(options)
-    kernel, block = ("vector", row) if len(left) == 1 else (product.kernel, (TILE_ROWS, row[1]))
-    lhs = chain.put("a", left, element, block, places[0])
-    rhs = chain.put("b", right, element, row, places[1])
+    variant = "vector" if len(left) == 1 else product.kernel
+    kernel, a_block, b_block = kernel_and_borders(chain, variant, element)
+    lhs = chain.put("a", left, element, a_block, places[0])
+    rhs = chain.put("b", right, element, b_block, places[1])
     added = None if addend is None else chain.put("c", addend, element, row, places[2])
     arithmetic = product.arithmetic(chain)
     result = multiplied(chain, kernel, lhs, rhs, arithmetic, arithmetic.scaling(product.alpha))

@@ -13,6 +13,8 @@ from .chain import Chain
 from .reference import fixed_reference, float_reference
 
 VARIANTS = ("midgard", "bifrost", "unshaped")
+LADDER = ("naive", "local", "registers", "tuned_cpu", "tuned_gpu")
+ALL_VARIANTS = (*VARIANTS, *LADDER, "tuned")
 TYPES = ("f32", "f16", "qs8", "qs16")
 
 
@@ -54,8 +56,8 @@ def checked_product(
 
 
 def kernel_for(variant: str | None, element: Element) -> str:
-    if variant == "bifrost" and element.name != "f32":
-        raise InputError(f"The bifrost variant takes f32, not {element.name}; use midgard.")
+    if variant not in (None, "midgard", "unshaped") and element.name != "f32":
+        raise InputError(f"The {variant} variant takes f32, not {element.name}; use midgard.")
     return variant or "midgard"
 
 

@@ -10,6 +10,7 @@ from kernelscope.running import Run
 
 from ..elements import Element, stored_type, tensor
 from ..options import Keywords, checked_options
+from ..tuning import is_tuned
 from .chain import TILE_ROWS, Chain
 from .reference import interleave_reference, transpose_reference
 from .steps import interleaved, transposed
@@ -24,13 +25,13 @@ def interleave(
     **keywords: Unpack[Keywords],
 ) -> Run:
     """Weaves each four rows of `a` (M, K) into one: `out[m//4][4k + m%4] = a[m][k]`."""
-    options = checked_options("interleave", keywords)
+    options = checked_options("interleave", keywords, ["tuned"])
     given = tensor("a", a, "M, K")
     element = Element(stored_type(dtype, given))
     values = converted("a", given, element.dtype)
     chain = Chain(options)
     matrix = chain.put("a", values, element, (TILE_ROWS, element.lanes), (pitch, offset))
-    return chain.run(interleaved(chain, matrix), partial(interleave_reference, values))
+    return chain.run(interleaved(chain, matrix, is_tuned(options)), partial(interleave_reference, values))
 
 
 def transpose(
@@ -42,10 +43,10 @@ def transpose(
     **keywords: Unpack[Keywords],
 ) -> Run:
     """Lays each 16-byte strip of `b` (K, N) out as a row: `out[n//L][L*k + n%L] = b[k][n]`."""
-    options = checked_options("transpose", keywords)
+    options = checked_options("transpose", keywords, ["tuned"])
     given = tensor("b", b, "K, N")
     element = Element(stored_type(dtype, given))
     values = converted("b", given, element.dtype)
     chain = Chain(options)
     matrix = chain.put("b", values, element, (1, element.lanes), (pitch, offset))
-    return chain.run(transposed(chain, matrix), partial(transpose_reference, values))
+    return chain.run(transposed(chain, matrix, is_tuned(options)), partial(transpose_reference, values))

@@ -1,10 +1,13 @@
 """Each function adds one stage to a chain."""
 
+import numpy as np
+
 from kernelscope.checks import Array
 from kernelscope.device.launch import Program
 
 from ..elements import Element
 from ..sources import load_program
+from ..tuning import streaming
 from .arithmetic import Arithmetic
 from .chain import TILE_ROWS, Chain, Matrix
 
@@ -13,25 +16,37 @@ def blocks(length: int, size: int) -> int:
     return -(-length // size)
 
 
-def interleaved(chain: Chain, a: Matrix) -> Matrix:
+def interleaved(chain: Chain, a: Matrix, is_tuned: bool = False) -> Matrix:
     (rows, depth), lanes = a.shape, a.element.lanes
     shape = blocks(rows, TILE_ROWS), TILE_ROWS * depth
     result = chain.make_room("interleaved A", shape, a.element, (1, TILE_ROWS * lanes))
-    items = blocks(depth, lanes), shape[0]
-    chain.launch(_copier("interleave", a.element), items, {"src": ("A", a), "dst": ("D", result)})
+    matrices = {"src": ("A", a), "dst": ("D", result)}
+    if is_tuned:
+        run, group = streaming(chain.device)
+        items = blocks(depth, run * lanes), shape[0]
+        chain.launch(_copier("interleave_tuned", a.element), items, matrices, group, run=np.int32(run))
+    else:
+        chain.launch(_copier("interleave", a.element), (blocks(depth, lanes), shape[0]), matrices)
     return result
 
 
-def transposed(chain: Chain, b: Matrix) -> Matrix:
+def transposed(chain: Chain, b: Matrix, is_tuned: bool = False) -> Matrix:
     (depth, columns), lanes = b.shape, b.element.lanes
     strips = blocks(columns, lanes)
     result = chain.make_room("transposed B", (strips, lanes * depth), b.element, (1, 1))
     matrices = {"src": ("B", b), "dst": ("D", result)}
-    chain.launch(_copier("transpose", b.element), (strips, depth), matrices)
+    if is_tuned:
+        import os
+        block, group = eval(os.environ.get("TB","0")) or (((64, 64), (1, 1)) if chain.device.kind == "CPU" else ((1, 4), (32, 8)))
+        items = blocks(depth, block[0]), blocks(strips, block[1])
+        program = _copier("transpose_tuned", b.element)
+        chain.launch(program, items, matrices, group, block=np.array(block, np.int32))
+    else:
+        chain.launch(_copier("transpose", b.element), (strips, depth), matrices)
     return result
 
 
-def multiplied(
+def multiplied_in_tiles(
     chain: Chain, kernel: str, a: Matrix, b: Matrix, arithmetic: Arithmetic, format_: Array
 ) -> Matrix:
     """A * B by gemm_KERNEL, after the reshaping that it needs."""
@@ -56,4 +71,5 @@ def add_matrix(chain: Chain, c: Matrix, d: Matrix, arithmetic: Arithmetic, beta:
 
 
 def _copier(kernel: str, element: Element) -> Program:
-    return load_program("gemm", kernel, element.copy_defines | {"L": str(element.lanes)})
+    lanes = {"L": str(element.lanes), "HALF": str(element.lanes // 2)}
+    return load_program("gemm", kernel, element.copy_defines | lanes)

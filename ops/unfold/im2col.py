@@ -18,9 +18,10 @@ from ..elements import element_of, tensor, type_name
 from ..layout import Layout, lay_out
 from ..options import Keywords, checked_options
 from ..sources import load_program
+from ..tuning import TUNED, tuned_for
 from .reference import im2col_reference
 from .spec import Im2colSpec, checked_spec
-from .variants import VARIANTS, Variant, choose_variant
+from .variants import VARIANTS, WIDEST_VECTOR, Variant, choose_variant
 
 DEFAULT_LOCAL_SIZE = (8, 4, 1)
 LANES_OF_1X1 = 4
@@ -37,6 +38,9 @@ class Im2colPlan:
     @property
     def work_items(self) -> Size:
         """Those that have something to do, as (x, y, plane)."""
+        if self.variant.name in TUNED:
+            across = 1 if self.variant.name == "tuned_cpu" else self.spec.matrix_shape[2]
+            return across, self.spec.out[0], self.spec.batch
         down, across = self.spec.image if self.variant.name == "reduced" else self.spec.out
         if self.variant.name == "1x1":
             across = -(-across // LANES_OF_1X1)
@@ -52,8 +56,14 @@ class Im2colPlan:
             "pad": element.zero,
             "one": element.one,
         }
-        sizes = cover(device, self.work_items, local_size, DEFAULT_LOCAL_SIZE)
-        return Launch(load_program("im2col", kernel, element.copy_defines), kernel, *sizes, args)
+        defines, usual = element.copy_defines, DEFAULT_LOCAL_SIZE
+        if self.variant.name == "tuned_cpu":
+            defines |= {"L": str(_row_lanes(self.spec)), "ROWS": str(self.spec.window[0])}
+            usual = (1, 1, 1)
+        elif self.variant.name == "tuned_gpu":
+            usual = (64, 2, 1)
+        sizes = cover(device, self.work_items, local_size, usual)
+        return Launch(load_program("im2col", kernel, defines), kernel, *sizes, args)
 
     def job(self, x: Array, device: Device, local_size: object) -> Job:
         element = self.spec.element
@@ -77,11 +87,18 @@ class Im2colPlan:
         return np.array(fields, np.int32)
 
 
+def _row_lanes(spec: Im2colSpec) -> int:
+    """The narrowest vector that holds a row of the window."""
+    return next(lanes for lanes in (2, 4, 8, WIDEST_VECTOR) if lanes >= spec.window[1])
+
+
 def plan_im2col(spec: Im2colSpec, variant: object, pitch: object, offset: object) -> Im2colPlan:
     chosen = choose_variant(spec, variant)
     height, width = spec.image
     # The border is as deep as the padding, so kernels may load first and mask afterwards.
     border = (0, 0, 0, -width % LANES_OF_1X1) if chosen.name == "1x1" else spec.padding
+    if chosen.name == "tuned_cpu":
+        border = (*border[:3], border[3] + _row_lanes(spec) - spec.window[1])
     layout = lay_out(spec.batch * spec.channels, height, width, border, pitch, offset)
     return Im2colPlan(spec, chosen, layout)
 
@@ -106,11 +123,14 @@ def im2col(
     Pairs are (y, x). `padding` is (top, bottom, left, right), "valid" or "same". `pitch` and
     `offset`, in elements, lay the input out in its buffer.
     """
-    options = checked_options("im2col", keywords, VARIANTS)
+    options = checked_options("im2col", keywords, (*VARIANTS, *TUNED))
     given = tensor("x", x, "N, C, H, W")
     element = element_of(type_name(dtype, "x", given), zero_point, frac_bits)
     spec = checked_spec(given.shape, window, stride, padding, dilation, bias, element)
-    plan = plan_im2col(spec, options.variant, pitch, offset)
+    variant = options.variant
+    if variant == "tuned":
+        variant = tuned_for(variant, choose_device(options.device))
+    plan = plan_im2col(spec, variant, pitch, offset)
     values = converted("x", given, element.dtype)
     device = choose_device(options.device)
     job = plan.job(values, device, options.local_size)

@@ -87,8 +87,18 @@ VARIANTS = {
     )
 }
 
+# Never chosen unasked, and not in the lesson: they are fast, not plain.
+TUNED_VARIANTS = {
+    "tuned_cpu": Variant("tuned_cpu", "writes rows of windows with overlapping vectors"),
+    "tuned_gpu": Variant("tuned_gpu", "fills one column for a row of windows"),
+}
+WIDEST_VECTOR = 16
+
 
 def choose_variant(spec: Im2colSpec, forced: object = None) -> Variant:
+    if isinstance(forced, str) and forced in TUNED_VARIANTS:
+        has_vector_rows = max(spec.window) <= WIDEST_VECTOR and spec.dilation[1] == 1
+        return TUNED_VARIANTS[forced if has_vector_rows else "tuned_gpu"]
     able = [variant for variant in VARIANTS.values() if not variant.unmet_needs(spec)]
     if forced is None:
         return next(variant for variant in able if not variant.unmet_preferences(spec))

@@ -1,6 +1,12 @@
 """Each lesson after im2col, used as a student would."""
 
+import re
+
 import pytest
+
+ONE_CELL_OF_EACH_PANEL = """p.playback.scene.panels.map(({ first, values }) =>
+  Array.from(values, (_, i) => first + i)
+    .find(cell => p.playback.roles[cell] != 9 && p.figure.screenPoint(cell)))"""
 
 
 def check_plays_without_the_server(user):
@@ -13,6 +19,8 @@ def check_plays_without_the_server(user):
     assert user.player.locator(".line.lit").count() > 0
     user.press("To the end")
     assert user.pixels() != opening
+    for cell in user.ask(ONE_CELL_OF_EACH_PANEL):
+        assert not re.search(r"undefined|[{}]", user.hover(cell)[0])
     assert len(user.sent) == before
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from kernelscope.locate import course_folder
-from kernelscope.view.controls import Choice, Number
+from kernelscope.view.controls import Choice, Number, in_a_page_s_words
 from kernelscope.view.drawing import as_png
 from kernelscope.view.encode import encode
 from kernelscope.view.palette import THEMES
@@ -74,3 +74,10 @@ def test_an_unknown_stage_gives_the_usual_one(best_device, name):
     lesson = BY_NAME[name]
     stages = lesson.perform(replace(lesson.defaults, stage="<b>"), best_device).stages
     assert stages.shown == stages.usual
+
+
+def test_an_error_names_the_controls_and_leaves_typed_text_alone():
+    message = "use a smaller local_size or a larger local_bytes, not 'first_group'"
+    assert in_a_page_s_words(message, BY_NAME["conv3x3"].sections) == (
+        "use a smaller work-group or a larger “Local memory”, not 'first_group'"
+    )

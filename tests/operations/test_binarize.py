@@ -57,7 +57,7 @@ def test_recordings_are_true_and_only_a_rows_end_is_a_tail(device, variant, port
     assert local_bytes_of(trace.launch) <= case["local_bytes"]
     loads, rows = accesses(trace, "chunk", False), case["x"].size // width
     assert named(trace, loads, "v")["lanes"].tolist() == [8] * (width // 8 * rows)
-    assert len(named(trace, loads, "one")) == width % 8 * rows
+    assert len(named(trace, loads, "x")) == width % 8 * rows
 
 
 @pytest.mark.parametrize("portable", [False, True])

@@ -105,7 +105,7 @@ def test_neighbours_come_from_aligning_and_the_rest_from_the_tail(
     trace = run.launches[0].trace
     loads, watches = accesses(trace, "staged", False), trace.watches
     assert [len(named(trace, loads, name)) for name in ("prev", "next")] == [3 * vectors] * 2
-    assert len(named(trace, loads, "one")) == 9 * tails
+    assert len(named(trace, loads, "pixel")) == 9 * tails
 
     def halves(rows):
         return np.ascontiguousarray(rows["raw"][:, :16]).view(np.float16)

@@ -41,9 +41,9 @@ export function explain(playback, cell) {
   const always = {
     value: written((isAwaited ? playback.finalValues : playback.values)[cell]),
     address: String((panel.addresses?.[position.cell] ?? 0) * panel.elementBytes),
-    block: panel.blockLabels[position.block],
-    row: panel.rowLabels[position.row],
-    column: panel.columnLabels[position.column],
+    block: panel.blockLabels[position.block] ?? String(position.block),
+    row: panel.rowLabels[position.row] ?? String(position.row),
+    column: panel.columnLabels[position.column] ?? String(position.column),
   };
   /** @type {(sum: number, name: string) => number} */
   const add = (sum, name) => sum + panel.fields[name].values[position[panel.fields[name].per]];

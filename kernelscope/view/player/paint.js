@@ -74,9 +74,10 @@ export class Painter {
     });
     const taken = context.measureText(title).width + 16;
     context.font = `400 12px ${SANS}`;
-    if (taken + context.measureText(note).width < box.w - 4 - reserved) {
-      this.text(note, box.x + taken, box.y + 14.5, { size: 12, align: "left" });
-    }
+    const fitting = [note, note.split(/,| ·/)[0]].find(
+      (text) => taken + context.measureText(text).width < box.w - 4 - reserved,
+    );
+    this.text(fitting ?? "", box.x + taken, box.y + 14.5, { size: 12, align: "left" });
   }
 
   /** @param {Rect} area @param {() => void} draw */
@@ -95,7 +96,7 @@ export class Painter {
     const { context } = this;
     const fill = this.colours.fill(
       value,
-      look.kind === "bits" && role === Role.DATA ? Role.EMPTY : role,
+      look.bitFields.length && role === Role.DATA ? Role.EMPTY : role,
       look.scale,
     );
     context.fillStyle = fill.css;
@@ -116,7 +117,8 @@ export class Painter {
     }
     this.cue(inner, role);
     if (role === Role.POISON) this.#label("?", rect, this.theme.muted);
-    else if (look.kind === "bits" && !Number.isNaN(value)) this.#bits(inner, value, look.bitFields);
+    else if (look.bitFields.length && !Number.isNaN(value))
+      this.#bits(inner, value, look.bitFields);
     else if (role === Role.DATA || !Number.isNaN(value)) {
       // Fewer digits in larger type, unless that leaves nothing.
       const [text] = [6.2, 4.6]
@@ -207,7 +209,7 @@ export class Painter {
     const total = fields.reduce((sum, field) => sum + field.width, 0);
     const digits = pattern.toString(2).padStart(total, "0");
     const step = rect.w / total;
-    const size = Math.min(rect.h * 0.62, step * 1.5);
+    const size = Math.min(rect.h * 0.72, step * 1.6);
     let at = 0;
     fields.forEach((field, index) => {
       this.context.fillStyle = this.colours.shade(index % 2 ? 0.3 : 0);

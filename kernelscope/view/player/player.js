@@ -195,9 +195,9 @@ export class Player {
     const isSeen = this.#visibleHeight() > 0;
     if (this.isPlaying && this.elapsed >= 1 && isSeen) this.#advance();
     this.elapsed = Math.min(this.elapsed, 1);
-    if (isSeen || !this.isPlaying) this.#draw();
     this.frame =
       this.isPlaying || this.elapsed < 1 ? requestAnimationFrame((next) => this.#onFrame(next)) : 0;
+    if (isSeen || !this.isPlaying) this.#draw();
   }
 
   #advance() {

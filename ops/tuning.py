@@ -1,0 +1,58 @@
+"""What the tuned kernels need to know about a device."""
+
+from dataclasses import dataclass
+
+from kernelscope.device.info import Device
+from kernelscope.errors import InputError
+
+from .options import Options
+
+TUNED = ("tuned", "tuned_cpu", "tuned_gpu")
+
+
+def tuned_for(variant: str, device: Device) -> str:
+    """`tuned` is the kernel for this kind of device. Any other name stays as it is."""
+    if variant != "tuned":
+        return variant
+    return "tuned_cpu" if device.kind == "CPU" else "tuned_gpu"
+
+
+def check_no_local_size(options: Options) -> None:
+    if options.local_size is not None:
+        raise InputError(
+            f"The {options.variant} variant has a work-group of its own; leave local_size out."
+        )
+
+
+def is_tuned(options: Options) -> bool:
+    """For an operation whose tuned kernel serves every device."""
+    if options.variant == "tuned":
+        check_no_local_size(options)
+    return options.variant == "tuned"
+
+
+def streaming(device: Device) -> tuple[int, tuple[int, int]]:
+    """For a kernel of streaming.h: the vectors for each work-item, and the work-group."""
+    return (1024, (1, 1)) if device.kind == "CPU" else (1, (256, 1))
+
+
+@dataclass(frozen=True)
+class CpuTile:
+    """Accumulators that, with their operands, just fill a core's vector registers."""
+
+    tall: int
+    wide: int  # vectors
+    lanes: int
+
+    @classmethod
+    def on(cls, device: Device) -> "CpuTile":
+
+        return cls(8, 3, 16) if device.float_lanes >= 16 else cls(4, 3, 8)
+
+    @property
+    def columns(self) -> int:
+        return self.wide * self.lanes
+
+    @property
+    def defines(self) -> dict[str, str]:
+        return {"TALL": str(self.tall), "WIDE": str(self.wide), "L": str(self.lanes)}
