@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from kernelscope.device.discovery import choose_device, survey
 from kernelscope.errors import DeviceError, InputError
 from kernelscope.locate import course_folder
+from kernelscope.progress import progress_bar
 from kernelscope.words import byte_size
 
 EXIT_GOOD, EXIT_WRONG, EXIT_BAD_USAGE = 0, 1, 2
@@ -56,15 +57,29 @@ def devices(options: argparse.Namespace) -> int:
 
 def check(options: argparse.Namespace) -> int:
     from lessons.device.as_json import as_json
-    from lessons.device.as_text import as_text, progress_bar
+    from lessons.device.as_text import as_text
     from lessons.device.cases import chosen_cases
     from lessons.device.runner import check_device
 
     cases, device = chosen_cases(options.case), choose_device(getattr(options, "device", None))
-    with progress_bar(sys.stderr) as progress:
-        report = check_device(device, cases, progress)
+    with progress_bar(sys.stderr) as draw:
+        report = check_device(
+            device, cases, lambda done, total, last: draw(done, total, last.case.name)
+        )
     print(as_json(report) if options.json else as_text(report))
     return EXIT_WRONG if report.having("fail") else EXIT_GOOD
+
+
+def bench(options: argparse.Namespace) -> int:
+    from lessons.speed.measure import measure
+    from lessons.speed.report import WRONG, as_text
+    from lessons.speed.workloads import all_work
+
+    device = choose_device(getattr(options, "device", None))
+    with progress_bar(sys.stderr) as draw:
+        report = measure(all_work(device), device, draw)
+    print(report.as_json() if options.json else as_text(report))
+    return EXIT_WRONG if any(each.status == WRONG for each in report.results) else EXIT_GOOD
 
 
 def _port(text: str) -> int:
@@ -111,6 +126,14 @@ def _parser() -> argparse.ArgumentParser:
         help="only these cases or kernels, such as im2col_3x3-f16, concat or 'gemm*'",
     )
     checking.set_defaults(command=check)
+    timing = commands.add_parser(
+        "bench",
+        parents=[on_device],
+        allow_abbrev=False,
+        help="time the GEMM ladder, real layers and large copies beside NumPy",
+    )
+    timing.add_argument("--json", action="store_true", help="print the results as JSON")
+    timing.set_defaults(command=bench)
     return parser
 
 

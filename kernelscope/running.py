@@ -1,5 +1,6 @@
 """Runs an operation's job on a device, and holds the result beside NumPy's."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,6 +25,7 @@ class LaunchResult:
     local_size: Size
     seconds: float  # the plain kernel, by the device's clock
     built: bool  # whether it had to be compiled first
+    build_seconds: float  # to compile it, or to load it from the cache on disk
     trace: Trace | None = field(repr=False)
 
 
@@ -112,10 +114,12 @@ def _execute(
             names = {arg.name for arg in launch.args.values() if isinstance(arg, Buffer)}
             arrays = {name: download(name) for name in names}
             trace = record_launch(session, launch, arrays, groups)
+        start = time.perf_counter()
         kernel = session.kernel(launch.program.single_text(), launch.kernel)
+        building = time.perf_counter() - start
         args = [buffers[a.name] if isinstance(a, Buffer) else a for a in launch.args.values()]
         sizes = launch.global_size, launch.local_size
         seconds = session.launch(kernel, *sizes, args)
         built = session.builds > builds_before
-        results.append(LaunchResult(launch.kernel, *sizes, seconds, built, trace))
+        results.append(LaunchResult(launch.kernel, *sizes, seconds, built, building, trace))
     return download(job.output), tuple(results)

@@ -23,9 +23,7 @@ def span(first: int, last: int) -> str:
 
 def number(value: float, digits: int = 6) -> str:
     value = float(value)  # a float16 would overflow in the comparison
-    text = (
-        f"{value:.0f}" if value.is_integer() and abs(value) < 1e10 else f"{value:.{digits}g}"
-    )
+    text = f"{value:.0f}" if value.is_integer() and abs(value) < 1e10 else f"{value:.{digits}g}"
     return text.replace("-", "−").replace("nan", "NaN").replace("inf", "∞")
 
 

@@ -50,5 +50,11 @@ LESSONS = (
         "Binarization",
         "Choosing with no branch: from comparison to mask to blended bits, in binary.",
     ),
+    PageLink(
+        "pages/speed.py",
+        "Speed",
+        "From the textbook multiply to a tuned one, an idea at a time, measured on your device "
+        "beside NumPy and an H100.",
+    ),
 )
 PAGES = (PageLink("app.py", "Home"), *LESSONS, PageLink("pages/device.py", "Device check"))

@@ -3,6 +3,7 @@
 // than it need be: the next store overwrites the extra.
 #include "shape.h"
 
+#define UNROLL _Pragma("unroll")
 #define vloadL JOIN(vload, L)
 #define vstoreL JOIN(vstore, L)
 typedef JOIN(T, L) TL;
@@ -22,14 +23,21 @@ __kernel void im2col_tuned_cpu(
                         8, 9, 10, 11, 12, 13, 14, 15};
   const long down = s.row_bytes * s.dilation_y;
 
+  // These rows lie too far apart for the processor to
+  // foresee, so ask for all their cache lines at once.
+  const int top = window_at(s, 0, oy).y;
+  for (int i = 0; i < s.channels * ROWS; i++)
+    for (int x = 0; x < s.width; x += 64 / sizeof(T))
+      prefetch(pixel(src, s, p + i / ROWS,
+                     top + i % ROWS, x), 1);
+
   for (int ox = 0; ox < s.out_w; ox++) {
     const int2 at = window_at(s, ox, oy);
     const JOIN(int, L) xs = at.x + vloadL(0, lane);
     const JOIN(M, L) in_x = JOIN(convert_, JOIN(M, L))(
         xs >= 0 && xs < s.width);
     JOIN(M, L) inside[ROWS];
-    #pragma unroll
-    for (int ky = 0; ky < ROWS; ky++) {
+    UNROLL for (int ky = 0; ky < ROWS; ky++) {
       const uint y = at.y + ky * s.dilation_y;
       inside[ky] = y < s.height ? in_x : (M)0;
     }
@@ -37,21 +45,25 @@ __kernel void im2col_tuned_cpu(
         (__global uchar *)pixel(src, s, p, at.y, at.x);
 
     for (int c = 0; c < s.channels; c++) {
-      // The extra lanes must not reach another's rows.
-      const bool roomy =
-          out + ROWS * s.window_w + L <= end;
-      #pragma unroll
-      for (int ky = 0; ky < ROWS; ky++) {
-        TL v = vloadL(0,
+      if (out + 512 < end) prefetch(out + 512, 1);
+      TL v[ROWS];
+      UNROLL for (int ky = 0; ky < ROWS; ky++) {
+        v[ky] = vloadL(0,
             (__global T *)(corner + ky * down));
-        v = select((TL)pad, v, inside[ky]);
-        if (roomy) vstoreL(v, 0, out);
-        else
-          for (int kx = 0; kx < s.window_w; kx++)
-            out[kx] = ((T *)&v)[kx];
-        out += s.window_w;
+        v[ky] = select((TL)pad, v[ky], inside[ky]);
       }
-      corner += s.plane_bytes;
+      // The extra lanes must not reach another's rows.
+      if (out + (ROWS - 1) * WIDTH + L <= end) {
+        UNROLL for (int ky = 0; ky < ROWS; ky++)
+          vstoreL(v[ky], 0, out + ky * WIDTH);
+      } else {
+        T lanes[ROWS][L];
+        UNROLL for (int ky = 0; ky < ROWS; ky++)
+          vstoreL(v[ky], 0, lanes[ky]);
+        for (int i = 0; i < ROWS * WIDTH; i++)
+          out[i] = lanes[i / WIDTH][i % WIDTH];
+      }
+      out += ROWS * WIDTH, corner += s.plane_bytes;
     }
     if (s.has_bias) *out++ = one;
   }

@@ -10,12 +10,13 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple, cast
 
 from kernelscope.device.drivers import Driver
 from kernelscope.errors import BuildError, DeviceError, InputError
+from kernelscope.locate import course_folder
 
 Result = TypeVar("Result")
 Args = TypeVarTuple("Args")
@@ -33,9 +34,11 @@ def deadline_seconds() -> float:
 
 
 class Worker:
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: Driver, changes: Mapping[str, str | None] | None = None) -> None:
+        """`changes` sets variables of its environment, or removes them."""
         package_parent = str(Path(__file__).resolve().parents[2])
-        import_path = filter(None, [os.environ.get("PYTHONPATH"), package_parent])
+        folders = [os.environ.get("PYTHONPATH"), package_parent, str(course_folder())]
+        import_path = filter(None, folders)
         environment = {
             **os.environ,
             **driver.environment(),
@@ -45,6 +48,7 @@ class Worker:
             # PyOpenCL's cache takes a lock that a killed worker would leave behind.
             "PYOPENCL_NO_CACHE": "1",
             "OPENBLAS_NUM_THREADS": "1",
+            **(changes or {}),
         }
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
         # Not multiprocessing: forking after OpenCL starts hangs, and spawn re-runs the page.
@@ -53,7 +57,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=environment,
+            env={name: value for name, value in environment.items() if value is not None},
         )
 
     @property

@@ -43,7 +43,8 @@ def close_lesson(
     results.still_picture(showing.scene)
     following = [page.label for page in pages].index(lesson.name) + 1
     for page in pages[following : following + 1]:
-        st.page_link(page.script, label=f"**Next: {page.label}**  →")
+        if page.summary:  # only lessons have one
+            st.page_link(page.script, label=f"**Next: {page.label}**  →")
 
 
 def _show(lesson: Lesson[Settings, Experiment], settings: Settings) -> Showing[Experiment] | None:

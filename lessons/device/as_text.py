@@ -1,13 +1,9 @@
 """A report, and its progress, for a terminal."""
 
-import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import TextIO
 
 from lessons.device.report import WORDS, WRONG_VALUE_HEADINGS, Report, Result
-from lessons.device.runner import Progress
 
 _WIDTH, _BAR_WIDTH, _LOG_LINES = 100, 24, 8
 
@@ -26,25 +22,6 @@ def as_text(report: Report) -> str:
     for result in report.having("fail"):
         lines += ["", *_failure(report, result)]
     return "\n".join([*lines, "", report.summary])
-
-
-@contextmanager
-def progress_bar(stream: TextIO) -> Iterator[Progress | None]:
-    """Draws only on a terminal, and leaves nothing behind."""
-    if not stream.isatty():
-        yield None
-        return
-    width = shutil.get_terminal_size().columns - 1
-
-    def draw(done: int, total: int, latest: Result) -> None:
-        bar = "#" * (_BAR_WIDTH * done // total)
-        line = f"[{bar:.<{_BAR_WIDTH}}] {done}/{total} {latest.case.name}"
-        print(f"\r{line[:width]:{width}}", end="", file=stream, flush=True)
-
-    try:
-        yield draw
-    finally:
-        print(f"\r{'':{width}}\r", end="", file=stream, flush=True)
 
 
 def _failure(report: Report, result: Result) -> Iterator[str]:

@@ -69,11 +69,11 @@ CONV2D: list[tuple[str, str, Sequence[str]]] = [
     ("conv_tuned_cpu", "tuned_cpu", ["f32"]),
 ]
 # Rows of (kernel, variant).
-INTERLEAVE: list[tuple[str, str | None]] = [("interleave", None)]
-TRANSPOSE: list[tuple[str, str | None]] = [("transpose", None)]
-CONCAT: list[tuple[str, str | None]] = [("concat", None)]
+INTERLEAVE: list[tuple[str, str | None]] = [("interleave", None), ("interleave_tuned", "tuned")]
+TRANSPOSE: list[tuple[str, str | None]] = [("transpose", None), ("transpose_tuned", "tuned")]
+CONCAT: list[tuple[str, str | None]] = [("concat", None), ("concat_tuned", "tuned")]
 CONV3X3 = [("conv3x3", "vector"), ("conv3x3_scalar", "scalar")]
-BINARIZE = [("binarize", "scalar"), ("binarize", "vector")]
+BINARIZE = [("binarize", "scalar"), ("binarize", "vector"), ("binarize_tuned", "tuned")]
 # These run again, recorded: vector masks, structs, block accesses, barriers and async copies.
 RECORDED = (
     "im2col_3x3-f32",
@@ -217,7 +217,9 @@ def _concat() -> Iterator[Case]:
                 Call(ops.concat, xs, activation, slope=0.3, variant=variant)
                 for activation in reversed(concat.ACTIVATIONS)
             ]
-            yield from (Case(kernel, dtype, tuple(calls), form=form) for form in forms)
+            yield from (
+                Case(kernel, dtype, tuple(calls), form=f) for f in ([None] if variant else forms)
+            )
 
 
 def _conv3x3() -> Iterator[Case]:
@@ -239,7 +241,8 @@ def _binarize() -> Iterator[Case]:
             Call(ops.binarize, x, 0, switch_out=True, local_bytes=64, variant=variant),
         )
         detail = "" if variant in kernel else variant
-        yield from (Case(kernel, "f16", calls, detail, form) for form in HALF_LANES)
+        forms = [None] if variant == "tuned" else HALF_LANES
+        yield from (Case(kernel, "f16", calls, detail, form) for form in forms)
 
 
 def _sums(dtypes: Sequence[str]) -> Iterator[tuple[str, str | None, Form | None]]:

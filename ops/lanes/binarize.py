@@ -19,7 +19,6 @@ from .halves import (
     F16,
     LOCAL_BYTES,
     Halves,
-    checked_local_bytes,
     half_tensor,
     one_group_each,
     usable_halves,

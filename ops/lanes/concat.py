@@ -134,6 +134,8 @@ def _job(
             across = (size + element.lanes) // (run * element.lanes) + 1  # with room to align
         else:
             across, group = LANES * -(-size // PER_GROUP), (LANES, 1)
-        launches.append(Launch(program, kernel, *cover(device, (across, batch), group, group), args))
+        launches.append(
+            Launch(program, kernel, *cover(device, (across, batch), group, group), args)
+        )
         start += size
     return Job(buffers, launches, "output")

@@ -37,7 +37,10 @@ def multiplied_on_ladder(chain: Chain, kernel: str, a: Matrix, b: Matrix, format
     if kernel == "tuned_cpu":
         cpu = CpuTile.on(chain.device)
         program, b, tile = _with(program, cpu), _panels(chain, b, cpu), (cpu.tall, cpu.columns)
-        items = blocks(b.shape[0], _CPU_BLOCK["ACROSS"]), blocks(rows, cpu.tall * _CPU_BLOCK["DOWN"])
+        items = (
+            blocks(b.shape[0], _CPU_BLOCK["ACROSS"]),
+            blocks(rows, cpu.tall * _CPU_BLOCK["DOWN"]),
+        )
         group = (1, 1)
     elif kernel == "tuned_gpu":
         a, b, tile = _turned(chain, a), _aligned(chain, b), (_GPU_TILE, _GPU_TILE)
@@ -53,7 +56,14 @@ def multiplied_on_ladder(chain: Chain, kernel: str, a: Matrix, b: Matrix, format
 
 
 def _with(program: Program, tile: CpuTile) -> Program:
-    return replace(program, defines={**program.defines, **tile.defines, **{name: str(n) for name, n in _CPU_BLOCK.items()}})
+    return replace(
+        program,
+        defines={
+            **program.defines,
+            **tile.defines,
+            **{name: str(n) for name, n in _CPU_BLOCK.items()},
+        },
+    )
 
 
 def _panels(chain: Chain, b: Matrix, tile: CpuTile) -> Matrix:

@@ -31,7 +31,9 @@ def interleave(
     values = converted("a", given, element.dtype)
     chain = Chain(options)
     matrix = chain.put("a", values, element, (TILE_ROWS, element.lanes), (pitch, offset))
-    return chain.run(interleaved(chain, matrix, is_tuned(options)), partial(interleave_reference, values))
+    return chain.run(
+        interleaved(chain, matrix, is_tuned(options)), partial(interleave_reference, values)
+    )
 
 
 def transpose(
@@ -49,4 +51,6 @@ def transpose(
     values = converted("b", given, element.dtype)
     chain = Chain(options)
     matrix = chain.put("b", values, element, (1, element.lanes), (pitch, offset))
-    return chain.run(transposed(chain, matrix, is_tuned(options)), partial(transpose_reference, values))
+    return chain.run(
+        transposed(chain, matrix, is_tuned(options)), partial(transpose_reference, values)
+    )

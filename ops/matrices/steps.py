@@ -24,7 +24,9 @@ def interleaved(chain: Chain, a: Matrix, is_tuned: bool = False) -> Matrix:
     if is_tuned:
         run, group = streaming(chain.device)
         items = blocks(depth, run * lanes), shape[0]
-        chain.launch(_copier("interleave_tuned", a.element), items, matrices, group, run=np.int32(run))
+        chain.launch(
+            _copier("interleave_tuned", a.element), items, matrices, group, run=np.int32(run)
+        )
     else:
         chain.launch(_copier("interleave", a.element), (blocks(depth, lanes), shape[0]), matrices)
     return result
@@ -36,8 +38,7 @@ def transposed(chain: Chain, b: Matrix, is_tuned: bool = False) -> Matrix:
     result = chain.make_room("transposed B", (strips, lanes * depth), b.element, (1, 1))
     matrices = {"src": ("B", b), "dst": ("D", result)}
     if is_tuned:
-        import os
-        block, group = eval(os.environ.get("TB","0")) or (((64, 64), (1, 1)) if chain.device.kind == "CPU" else ((1, 4), (32, 8)))
+        block, group = ((1024, 16), (1, 1)) if chain.device.kind == "CPU" else ((1, 4), (32, 8))
         items = blocks(depth, block[0]), blocks(strips, block[1])
         program = _copier("transpose_tuned", b.element)
         chain.launch(program, items, matrices, group, block=np.array(block, np.int32))

@@ -58,7 +58,11 @@ class Im2colPlan:
         }
         defines, usual = element.copy_defines, DEFAULT_LOCAL_SIZE
         if self.variant.name == "tuned_cpu":
-            defines |= {"L": str(_row_lanes(self.spec)), "ROWS": str(self.spec.window[0])}
+            defines |= zip(
+                ("L", "ROWS", "WIDTH"),
+                map(str, (_row_lanes(self.spec), *self.spec.window)),
+                strict=True,
+            )
             usual = (1, 1, 1)
         elif self.variant.name == "tuned_gpu":
             usual = (64, 2, 1)

@@ -132,4 +132,5 @@ def test_the_course_leads_from_each_lesson_to_the_next(visit, address):
         "concat",
         "conv3x3",
         "Binarization",
+        "Speed",
     ]

@@ -81,7 +81,7 @@ def test_the_cases_reach_every_kernel_file(best_device, monkeypatch):
             assert each.kernel in [launch.kernel for launch in launches], each.name
             reached |= {launch.program.file for launch in launches}
     files = {path.name for path in sources.KERNELS.rglob("*.cl") if path.parent.name != "primer"}
-    assert files - reached == {"align_once.cl"}
+    assert files - reached == {"align_once.cl", "peak.cl"}
     assert len({each.name for each in all_cases()}) == len(all_cases())
 
 

@@ -1,0 +1,1 @@
+"""The lesson on speed, and the measurements behind `kernelscope bench`."""
