@@ -1,20 +1,21 @@
 // For kernels that only memory should slow. vloadN may
 // be unaligned, so a GPU splits it into scalar loads;
-// an aligned pointer gets one load of 16 bytes.
+// an aligned pointer gets one load for all L lanes.
 #include "portable.h"
 
-#define is_aligned(p) ((size_t)(p) % 16 == 0)
-#define V16 JOIN(T, L)
+#define Vector JOIN(T, L)
+#define is_aligned(p) \
+  ((size_t)(p) % sizeof(Vector) == 0)
 
-static V16 get16(__global const T *p)
+static Vector get(__global const T *p)
 {
-  if (is_aligned(p)) return *(__global const V16 *)p;
+  if (is_aligned(p)) return *(__global Vector *)p;
   return JOIN(vload, L)(0, p);
 }
 
-static void put16(V16 v, __global T *p)
+static void put(Vector v, __global T *p)
 {
-  if (is_aligned(p)) *(__global V16 *)p = v;
+  if (is_aligned(p)) *(__global Vector *)p = v;
   else JOIN(vstore, L)(v, 0, p);
 }
 

@@ -25,6 +25,7 @@ def add_direct_convolution(chain: Chain, spec: Im2colSpec, layout: Layout, weigh
     )
     phases, tiles = prod(spec.stride), blocks((out_h - 1) * pitch + out_w, tile.columns)
     size = layout.planes * phases * rows * pitch + tile.columns  # the last tile overhangs
+    is_its_own_phase = phases == 1 and not any(spec.padding) and layout.pitch == pitch
     within_size_limit("The padded input", size)
 
     channel, ky, kx = np.unravel_index(np.arange(depth), (spec.channels, *spec.window))
@@ -37,7 +38,6 @@ def add_direct_convolution(chain: Chain, spec: Im2colSpec, layout: Layout, weigh
     bias = np.zeros(len(by_filter), element.dtype)
     bias[:filters] = weights[depth] if spec.bias else 0
     chain.buffers |= {
-        "phases": element.poisoned(size),
         "offsets": ((plane * rows + y) * pitch + x).astype(np.int32),
         "w": by_filter,
         "bias": bias,
@@ -46,15 +46,25 @@ def add_direct_convolution(chain: Chain, spec: Im2colSpec, layout: Layout, weigh
     layer = [layout.first, layout.pitch, layout.plane_size, *spec.image[::-1], spec.channels]
     layer += [*spec.stride[::-1], left, top, pitch, rows, out_w, out_h, filters, depth]
     defines = element.copy_defines | tile.defines
-    for kernel, items, buffers in (
-        ("split_phases", (phases, layout.planes), {"src": "x", "dst": "phases"}),
-        (
-            "conv_tuned_cpu",
-            (tiles, len(by_filter) // tile.tall, spec.batch),
-            {**{name: name for name in ("phases", "offsets", "w", "bias")}, "dst": "images"},
-        ),
-    ):
+
+    def launch(kernel: str, items: tuple[int, ...], **buffers: str) -> None:
         args: dict[str, Argument] = {name: Buffer(buffer) for name, buffer in buffers.items()}
         args["s"] = np.array(layer, np.int32)
         program = load_program("convolution", kernel, defines)
         chain.launches.append(Launch(program, kernel, items, (1,) * len(items), args))
+
+    if is_its_own_phase:
+        chain.buffers["x"] = np.append(chain.buffers["x"], element.poisoned(tile.columns))
+        chain.buffers["offsets"] += layout.first
+    else:
+        chain.buffers["phases"] = element.poisoned(size)
+        launch("split_phases", (phases, layout.planes), src="x", dst="phases")
+    launch(
+        "conv_tuned_cpu",
+        (tiles, len(by_filter) // tile.tall, spec.batch),
+        phases="x" if is_its_own_phase else "phases",
+        offsets="offsets",
+        w="w",
+        bias="bias",
+        dst="images",
+    )

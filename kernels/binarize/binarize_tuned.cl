@@ -33,8 +33,8 @@ STREAMING __kernel void binarize_tuned(
   src += p * size, dst += p * size;
 
   for (; i + 8 <= end; i += 8) {
-    const T8 v = get16(src + i);
-    put16(choose(v, t, low, high), dst + i);
+    const T8 v = get(src + i);
+    put(choose(v, t, low, high), dst + i);
   }
   for (; i < end; i++)
     dst[i] = choose(src[i], t, low, high).s0;

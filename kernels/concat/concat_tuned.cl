@@ -21,7 +21,7 @@ STREAMING __kernel void concat_tuned(
   for (; first < 0 && i < min(first + L, end); i++)
     out[i] = activate(in[i], act);
   for (; i + L <= end; i += L) {
-    V16 v = get16(in + i);
+    Vector v = get(in + i);
     if (act.kind != NONE) {
       T lanes[L];
       JOIN(vstore, L)(v, 0, lanes);
@@ -30,7 +30,7 @@ STREAMING __kernel void concat_tuned(
         lanes[j] = activate(lanes[j], act);
       v = JOIN(vload, L)(0, lanes);
     }
-    *(__global V16 *)(out + i) = v;
+    *(__global Vector *)(out + i) = v;
   }
   for (; i < end; i++) out[i] = activate(in[i], act);
 }

@@ -60,7 +60,8 @@ __kernel void conv_tuned_cpu(
   UNROLL for (int j = 0; j < WIDE; j++) {
     const int y = (at + j * L) / s.pitch;
     const int x = (at + j * L) % s.pitch;
-    const bool whole = y < s.out_h && x + L <= s.out_w;
+    const bool whole = y * s.out_w + x + L <= plane &&
+        (x + L <= s.out_w || s.pitch == s.out_w);
     UNROLL for (int i = 0; i < TALL; i++) {
       __global float *out = dst + i * plane;
       if (f + i >= s.filters) continue;

@@ -19,7 +19,7 @@ STREAMING __kernel void interleave_tuned(
     TL r[4];
     #pragma unroll
     for (int i = 0; i < 4; i++) {
-      r[i] = get16(at(src, A, m + i, k));
+      r[i] = get(at(src, A, m + i, k));
       if (m + 4 > A.rows || k + L > A.columns)
         r[i] = zero_outside(r[i], A, m + i, k);
     }
@@ -28,9 +28,9 @@ STREAMING __kernel void interleave_tuned(
     const TL w = zip(r[0].hi, r[2].hi);
     const TL z = zip(r[1].hi, r[3].hi);
     __global T *out = to(dst, D, m / 4, 4 * k);
-    put16(zip(u.lo, v.lo), out);
-    put16(zip(u.hi, v.hi), out + L);
-    put16(zip(w.lo, z.lo), out + 2 * L);
-    put16(zip(w.hi, z.hi), out + 3 * L);
+    put(zip(u.lo, v.lo), out);
+    put(zip(u.hi, v.hi), out + L);
+    put(zip(w.lo, z.lo), out + 2 * L);
+    put(zip(w.hi, z.hi), out + 3 * L);
   }
 }

@@ -41,12 +41,12 @@ STREAMING __kernel void transpose_tuned(
       TL v[4];
       UNROLL for (int i = 0; i < 4; i++)
         if (x + i < right)
-          v[i] = get16(at(src, B, k, (x + i) * L));
+          v[i] = get(at(src, B, k, (x + i) * L));
       UNROLL for (int i = 0; i < 4; i++) {
         if (x + i == D.rows - 1)
           v[i] = zero_outside(v[i], B, k, (x + i) * L);
         if (x + i < right)
-          put16(v[i], to(dst, D, x + i, L * k));
+          put(v[i], to(dst, D, x + i, L * k));
       }
     }
   }

@@ -45,9 +45,9 @@ def against_numpy(shown: Shown, family: str, theme: Theme) -> Figure:
 
 def roofline(shown: Shown, reuse: dict[str, float], theme: Theme) -> Figure:
     """`reuse` has, by variant, the recorded multiply-adds for each float from global memory."""
-    figure, share = new_figure(theme, WIDTH, 4.0), 1 / len(shown)
+    figure, share = new_figure(theme, WIDTH, 4.6), 1 / len(shown)
     for position, (label, report) in enumerate(shown):
-        box = (position * share + 0.07, 0.13, share - 0.09, 0.78)
+        box = (position * share + 0.07, 0.25, share - 0.09, 0.67)
         axes = plain_axes(figure, theme, box, f"{label}: GFLOP/s")
         xs = np.geomspace(0.1, 500, 200)
         roof = np.minimum(report.peak_flops, xs * report.copy_bandwidth) / 1e9
@@ -73,11 +73,22 @@ def roofline(shown: Shown, reuse: dict[str, float], theme: Theme) -> Figure:
             axes.plot(*np.reshape(points, (-1, 2)).T, marker, color=colour, label=name)
         for variant, point in rungs.items():
             axes.annotate(
-                variant, point, (5, -9), textcoords="offset points", color=theme.ink, fontsize=9
+                variant,
+                point,
+                (5, 3 if variant == "tuned" else -11),
+                textcoords="offset points",
+                color=theme.ink,
+                fontsize=9,
             )
         axes.set_xlabel("Operations for each byte", color=theme.muted, fontsize=9)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
             axis.set_minor_locator(NullLocator())
-        axes.legend(loc="lower right", frameon=False, labelcolor=theme.ink, fontsize=8)
+        axes.legend(
+            loc="upper left",
+            bbox_to_anchor=(0, -0.15),
+            frameon=False,
+            labelcolor=theme.ink,
+            fontsize=8,
+        )
     return figure

@@ -11,8 +11,8 @@ from lessons.speed.workloads import CONVOLUTION, COPY, GEMM, IM2COL, LADDER_SIZE
 
 TITLE = "Speed: from the textbook to tuned"
 AIM = (
-    "Six kernels compute the same product. Each adds one idea, and gets more arithmetic out of "
-    "every load. Watch them here, and time them below."
+    "Six kernels multiply matrices. Each adds one idea for using a value again before loading "
+    "another. Watch them here, and time them below."
 )
 METHOD = (
     "Each kernel is checked against NumPy, then timed warm, as a median, with its data on the "
@@ -20,7 +20,11 @@ METHOD = (
     "from a GPU: its *local memory* (CUDA: shared memory) is only more cache."
 )
 FAMILIES = {
-    GEMM: ("The ladder", f"Square products in f32; the rungs at {LADDER_SIZE}."),
+    GEMM: (
+        "The ladder",
+        f"Square products in f32. At {LADDER_SIZE} the tuned GPU kernel has only 64 work-groups, "
+        "too few to fill a large GPU.",
+    ),
     CONVOLUTION: ("Real layers: convolution", "Against NumPy's im2col and matmul."),
     IM2COL: ("Real layers: im2col", "Against one copy of a sliding view."),
     COPY: ("Large copies", "Only memory should limit these."),

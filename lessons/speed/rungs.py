@@ -24,7 +24,7 @@ class Rung(NamedTuple):
 
 RUNGS = {
     "naive": Rung("naive", "One output for each work-item", (16, 16)),
-    "4×4 tile": Rung("midgard", "Reshape, and keep a tile in registers", (16, 16)),
+    "midgard": Rung("midgard", "Reshape, and keep a 4×4 tile in registers", (16, 16)),
     "local": Rung("local", "Share loads through local memory", (16, 16), (16, 16)),
     "registers": Rung("registers", "Both, with vector accesses", (64, 64), (16, 64)),
     "tuned CPU": Rung("tuned_cpu", "Fill a core's registers, and stay in its cache", (16, 48)),

@@ -44,17 +44,18 @@ def rung_scene(recording: Recording) -> Scene:
         for pointer, title in zip(("lhs", "rhs"), titles, strict=True)
     }
     panels["dst"] = board.add(
-        output_grid(Stored(trace, "dst"), "D", (1, 1), title="Product D", weight=1)
+        output_grid(Stored(trace, "dst"), "D", (1, 1), title="Product D", weight=0.7)
     )
+    a_weight = panels["lhs"].weight
     for name, width in zip(("tile_a", "tile_b"), rung.tile_widths, strict=False):
         own = trace.events[trace.events["buffer"] == name]
         floats = np.empty((own["offset"] + own["size"]).max() // 4, np.float32).reshape(
             1, -1, width
         )
         panels[name] = board.add(
-            dense_panel(name, name, floats, True, note="local", scale=scale, weight=0.7)
+            dense_panel(name, name, floats, True, note="local", scale=scale, weight=a_weight)
         )
-    items = WorkItems(board, trace, moments, weight=0.25)
+    items = WorkItems(board, trace, moments, weight=0.1)
 
     a, b, d, *tiles = panels.values()
     tracks = Tracks(trace, moments)
@@ -65,19 +66,25 @@ def rung_scene(recording: Recording) -> Scene:
         boxes=arrange(
             above(beside(a, *tiles[:1], items.panel), beside(b, *tiles[1:], d)),
             above(beside(a, b, items.panel), beside(*tiles, d)),
-            beside(above(a, b, *tiles), above(items.panel, d)),
+            above(beside(above(a, *tiles[:1]), above(b, *tiles[1:])), beside(items.panel, d)),
             above(beside(a, items.panel), b, d, *tiles),
         ),
         actions=_actions(moments, panels, items),
         tracks=[in_step, tracks.by_item(), tracks.by_group()],
         sources=trace.program.files,
         facts=facts,
-        opening=len(in_step.steps) * 3 // 4,
+        opening=len(in_step.steps) * 9 // 10,
     )
 
 
 def _operand(stored: Stored, title: str, depth: int) -> Panel:
-    panel = input_grid(stored, title.split(",")[0], (1, 1), title=title, weight=0.7)
+    panel = input_grid(
+        stored,
+        title.split(",")[0],
+        (1, 1),
+        title=title,
+        weight=0.7 if stored.columns <= 64 else 0.1,
+    )
     if "strips" not in title:
         return panel
     # A strip is one long row, which is easier to read with a line for each k.

@@ -13,7 +13,7 @@ from ..options import Keywords, checked_options
 from ..tuning import is_tuned
 from .chain import TILE_ROWS, Chain
 from .reference import interleave_reference, transpose_reference
-from .steps import interleaved, transposed
+from .steps import interleave_lanes, interleaved, transposed
 
 
 def interleave(
@@ -30,7 +30,8 @@ def interleave(
     element = Element(stored_type(dtype, given))
     values = converted("a", given, element.dtype)
     chain = Chain(options)
-    matrix = chain.put("a", values, element, (TILE_ROWS, element.lanes), (pitch, offset))
+    block = TILE_ROWS, interleave_lanes(chain, element, is_tuned(options))
+    matrix = chain.put("a", values, element, block, (pitch, offset))
     return chain.run(
         interleaved(chain, matrix, is_tuned(options)), partial(interleave_reference, values)
     )

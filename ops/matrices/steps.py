@@ -16,8 +16,14 @@ def blocks(length: int, size: int) -> int:
     return -(-length // size)
 
 
+def interleave_lanes(chain: Chain, element: Element, is_tuned: bool) -> int:
+    """The layout is the same for any, so a CPU takes the widest vectors."""
+    return 16 if is_tuned and chain.device.kind == "CPU" else element.lanes
+
+
 def interleaved(chain: Chain, a: Matrix, is_tuned: bool = False) -> Matrix:
-    (rows, depth), lanes = a.shape, a.element.lanes
+    rows, depth = a.shape
+    lanes = interleave_lanes(chain, a.element, is_tuned)
     shape = blocks(rows, TILE_ROWS), TILE_ROWS * depth
     result = chain.make_room("interleaved A", shape, a.element, (1, TILE_ROWS * lanes))
     matrices = {"src": ("A", a), "dst": ("D", result)}
@@ -25,7 +31,7 @@ def interleaved(chain: Chain, a: Matrix, is_tuned: bool = False) -> Matrix:
         run, group = streaming(chain.device)
         items = blocks(depth, run * lanes), shape[0]
         chain.launch(
-            _copier("interleave_tuned", a.element), items, matrices, group, run=np.int32(run)
+            _copier("interleave_tuned", a.element, lanes), items, matrices, group, run=np.int32(run)
         )
     else:
         chain.launch(_copier("interleave", a.element), (blocks(depth, lanes), shape[0]), matrices)
@@ -38,7 +44,7 @@ def transposed(chain: Chain, b: Matrix, is_tuned: bool = False) -> Matrix:
     result = chain.make_room("transposed B", (strips, lanes * depth), b.element, (1, 1))
     matrices = {"src": ("B", b), "dst": ("D", result)}
     if is_tuned:
-        block, group = ((1024, 16), (1, 1)) if chain.device.kind == "CPU" else ((1, 4), (32, 8))
+        block, group = ((4096, 8), (1, 1)) if chain.device.kind == "CPU" else ((1, 4), (32, 8))
         items = blocks(depth, block[0]), blocks(strips, block[1])
         program = _copier("transpose_tuned", b.element)
         chain.launch(program, items, matrices, group, block=np.array(block, np.int32))
@@ -71,6 +77,7 @@ def add_matrix(chain: Chain, c: Matrix, d: Matrix, arithmetic: Arithmetic, beta:
     chain.launch(arithmetic.program("matrix_add"), items, matrices, f=arithmetic.scaling(beta))
 
 
-def _copier(kernel: str, element: Element) -> Program:
-    lanes = {"L": str(element.lanes), "HALF": str(element.lanes // 2)}
-    return load_program("gemm", kernel, element.copy_defines | lanes)
+def _copier(kernel: str, element: Element, lanes: int | None = None) -> Program:
+    lanes = lanes or element.lanes
+    widths = {"L": str(lanes), "HALF": str(lanes // 2)}
+    return load_program("gemm", kernel, element.copy_defines | widths)

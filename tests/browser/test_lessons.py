@@ -114,6 +114,28 @@ def test_binarization(visit, address):
     assert "wrong" in user.text(".legend")
 
 
+def test_speed(visit, address):
+    user = visit(f"{address}/speed?stage=naive")
+    check_plays_without_the_server(user)
+    assert "Saved H100: NVIDIA H100" in user.prose.replace("\u2060", "")
+    assert "This device" not in user.prose
+    link = user.page.get_by_role("table").get_by_role("link", name="registers")
+    assert (
+        visit(f"{address}/speed{link.get_attribute('href')}")
+        .text(".tabs")
+        .startswith("gemm_registers")
+    )
+
+
+@pytest.mark.exhaustive
+def test_speed_measures_the_device_when_asked(visit, address, best_device):
+    user = visit(f"{address}/speed?h100=false")
+    user.page.get_by_role("button", name="Measure this device").click()
+    user.page.get_by_role("cell", name="gemm-tuned-1024").wait_for(timeout=600_000)
+    assert f"This device: {best_device}" in user.prose.replace("\u2060", "")
+    assert user.page.get_by_test_id("stAlert").count() == 0
+
+
 @pytest.mark.exhaustive
 def test_the_course_leads_from_each_lesson_to_the_next(visit, address):
     user, titles = visit(f"{address}/im2col?height=5&dtype=qs8"), []

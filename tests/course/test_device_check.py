@@ -10,7 +10,6 @@ import pytest
 import cli
 from kernelscope import running
 from lessons.device import as_html
-from lessons.device.as_text import progress_bar
 from lessons.device.cases import all_cases, chosen_cases
 from lessons.device.judge import judge
 from lessons.device.replay import recording_fault
@@ -176,11 +175,11 @@ def test_an_unknown_case_or_no_device_exits_with_two(args, cause):
     assert cause in result.stderr
 
 
-def test_a_terminal_gets_a_progress_bar(best_device):
+def test_a_terminal_gets_a_progress_bar(check, monkeypatch):
     terminal = io.StringIO()
     terminal.isatty = lambda: True
-    with progress_bar(terminal) as progress:
-        check_device(best_device, chosen_cases(["transpose-f32", "add_bias-f32"]), progress)
+    monkeypatch.setattr("sys.stderr", terminal)
+    check("--case", "transpose-f32", "add_bias-f32")
     assert "[############............] 1/2" in terminal.getvalue()
     assert "[########################] 2/2" in terminal.getvalue()
 

@@ -55,6 +55,14 @@ def test_the_cpu_kernels_cross_their_blocks_with_either_vector_width(device, lan
     assert np.array_equal(run.output, run.reference)
 
 
+@pytest.mark.parametrize("window", [1, 3])
+def test_an_unpadded_input_is_read_where_it_lies(device, window):
+    x, w = whole(0, (2, 3, 7, 11), (5, 3, window, window))
+    run = ops.conv2d(x, w, offset=3, variant="tuned_cpu", device=device, trace=True)
+    assert len(run.launches) == 1
+    assert_exact_and_clean(run)
+
+
 def test_an_aligned_b_is_not_packed_for_a_gpu(best_device):
     for depth, kernels in ((16, ["pack_turned"]), (17, ["pack_turned", "pack_aligned"])):
         run = ops.gemm(*whole(0, (3, depth), (depth, 5)), variant="tuned_gpu", device=best_device)
@@ -77,8 +85,8 @@ def pairs(least, most):
 
 GEOMETRY = {
     "shape": st.tuples(st.integers(1, 2), st.integers(1, 3), st.integers(1, 9), st.integers(1, 40)),
-    "stride": pairs(1, 3),
-    "padding": st.tuples(*[st.integers(0, 3)] * 4),
+    "stride": st.just(1) | pairs(1, 3),
+    "padding": st.just(0) | st.tuples(*[st.integers(0, 3)] * 4),
     "dilation": st.sampled_from([1, 1, (2, 1), (1, 2)]),
 }
 
