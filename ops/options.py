@@ -38,6 +38,10 @@ def checked_options(operation: str, keywords: Keywords, variants: Collection[str
     variant = keywords.get("variant")
     if variant is None or (isinstance(variant, str) and variant in variants):
         return Options(**keywords)
+    if len(variants) == 1:
+        raise InputError(
+            f"{operation} has no variant {variant!r}; use {min(variants)!r}, or leave it out."
+        )
     if variants:
         raise InputError(f"variant must be one of {', '.join(variants)}, not {variant!r}.")
     raise InputError(f"{operation} has one kernel and no variant {variant!r}; leave it out.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from kernelscope.device.info import Device
 from kernelscope.errors import InputError
 
+from .elements import Element
 from .options import Options
 
 TUNED = ("tuned", "tuned_cpu", "tuned_gpu")
@@ -34,6 +35,11 @@ def is_tuned(options: Options) -> bool:
 def streaming(device: Device) -> tuple[int, tuple[int, int]]:
     """For a kernel of streaming.h: the vectors for each work-item, and the work-group."""
     return (1024, (1, 1)) if device.kind == "CPU" else (1, (256, 1))
+
+
+def streaming_lanes(device: Device, element: Element) -> int:
+    """Where any width gives the same result, a CPU takes the widest vectors."""
+    return 16 if device.kind == "CPU" else element.lanes
 
 
 @dataclass(frozen=True)

@@ -4,36 +4,38 @@
 // integers, which needs no conversion.
 #include "streaming.h"
 
+typedef JOIN(short, L) Signed;
+
 // In the order of the halves, with -0 equal to 0.
-static short8 rank(short8 bits)
+static Signed rank(Vector v)
 {
-  const short8 size = bits & (short)0x7FFF;
+  const Signed bits = JOIN(as_short, L)(v);
+  const Signed size = bits & (short)0x7FFF;
   return bits < (short)0 ? -size : size;
 }
 
-static T8 choose(T8 v, short8 t, short low, short high)
+static Vector choose(Vector v, Signed t, T low, T high)
 {
-  const short8 x = rank(as_short8(v));
+  const Signed x = rank(v);
   const short infinity = 0x7C00;  // beyond it is NaN
-  const short8 is_low = x <= t && x >= (short)-infinity
+  const Signed is_low = x <= t && x >= (short)-infinity
                      && t <= infinity;
-  return as_ushort8(is_low ? (short8)low : high);
+  return select((Vector)high, (Vector)low, is_low);
 }
 
 STREAMING __kernel void binarize_tuned(
     __global const T *src, __global const T *thresholds,
     __global T *dst, int size, int run,
-    int channels, short low, short high)
+    int channels, T low, T high)
 {
   const int p = get_global_id(1);
-  const short bits = thresholds[p % channels];
-  const short8 t = rank(bits);
-  int i = get_global_id(0) * run * 8;
-  const int end = min(i + run * 8, size);
+  const Signed t = rank(thresholds[p % channels]);
+  int i = get_global_id(0) * run * L;
+  const int end = min(i + run * L, size);
   src += p * size, dst += p * size;
 
-  for (; i + 8 <= end; i += 8) {
-    const T8 v = get(src + i);
+  for (; i + L <= end; i += L) {
+    const Vector v = get(src + i);
     put(choose(v, t, low, high), dst + i);
   }
   for (; i < end; i++)

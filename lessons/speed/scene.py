@@ -55,7 +55,7 @@ def rung_scene(recording: Recording) -> Scene:
         panels[name] = board.add(
             dense_panel(name, name, floats, True, note="local", scale=scale, weight=a_weight)
         )
-    items = WorkItems(board, trace, moments, weight=0.1)
+    items = WorkItems(board, trace, moments, weight=0.15 if trace.local_size[1] > 1 else 0.004)
 
     a, b, d, *tiles = panels.values()
     tracks = Tracks(trace, moments)

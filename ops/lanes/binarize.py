@@ -14,11 +14,12 @@ from kernelscope.running import Run, run_job
 
 from ..options import Keywords, Options, checked_options
 from ..sources import load_program
-from ..tuning import is_tuned, streaming
+from ..tuning import is_tuned, streaming, streaming_lanes
 from .halves import (
     F16,
     LOCAL_BYTES,
     Halves,
+    checked_local_bytes,
     half_tensor,
     one_group_each,
     usable_halves,
@@ -50,16 +51,18 @@ def run_binarize(
     x: Array, thresholds: Array, switch_out: bool, local_bytes: int, options: Options
 ) -> Run:
     batch, channels, height, width = x.shape
+    budget = checked_local_bytes(local_bytes)
     device = choose_device(options.device)
     args: dict[str, Argument] = {name: Buffer(name) for name in ("src", "thresholds", "dst")}
     if is_tuned(options):
         (run, group), notes = streaming(device), []
+        lanes = streaming_lanes(device, F16)
         args |= {"size": np.int32(height * width), "run": np.int32(run)}
-        items = -(-height * width // (run * F16.lanes)), batch * channels
+        items = -(-height * width // (run * lanes)), batch * channels
         sizes = cover(device, items, group, group)
-        program = load_program("binarize", "binarize_tuned", F16.copy_defines | {"L": "8"})
+        program = load_program("binarize", "binarize_tuned", F16.copy_defines | {"L": str(lanes)})
     else:
-        args |= _chunks(height, width, usable_halves(local_bytes, device))
+        args |= _chunks(height, width, usable_halves(budget, device))
         sizes = one_group_each(device, (batch * channels,), options.local_size, USUAL_GROUP_SIZE)
         halves, eight = Halves.on(device, options.portable), f"{options.variant or 'scalar'}.h"
         program, notes = halves.program("binarize", "binarize", {"eight.h": eight}), halves.notes

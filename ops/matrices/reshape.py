@@ -10,10 +10,10 @@ from kernelscope.running import Run
 
 from ..elements import Element, stored_type, tensor
 from ..options import Keywords, checked_options
-from ..tuning import is_tuned
+from ..tuning import is_tuned, streaming_lanes
 from .chain import TILE_ROWS, Chain
 from .reference import interleave_reference, transpose_reference
-from .steps import interleave_lanes, interleaved, transposed
+from .steps import interleaved, transposed
 
 
 def interleave(
@@ -30,8 +30,8 @@ def interleave(
     element = Element(stored_type(dtype, given))
     values = converted("a", given, element.dtype)
     chain = Chain(options)
-    block = TILE_ROWS, interleave_lanes(chain, element, is_tuned(options))
-    matrix = chain.put("a", values, element, block, (pitch, offset))
+    lanes = streaming_lanes(chain.device, element) if is_tuned(options) else element.lanes
+    matrix = chain.put("a", values, element, (TILE_ROWS, lanes), (pitch, offset))
     return chain.run(
         interleaved(chain, matrix, is_tuned(options)), partial(interleave_reference, values)
     )

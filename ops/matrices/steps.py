@@ -7,7 +7,7 @@ from kernelscope.device.launch import Program
 
 from ..elements import Element
 from ..sources import load_program
-from ..tuning import streaming
+from ..tuning import streaming, streaming_lanes
 from .arithmetic import Arithmetic
 from .chain import TILE_ROWS, Chain, Matrix
 
@@ -16,14 +16,9 @@ def blocks(length: int, size: int) -> int:
     return -(-length // size)
 
 
-def interleave_lanes(chain: Chain, element: Element, is_tuned: bool) -> int:
-    """The layout is the same for any, so a CPU takes the widest vectors."""
-    return 16 if is_tuned and chain.device.kind == "CPU" else element.lanes
-
-
 def interleaved(chain: Chain, a: Matrix, is_tuned: bool = False) -> Matrix:
     rows, depth = a.shape
-    lanes = interleave_lanes(chain, a.element, is_tuned)
+    lanes = streaming_lanes(chain.device, a.element) if is_tuned else a.element.lanes
     shape = blocks(rows, TILE_ROWS), TILE_ROWS * depth
     result = chain.make_room("interleaved A", shape, a.element, (1, TILE_ROWS * lanes))
     matrices = {"src": ("A", a), "dst": ("D", result)}

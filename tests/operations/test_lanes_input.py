@@ -98,7 +98,7 @@ REFUSED = [
     ("concat", None, {"slope": np.nan}, "slope must be a finite number"),
     ("concat", None, {"slope": 1e39}, "slope is 1e\\+39"),
     ("concat", None, {"dtype": "qs8"}, "dtype must be one of f32, f16, not 'qs8'"),
-    ("concat", None, {"variant": "vector"}, "concat has one kernel"),
+    ("concat", None, {"variant": "vector"}, "concat has no variant"),
     ("concat", None, {"local_size": 8}, "local_size must be 16"),
     ("concat", None, {"local_size": (1, 16)}, "local_size must be 16"),
     ("concat", None, {"local_size": (16, 2)}, "local_size must be 16"),
