@@ -21,6 +21,7 @@ def check_plays_without_the_server(user):
     assert user.pixels() != opening
     for cell in user.ask(ONE_CELL_OF_EACH_PANEL):
         assert not re.search(r"undefined|[{}]", user.hover(cell)[0])
+        user.page.mouse.move(0, 0)  # a hover may have turned other panels to another block
     assert len(user.sent) == before
 
 
