@@ -19,6 +19,7 @@ def open_lesson(
 ) -> Showing[Experiment]:
     """Ends the page if nothing could run."""
     frame.open_page(lesson.name, pages)
+    widgets.forget_other_lessons(lesson.name, lesson.defaults)
     sidebar = st.sidebar.container()
     # Redrawing the controls takes as long as the run, so after a change the picture goes first.
     changed = widgets.just_changed(lesson.defaults)

@@ -12,8 +12,18 @@ from kernelscope.view.controls import Choice, Control, Number, Section, Text
 from kernelscope.view.lesson import Settings, Stages
 
 _CHANGED = "a control changed"
+_LESSON = "the last lesson"
 STAGE = "stage"
 LONGEST_TEXT = 600
+
+
+def forget_other_lessons(lesson: str, defaults: Settings) -> None:
+    """Lessons share keys such as `dtype`, and Streamlit would carry their values over."""
+    if st.session_state.get(_LESSON, lesson) != lesson:
+        for key in asdict(defaults):
+            if key in st.session_state and key not in st.query_params:
+                del st.session_state[key]
+    st.session_state[_LESSON] = lesson
 
 
 def just_changed(defaults: Settings) -> Settings | None:
