@@ -1,6 +1,14 @@
 """The pages, in the order of the course."""
 
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kernelscope.errors import InputError
 from kernelscope.view.controls import PageLink
+
+if TYPE_CHECKING:
+    from kernelscope.view.lesson import Lesson
 
 LESSONS = (
     PageLink(
@@ -58,3 +66,11 @@ LESSONS = (
     ),
 )
 PAGES = (PageLink("app.py", "Home"), *LESSONS, PageLink("pages/device.py", "Device check"))
+NAMES = tuple(Path(page.script).stem for page in LESSONS)  # of their folders, and in their URLs
+
+
+def lesson_named(name: str) -> "Lesson[Any, Any]":
+    if name not in NAMES:
+        raise InputError(f"There is no lesson {name!r}; choose from {', '.join(NAMES)}.")
+    lesson: Lesson[Any, Any] = importlib.import_module(f"lessons.{name}.lesson").LESSON
+    return lesson

@@ -25,8 +25,8 @@ WORKERS_PER_POOL = 2
 DEFAULT_DEADLINE = 30.0
 
 
-def deadline_seconds() -> float:
-    text = os.environ.get("KERNELSCOPE_DEADLINE") or str(DEFAULT_DEADLINE)
+def deadline_seconds(default: float = DEFAULT_DEADLINE) -> float:
+    text = os.environ.get("KERNELSCOPE_DEADLINE") or str(default)
     with contextlib.suppress(ValueError):
         if 0 < float(text) < math.inf:
             return min(float(text), threading.TIMEOUT_MAX)
@@ -64,10 +64,12 @@ class Worker:
     def alive(self) -> bool:
         return self.process.poll() is None
 
-    def call(self, function: Callable[[*Args], Result], *args: *Args) -> Result:
+    def call(
+        self, function: Callable[[*Args], Result], *args: *Args, deadline: float = DEFAULT_DEADLINE
+    ) -> Result:
         assert self.process.stdin
         assert self.process.stdout
-        seconds = deadline_seconds()
+        seconds = deadline_seconds(deadline)
         overdue = threading.Event()
 
         def end_overdue_call() -> None:
@@ -130,12 +132,14 @@ class Pool:
         self._lock = threading.Lock()
         self._idle: list[Worker] = []
 
-    def call(self, function: Callable[[*Args], Result], *args: *Args) -> Result:
+    def call(
+        self, function: Callable[[*Args], Result], *args: *Args, deadline: float = DEFAULT_DEADLINE
+    ) -> Result:
         """`function(*args)` in a worker. The function must be importable there."""
         with self._free_places:
             worker = self._take()
             try:
-                return worker.call(function, *args)
+                return worker.call(function, *args, deadline=deadline)
             finally:
                 with self._lock:
                     self._idle.append(worker)
