@@ -1,0 +1,1 @@
+"""What each lesson exports, the static site, and the `export` command."""
