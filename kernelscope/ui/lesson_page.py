@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from kernelscope.errors import DeviceError, InputError
-from kernelscope.ui import frame, results, widgets
+from kernelscope.ui import blocks, frame, results, widgets
 from kernelscope.view.controls import PageLink, in_a_page_s_words
 from kernelscope.view.lesson import Experiment, Lesson, Settings, Showing
 
@@ -14,9 +14,14 @@ _HEAD_START_SECONDS = 0.15
 _HEADING_HEIGHT, _STRIP_HEIGHT = 134, 36  # pixels above the player
 
 
-def open_lesson(
-    lesson: Lesson[Settings, Experiment], pages: Sequence[PageLink]
-) -> Showing[Experiment]:
+def lesson_page(lesson: Lesson[Settings, Experiment], pages: Sequence[PageLink]) -> None:
+    showing = _open(lesson, pages)
+    with frame.errors_as_sentences():
+        blocks.show(lesson.story(showing))
+    _close(lesson, showing, pages)
+
+
+def _open(lesson: Lesson[Settings, Experiment], pages: Sequence[PageLink]) -> Showing[Experiment]:
     """Ends the page if nothing could run."""
     frame.open_page(lesson.name, pages)
     widgets.forget_other_lessons(lesson.name, lesson.defaults)
@@ -33,14 +38,13 @@ def open_lesson(
     return showing
 
 
-def close_lesson(
+def _close(
     lesson: Lesson[Settings, Experiment],
     showing: Showing[Experiment],
-    python: str,
     pages: Sequence[PageLink],
 ) -> None:
     results.numpy_code(lesson.references)
-    st.expander("Run these settings from Python").code(python)
+    st.expander("Run these settings from Python").code(lesson.python(showing.experiment))
     results.still_picture(showing.scene)
     following = [page.label for page in pages].index(lesson.name) + 1
     for page in pages[following : following + 1]:
@@ -67,6 +71,7 @@ def _show(lesson: Lesson[Settings, Experiment], settings: Settings) -> Showing[E
     results.verdict(showing.run, showing.note)
     if showing.stages:
         widgets.stage_strip(showing.stages)
-    results.player(showing.scene, reserve=_HEADING_HEIGHT + _STRIP_HEIGHT * bool(showing.stages))
+    reserve = _HEADING_HEIGHT + _STRIP_HEIGHT * bool(showing.stages)
+    results.player(showing.scene, reserve=reserve, in_url=True)
     st.caption(results.ORDER_IS_A_MODEL)
     return showing

@@ -2,8 +2,7 @@
 
 import html
 import inspect
-import json
-import uuid
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, TypeVarTuple, cast
 from weakref import WeakKeyDictionary
@@ -12,13 +11,11 @@ import streamlit as st
 from matplotlib.figure import Figure
 
 from kernelscope.running import Run
-from kernelscope.ui.text import literal
 from kernelscope.view.bundle import player_script, player_style
 from kernelscope.view.drawing import as_png
-from kernelscope.view.encode import encode
-from kernelscope.view.figures import side_by_side
 from kernelscope.view.palette import THEMES, Theme
 from kernelscope.view.scene import Scene
+from kernelscope.view.standalone import Look, player_data
 from kernelscope.view.still import still
 
 Result = TypeVar("Result")
@@ -47,7 +44,9 @@ def verdict(run: Run, note: str = "") -> None:
     milliseconds = 1000 * sum(launch.seconds for launch in launches)
     details = [
         launches[0].kernel if len(launches) == 1 else f"{len(launches)} launches",
-        f"{milliseconds:.3g} ms on {run.device}",
+        f"on {run.device}"
+        if math.isnan(milliseconds)
+        else f"{milliseconds:.3g} ms on {run.device}",
         note,
         *run.notes,
         "compiled for this run" if any(launch.built for launch in launches) else "",
@@ -70,18 +69,14 @@ def player(
     tallest: int = 700,
     autoplay: bool = False,
     with_facts: bool = True,
+    in_url: bool = False,
 ) -> None:
     """It takes the window's height less `reserve` pixels, up to `tallest`."""
     if scene not in _payloads:
-        options = {
-            "reserve": reserve,
-            "tallest": tallest,
-            "autoplay": autoplay,
-            "withFacts": with_facts,
-        }
-        payload = {"id": uuid.uuid4().hex, "scene": encode(scene), **options}
         # As bytes, which Streamlit passes on without reading them.
-        _payloads[scene] = json.dumps(payload, separators=(",", ":")).encode()
+        _payloads[scene] = player_data(
+            scene, Look(reserve, tallest, autoplay, with_facts, in_url=in_url)
+        )
     component = st.components.v2.component("player", css=player_style(), js=player_script())
     component(key=key, data=_payloads[scene])
 
@@ -89,15 +84,6 @@ def player(
 def figure(make: Callable[[Theme], Figure]) -> None:
     theme = THEMES["dark" if st.context.theme.type == "dark" else "light"]
     st.image(as_png(lambda: make(theme)), width="stretch", output_format="PNG")
-
-
-def device_and_numpy(run: Run, is_picture: bool = False) -> None:
-    matrices = {"Device": run.output, "NumPy": run.reference}
-    figure(lambda theme: side_by_side(matrices, theme, run.wrong, is_picture))
-
-
-def timed_on(run: Run) -> None:
-    st.caption(literal(f"Times are from one run on {run.device}."))
 
 
 def numpy_code(functions: Sequence[Callable[..., Any]]) -> None:

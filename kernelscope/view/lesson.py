@@ -1,6 +1,6 @@
 """What a lesson gives its page."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from kernelscope.device.info import Device
 from kernelscope.running import Run
+from kernelscope.view.blocks import Block
 from kernelscope.view.controls import Section
 from kernelscope.view.palette import Theme
 from kernelscope.view.scene import Scene
@@ -56,5 +57,7 @@ class Lesson(Generic[Settings, Experiment]):
     sections: Sequence[Section]
     presets: Mapping[str, Settings]
     perform: Callable[[Settings, Device], Showing[Experiment]]
+    story: Callable[[Showing[Experiment]], Iterable[Block]]  # all that is said below the player
+    python: Callable[[Experiment], str]  # code that repeats the run
     numpy_alone: Callable[[Settings, Theme], Figure]  # for a computer with no device
     references: Sequence[Callable[..., Any]]  # the NumPy code to show

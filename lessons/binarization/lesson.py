@@ -16,6 +16,7 @@ from lessons.binarization.settings import (
     USUAL_COMPARISON,
     Settings,
 )
+from lessons.binarization.story import story
 from lessons.recorded_range import recorded_note
 from ops.lanes.reference import binarize_reference
 
@@ -43,6 +44,8 @@ LESSON = Lesson(
     sections=SECTIONS,
     presets=PRESETS,
     perform=perform,
+    story=story,
+    python=prose.from_python,
     numpy_alone=numpy_alone,
     references=[binarize_reference],
 )

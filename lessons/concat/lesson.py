@@ -10,6 +10,7 @@ from lessons.concat import prose
 from lessons.concat.experiment import Experiment, carry_out, inputs_for
 from lessons.concat.scene import build_scene
 from lessons.concat.settings import PRESETS, SECTIONS, Settings
+from lessons.concat.story import story
 from ops.lanes.reference import concat_reference
 
 
@@ -31,6 +32,8 @@ LESSON = Lesson(
     sections=SECTIONS,
     presets=PRESETS,
     perform=perform,
+    story=story,
+    python=prose.from_python,
     numpy_alone=numpy_alone,
     references=[concat_reference],
 )

@@ -10,6 +10,7 @@ from lessons.conv3x3 import prose
 from lessons.conv3x3.experiment import Experiment, carry_out, tensors
 from lessons.conv3x3.scene import build_scene
 from lessons.conv3x3.settings import PRESETS, SECTIONS, Settings
+from lessons.conv3x3.story import story
 from lessons.recorded_range import recorded_note
 from ops.lanes.halves import F16
 from ops.lanes.reference import conv3x3_reference, correlate
@@ -37,6 +38,8 @@ LESSON = Lesson(
     sections=SECTIONS,
     presets=PRESETS,
     perform=perform,
+    story=story,
+    python=prose.from_python,
     numpy_alone=numpy_alone,
     references=[conv3x3_reference, correlate],
 )

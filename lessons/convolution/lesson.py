@@ -11,6 +11,7 @@ from lessons.convolution import prose
 from lessons.convolution.experiment import Experiment, carry_out, pose
 from lessons.convolution.scene import build_scene
 from lessons.convolution.settings import PRESETS, SECTIONS, Settings
+from lessons.convolution.story import story
 from ops.convolution import convolve_with
 from ops.matrices.reference import float_reference
 from ops.unfold.reference import col2im_reference, im2col_reference
@@ -37,6 +38,8 @@ LESSON = Lesson(
     sections=SECTIONS,
     presets=PRESETS,
     perform=perform,
+    story=story,
+    python=prose.from_python,
     numpy_alone=numpy_alone,
     references=[convolve_with, im2col_reference, float_reference, col2im_reference],
 )

@@ -18,6 +18,7 @@ from lessons.gemm.experiment import (
     stages_of,
 )
 from lessons.gemm.settings import BIAS, LOCAL, PRESETS, SECTIONS, Settings
+from lessons.gemm.story import story
 from lessons.matrices.product_scene import product_scene
 from lessons.matrices.reshape_scene import reshape_scene
 from lessons.matrices.sum_scene import sum_scene
@@ -70,6 +71,8 @@ LESSON = Lesson(
     sections=SECTIONS,
     presets=PRESETS,
     perform=perform,
+    story=story,
+    python=prose.from_python,
     numpy_alone=numpy_alone,
     references=[
         reference.float_reference,

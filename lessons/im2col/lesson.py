@@ -6,6 +6,7 @@ from lessons.im2col import figures, prose
 from lessons.im2col.experiment import Experiment, carry_out, pose
 from lessons.im2col.scene import build_scene
 from lessons.im2col.settings import PRESETS, SECTIONS, Settings
+from lessons.im2col.story import story
 from lessons.recorded_range import recorded_note
 from ops.unfold.reference import im2col_reference
 
@@ -24,6 +25,8 @@ LESSON = Lesson(
     sections=SECTIONS,
     presets=PRESETS,
     perform=perform,
+    story=story,
+    python=lambda experiment: prose.from_python(experiment.problem),
     numpy_alone=figures.numpy_alone,
     references=[im2col_reference],
 )

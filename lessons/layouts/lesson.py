@@ -10,6 +10,7 @@ from lessons.layouts import prose
 from lessons.layouts.cache_scene import cache_scene
 from lessons.layouts.experiment import Experiment, compare, operands, reshape
 from lessons.layouts.settings import INTERLEAVE, PRESETS, SECTIONS, STAGES, WHY, Settings
+from lessons.layouts.story import story
 from lessons.matrices.reshape_scene import reshape_scene
 from ops.matrices.reference import interleave_reference, transpose_reference
 
@@ -40,6 +41,8 @@ LESSON = Lesson(
     sections=SECTIONS,
     presets=PRESETS,
     perform=perform,
+    story=story,
+    python=lambda experiment: prose.from_python(experiment.settings),
     numpy_alone=numpy_alone,
     references=[interleave_reference, transpose_reference],
 )

@@ -12,6 +12,7 @@ from lessons.precision.experiment import Experiment, carry_out
 from lessons.precision.formats import real_operands
 from lessons.precision.scene import build_scene
 from lessons.precision.settings import FORMATS, PRESETS, SECTIONS, USUAL_FORMAT, Settings
+from lessons.precision.story import story
 from ops.matrices.reference import fixed_reference, float_reference, u8_reference
 
 
@@ -38,6 +39,8 @@ LESSON = Lesson(
     sections=SECTIONS,
     presets=PRESETS,
     perform=perform,
+    story=story,
+    python=prose.from_python,
     numpy_alone=numpy_alone,
     references=[float_reference, fixed_reference, u8_reference],
 )

@@ -12,6 +12,7 @@ from kernelscope.view.palette import Theme
 from lessons.speed import prose
 from lessons.speed.rungs import RUNGS, Recording, operands, record_rung
 from lessons.speed.scene import rung_scene
+from lessons.speed.story import story
 from ops.matrices.reference import float_reference
 
 USUAL_RUNG = "local"
@@ -47,6 +48,8 @@ LESSON = Lesson(
     ],
     presets={"Short sums": Settings(), "Longer sums": Settings(k=32)},
     perform=perform,
+    story=story,
+    python=prose.from_python,
     numpy_alone=numpy_alone,
     references=[float_reference],
 )

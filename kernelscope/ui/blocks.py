@@ -1,0 +1,43 @@
+"""Shows a lesson's story."""
+
+from collections.abc import Iterable
+
+import streamlit as st
+
+from kernelscope.ui import results
+from kernelscope.ui.text import literal
+from kernelscope.view.blocks import (
+    Aside,
+    Block,
+    Heading,
+    Picture,
+    Playing,
+    Prose,
+    Question,
+    Verdict,
+)
+from kernelscope.view.story import Folded
+
+
+def show(blocks: Iterable[Block]) -> None:
+    """Each is drawn before the next is asked for, so a story may draw controls between them."""
+    for block in blocks:
+        match block:
+            case Heading(text):
+                st.header(text)
+            case Folded(markdown, title):
+                st.expander(title).markdown(markdown)
+            case Prose(markdown):
+                st.markdown(markdown)
+            case Aside(text):
+                st.caption(literal(text))
+            case Picture(make):
+                results.figure(make)
+            case Verdict(run):
+                results.verdict(run)
+            case Playing(scene, tallest):
+                results.player(scene, "explorer", tallest=tallest, with_facts=False)
+            case Question(ask, answer):
+                with st.container(border=True):
+                    st.markdown(ask)
+                    st.expander("Show the answer").markdown(answer)

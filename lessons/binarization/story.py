@@ -1,0 +1,25 @@
+"""What the binarization lesson says below its player."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from kernelscope.view.blocks import Block, Picture, Verdict
+from kernelscope.view.figures import side_by_side
+from kernelscope.view.lesson import Showing
+from kernelscope.view.story import opening, passage, the_check
+from lessons.binarization import prose
+from lessons.binarization.experiment import Experiment, on_a_large_picture
+
+
+def story(showing: Showing[Experiment]) -> Iterator[Block]:
+    experiment = showing.experiment
+    yield from opening(prose.what_to_notice(experiment), prose.TRY_THIS)
+
+    yield from passage("Before and after", prose.PICTURE)
+    before, run = on_a_large_picture(experiment)
+    yield Verdict(run)
+    figure = partial(side_by_side, {"Before": before, "After": run.output}, picture=True)
+    yield Picture(figure, "A picture, before and after it is binarized")
+
+    how = "NumPy compares the whole array at once, and chooses with `np.where`."
+    yield from the_check(how, showing.run, showing.scene.is_picture)

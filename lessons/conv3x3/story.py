@@ -1,0 +1,41 @@
+"""What the conv3x3 lesson says below its player."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
+
+from kernelscope.view.blocks import Block, Picture, Playing, Verdict
+from kernelscope.view.charts import bar_charts
+from kernelscope.view.lesson import Showing
+from kernelscope.view.story import opening, passage, the_check
+from lessons.conv3x3 import prose
+from lessons.conv3x3.experiment import Experiment, loads_per_output
+from lessons.conv3x3.explorer import USUAL_OFFSET, explore
+
+_explore = lru_cache(maxsize=64)(explore)
+
+
+def window_at(showing: Showing[Experiment], offset: int = USUAL_OFFSET) -> list[Block]:
+    run, scene = _explore(offset, showing.experiment.settings.portable, showing.run.device)
+    return [Verdict(run), Playing(scene, tallest=450)]
+
+
+def story(
+    showing: Showing[Experiment],
+    explorer: Callable[[Showing[Experiment]], Iterable[Block]] = window_at,
+) -> Iterator[Block]:
+    """The app passes an `explorer` that has a slider."""
+    experiment = showing.experiment
+    yield from opening(prose.what_to_notice(experiment), prose.TRY_THIS)
+
+    yield from passage("Slide the window yourself", prose.EXPLORER)
+    yield from explorer(showing)
+
+    yield from passage("Loads per output", prose.LOADS)
+    figure = partial(bar_charts, loads_per_output(experiment))
+    yield Picture(figure, "Loads for each output, by this kernel and by a scalar one")
+
+    yield from passage("The local-memory budget", prose.the_budget(experiment))
+    yield Picture(partial(bar_charts, prose.budget_bars(experiment)), "The bytes of local memory")
+
+    how = "NumPy sums nine shifted copies of the input in float64, and rounds once to half."
+    yield from the_check(how, showing.run)
