@@ -8,13 +8,11 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kernelscope.view.controls import Choice, Control, Number, Section, Text
-from kernelscope.view.lesson import Settings, Stages
+from kernelscope.view.controls import LONGEST_TEXT, Choice, Control, Number, Section, Text
+from kernelscope.view.lesson import STAGE, Settings, Stages
 
 _CHANGED = "a control changed"
 _LESSON = "the last lesson"
-STAGE = "stage"
-LONGEST_TEXT = 600
 
 
 def forget_other_lessons(lesson: str, defaults: Settings) -> None:

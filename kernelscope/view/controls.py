@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+LONGEST_TEXT = 600
+
 
 def _always(settings: object) -> bool:
     return True
@@ -57,9 +59,13 @@ class Section:
     is_open: bool = False
 
 
+def every_control(sections: Sequence[Section]) -> list[Control]:
+    return [control for section in sections for row in section.rows for control in row]
+
+
 def in_a_page_s_words(message: str, sections: Sequence[Section]) -> str:
     """Names the controls where an error names arguments, such as frac_bits."""
-    labels = {each.key: f"“{each.label}”" for s in sections for row in s.rows for each in row}
+    labels = {each.key: f"“{each.label}”" for each in every_control(sections)}
     labels["local_size"] = "work-group"
     return re.sub(r"(?<!')\b[a-z]+_[a-z]+\b", lambda key: labels.get(key[0], key[0]), message)
 

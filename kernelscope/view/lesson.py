@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Settings = TypeVar("Settings", bound="DataclassInstance")
 Experiment = TypeVar("Experiment")
+STAGE = "stage"
 
 
 @dataclass(frozen=True)
