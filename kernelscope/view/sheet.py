@@ -1,39 +1,30 @@
-"""A matplotlib surface with the player's vocabulary: cards, cells, outlines and text."""
+"""A surface that collects shapes, and has matplotlib draw all that look alike in one stroke.
 
-from typing import Literal, NamedTuple
+It lays out no matplotlib text, so it needs none of drawing.py's lock. y runs downwards.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from matplotlib.collections import LineCollection
-from matplotlib.colors import Normalize, to_rgba_array
-from matplotlib.patches import FancyBboxPatch
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
+from PIL import Image
 
 from kernelscope.checks import Array
-from kernelscope.view.drawing import new_figure, shading, short_number, write_in_cells
 from kernelscope.view.palette import Theme
-from kernelscope.view.scene import Outline, Role
+from kernelscope.view.still_letters import Face, advance, outline_of, width_of
 
-SMALLEST_WITH_TEXT = 13
-_POINTS = 0.72  # in one unit, at 100 units an inch
-# Lines across a cell, as shares of it, that tell a role apart without its colour.
-_CUES: dict[Role, list[list[tuple[float, float]]]] = {
-    Role.PADDING: [[(0.08, 0.3), (0.08, 0.08), (0.3, 0.08), (0.08, 0.3)]],
-    Role.POISON: [[(0, 0.5), (0.5, 0)], [(0.5, 1), (1, 0.5)]],
-    Role.CONSTANT: [[(0.76, 0.12), (0.88, 0.12), (0.88, 0.24), (0.76, 0.24), (0.76, 0.12)]],
-    Role.IDLE: [[(0.3, 0.7), (0.7, 0.3)]],
-    Role.DONE: [[(0.3, 0.52), (0.45, 0.67), (0.72, 0.35)]],
-    Role.FAULT: [[(0.05, 0.06), (0.25, 0.34)], [(0.05, 0.34), (0.25, 0.06)]],
-    Role.REFERENCE: [[(0.1, 0.88), (0.9, 0.88)]],
-    Role.HEAD: [[(0.1, 0.15), (0.1, 0.85)]],
-    Role.TAIL: [[(0.9, 0.15), (0.9, 0.85)]],
-    Role.ROUNDED: [[(0.76, 0.2), (0.81, 0.12), (0.87, 0.2), (0.92, 0.12)]],
-}
-_OUTLINE_STYLES = {  # corner radius, line width, dashes
-    Outline.LOAD: (6, 1.7, "-"),
-    Outline.STORE: (0, 2.2, "-"),
-    Outline.CHANGE: (3, 1.7, ":"),
-    Outline.WINDOW: (3, 1.1, "--"),
-    Outline.RUNNING: (3, 1.7, "-"),
-}
+Point = tuple[float, float]
+_UNITS_PER_INCH = 100
 
 
 class Rect(NamedTuple):
@@ -43,18 +34,47 @@ class Rect(NamedTuple):
     height: float
 
     @property
-    def middle(self) -> tuple[float, float]:
+    def middle(self) -> Point:
         return self.x + self.width / 2, self.y + self.height / 2
+
+    def grown(self, by: float) -> "Rect":
+        return Rect(self.x - by, self.y - by, self.width + 2 * by, self.height + 2 * by)
+
+
+class Layer(IntEnum):
+    CARD = 0
+    CELL = 1
+    BIT = 2
+    CUE = 3
+    HALO = 4
+    TEXT = 5
+    MARK = 6
+
+
+class Pen(NamedTuple):
+    """It fills a shape, or with a `width` draws its edge."""
+
+    layer: Layer
+    colour: str
+    width: float = 0
+    opacity: float = 1
+    dashes: tuple[float, ...] = ()
 
 
 class Sheet:
-    def __init__(self, width: int, height: int, theme: Theme, is_picture: bool) -> None:
-        self.theme = theme
-        self._shading = shading(theme, is_picture)
-        self.figure = new_figure(theme, width / 100, height / 100)
-        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
-        self.axes.set_axis_off()
-        self.axes.set_autoscale_on(False)
+    def __init__(self, width: int, height: int, theme: Theme) -> None:
+        self.width, self.height, self.theme = width, height, theme
+        self._shapes: dict[Pen, dict[Path, list[Point]]] = defaultdict(lambda: defaultdict(list))
+        self._images: list[tuple[Rect, Array]] = []
+
+    def stamp(self, pen: Pen, shape: Path, places: Iterable[Point] = ((0, 0),)) -> None:
+        self._shapes[pen][shape].extend(places)
+
+    def box(self, pen: Pen, rect: Rect, radius: float = 0) -> None:
+        self.stamp(pen, rounded(rect.width, rect.height, radius), [(rect.x, rect.y)])
+
+    def image(self, rect: Rect, pixels: Array) -> None:
+        self._images.append((rect, pixels))
 
     def text(
         self,
@@ -62,83 +82,109 @@ class Sheet:
         x: float,
         y: float,
         *,
-        size: float = 10.5,
+        size: float = 11,
         colour: str = "",
-        align: Literal["left", "center", "right"] = "center",
-        mono: bool = False,
-        bold: bool = False,
-    ) -> None:
-        self.axes.text(
-            x,
-            y,
-            text,
-            color=colour or self.theme.muted,
-            fontsize=size * _POINTS,
-            family="DejaVu Sans Mono" if mono else "DejaVu Sans",
-            weight="bold" if bold else "normal",
-            ha=align,
-            va="center",
-            parse_math=False,
-        )
+        align: Literal["left", "centre", "right"] = "centre",
+        face: Face = "plain",
+    ) -> float:
+        """Gives the x at which it ends."""
+        if align != "left":
+            x -= width_of(text, size, face) / (2 if align == "centre" else 1)
+        letters = self._shapes[Pen(Layer.TEXT, colour or self.theme.muted)]
+        for letter in text:
+            letters[outline_of(letter, face, size)].append((x, y))
+            x += size * advance(letter, face)
+        return x
 
-    def card(self, box: Rect, title: str, note: str = "") -> None:
-        style = "round,pad=0,rounding_size=8"
-        self.axes.add_artist(
-            FancyBboxPatch(box[:2], box.width, box.height, style, color=self.theme.card, zorder=-1)
-        )
-        ink = self.theme.ink
-        self.text(title, box.x + 9, box.y + 14, size=12, colour=ink, align="left", bold=True)
-        if 8 * len(title) + 6 * len(note) + 24 < box.width:
-            self.text(note, box.x + box.width - 9, box.y + 14, align="right")
+    def figure(self) -> Figure:
+        inches = self.width / _UNITS_PER_INCH, self.height / _UNITS_PER_INCH
+        figure = Figure(inches, facecolor=self.theme.page)
+        figure.add_artist(_SheetArtist(self))
+        return figure
 
-    def outline(self, rect: Rect, outline: Outline) -> None:
-        radius, width, dashes = _OUTLINE_STYLES[outline]
-        grow = 2.5 if outline == Outline.WINDOW else 0
-        style = f"round,pad={grow},rounding_size={max(0.01, min(radius, rect.height / 3))}"
-        patch = FancyBboxPatch(rect[:2], rect.width, rect.height, style, fill=False, zorder=5)
-        patch.set(color=self.theme.outlines[outline], linewidth=width, linestyle=dashes)
-        self.axes.add_artist(patch)
+    def pixels(self, width: int, over: Array | None = None) -> Array:
+        """RGBA bytes, drawn on the page's colour or on a copy of `over`."""
+        scale = width / self.width
+        size = width, round(self.height * scale), _UNITS_PER_INCH * scale
+        renderer: Any = RendererAgg(*size)  # type: ignore[no-untyped-call]
+        pixels = np.asarray(renderer.buffer_rgba())
+        if over is None:
+            page = bytes(round(255 * channel) for channel in to_rgba(self.theme.page))
+            pixels.view(np.uint32)[:] = np.frombuffer(page, np.uint32)
+        else:
+            pixels[:] = over
+        self.draw(renderer)
+        return pixels.copy()
 
-    def lines(self, lines: list[Array], colour: str, width: float) -> None:
-        collection = LineCollection(lines, colors=colour, linewidths=width, zorder=2)
-        self.axes.add_collection(collection, autolim=False)
+    def draw(self, renderer: RendererBase) -> None:
+        scale = renderer.get_canvas_width_height()[0] / self.width
+        onto = Affine2D().translate(0, -self.height).scale(scale, -scale)
+        for layer in Layer:
+            for rect, pixels in self._images if layer == Layer.CELL else ():
+                _draw_image(renderer, onto, rect, pixels)
+            for pen, shapes in self._shapes.items():
+                if pen.layer == layer:
+                    _draw_shapes(renderer, onto, pen, shapes)
 
-    def rule(self, rect: Rect, downs: Array, acrosses: Array, colour: str, width: float) -> None:
-        """Lines over `rect`, at these shares of its height and of its width."""
-        x, y, w, h = rect
-        lines = [np.array([(x, y + at * h), (x + w, y + at * h)]) for at in downs]
-        lines += [np.array([(x + at * w, y), (x + at * w, y + h)]) for at in acrosses]
-        self.lines(lines, colour, width)
 
-    def cells(
-        self, rect: Rect, values: Array, roles: Array, scale: tuple[float, float], bits: int = 0
-    ) -> None:
-        """Fills `rect` with a matrix of cells. With `bits`, values are written in binary."""
-        rows, columns = values.shape
-        size = np.array([rect.width / columns, rect.height / rows])
-        fills = to_rgba_array(list(self.theme.fills))[roles]
-        if not bits:
-            is_data = roles == Role.DATA
-            fills[is_data] = self._shading(Normalize(*scale)(values[is_data]))
-        extent = (rect.x, rect.x + rect.width, rect.y + rect.height, rect.y)
-        self.axes.imshow(fills, extent=extent, aspect="auto", interpolation="nearest")
-        if size.min() < 6:
-            return
-        shares = np.arange(1, rows) / rows, np.arange(1, columns) / columns
-        self.rule(rect, *shares, self.theme.card, 1.2)
-        corners = np.indices(values.shape).transpose(1, 2, 0)[..., ::-1] * size + rect[:2]
-        cues = [
-            corner + np.array(line) * size
-            for role, lines in _CUES.items()
-            for corner in corners[roles == role]
-            for line in lines
-        ]
-        self.lines(cues, self.theme.muted, 0.6)
-        if size.min() >= SMALLEST_WITH_TEXT:
-            written = (roles == Role.DATA) | (roles == Role.POISON) | ~np.isnan(values)
-            texts = [
-                "?" if role == Role.POISON else f"{int(v):0{bits}b}" if bits else short_number(v)
-                for v, role in zip(values[written], roles[written], strict=True)
-            ]
-            centres, height = corners[written] + size / 2, min(15, size[1] * 0.5)
-            write_in_cells(self.axes, texts, centres, fills[written], height, size[0] * 0.86)
+class _SheetArtist(Artist):
+    def __init__(self, sheet: Sheet) -> None:
+        super().__init__()
+        self._sheet = sheet
+
+    def draw(self, renderer: RendererBase) -> None:
+        self._sheet.draw(renderer)
+
+
+@lru_cache(maxsize=1024)
+def rounded(width: float, height: float, radius: float = 0) -> Path:
+    w, h, r = width, height, min(radius, width / 2, height / 2)
+    if r <= 0:
+        return polygon([(0, 0), (w, 0), (w, h), (0, h)])
+    points = [(r, 0), (w - r, 0), (w, 0), (w, r), (w, h - r), (w, h), (w - r, h)]
+    points += [(r, h), (0, h), (0, h - r), (0, r), (0, 0), (r, 0), (r, 0)]
+    return Path(points, [Path.MOVETO, *[Path.LINETO, Path.CURVE3, Path.CURVE3] * 4, Path.CLOSEPOLY])
+
+
+def polygon(corners: Sequence[Point]) -> Path:
+    return Path([*corners, corners[0]], closed=True)
+
+
+def strokes(*lines: Sequence[Point]) -> Path:
+    codes = [Path.LINETO if index else Path.MOVETO for line in lines for index in range(len(line))]
+    return Path([point for line in lines for point in line], codes)
+
+
+def _draw_shapes(
+    renderer: RendererBase, onto: Affine2D, pen: Pen, shapes: dict[Path, list[Point]]
+) -> None:
+    stamps = [(shape, np.array(at)) for shape, at in shapes.items() if len(shape) and at]
+    if not stamps:
+        return
+    colour, points = to_rgba(pen.colour, pen.opacity), 72 / _UNITS_PER_INCH
+    fill = None if pen.width else colour
+    context = renderer.new_gc()
+    context.set_foreground(colour)
+    context.set_linewidth(pen.width * points)
+    context.set_dashes(0, [length * points for length in pen.dashes] or None)
+    context.set_snap(False)
+    is_raster = isinstance(renderer, RendererAgg)
+    if is_raster:  # markers would be moved to whole pixels
+        vertices = [(at[:, None] + shape.vertices).reshape(-1, 2) for shape, at in stamps]
+        codes = [np.tile(np.asarray(shape.codes), len(at)) for shape, at in stamps]
+        renderer.draw_path(context, Path(np.vstack(vertices), np.hstack(codes)), onto, fill)
+    else:  # as markers, an SVG file holds each shape once
+        scaling = Affine2D().scale(*np.diag(onto.get_matrix())[:2])
+        for shape, at in stamps:
+            renderer.draw_markers(context, shape, scaling, Path(at), onto, fill)
+    context.restore()
+
+
+def _draw_image(renderer: RendererBase, onto: Affine2D, rect: Rect, pixels: Array) -> None:
+    corners = onto.transform([(rect.x, rect.y + rect.height), (rect.x + rect.width, rect.y)])
+    density = renderer.get_image_magnification()
+    start, end = np.round(corners * density)
+    width, height = np.maximum(end - start, 1).astype(int)
+    resized = Image.fromarray(pixels).resize((width, height), Image.Resampling.BOX)
+    left, bottom = start / density
+    renderer.draw_image(renderer.new_gc(), left, bottom, np.array(resized)[::-1])

@@ -1,103 +1,128 @@
 """Draws one step of any scene with matplotlib. The unit is a pixel of the player, y downwards."""
 
-import textwrap
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.path import Path
 
 from kernelscope.view.encode import legend
 from kernelscope.view.palette import Theme
-from kernelscope.view.playback import State, state_after
-from kernelscope.view.scene import NO_CELL, Box, Outline, Role, Scene, Track
-from kernelscope.view.sheet import Rect, Sheet
+from kernelscope.view.playback import State, actions_of, marks_of, state_after
+from kernelscope.view.scene import NO_CELL, Box, Outline, Panel, Role, Scene, Track
+from kernelscope.view.sheet import Layer, Pen, Point, Rect, Sheet
+from kernelscope.view.still_cells import Painter
 from kernelscope.view.still_panels import GridPlace, StripPlace
+from kernelscope.view.still_words import draw_caption, draw_legend, draw_source
 
-WIDTH, HEIGHT = 1100, 620
-_FIGURE = Rect(6, 6, 664, 540)
-_SOURCE = Rect(673, 9, 418, 534)
-_LINE_HEIGHT = 14.5
-_MOST_TRAILS = 24
+WIDTH, HEIGHT = 1120, 630  # a slide's 16:9
+_FIGURE = Rect(7, 7, 690, 552)
+_SOURCE = Rect(700, 10, 410, 546)
+_CAPTION = Rect(12, 560, 1096, 36)
+_LEGEND = Rect(12, 598, 950, 24)
+_MOST_TRAILS, _MOST_TRAVELLERS = 24, 128
+_STEPS_SEARCHED = 60  # for a strip's latest access
+
+_legends: WeakKeyDictionary[Scene, list[dict[str, Any]]] = WeakKeyDictionary()
+
+
+class Journey(NamedTuple):
+    cell: int
+    panel: Panel
+    start: Rect
+    end: Rect
+
+    @property
+    def arc(self) -> tuple[Point, Point, Point]:
+        (x0, y0), (x1, y1) = self.start.middle, self.end.middle
+        return (x0, y0), ((x0 + x1) / 2, (y0 + y1) / 2 - min(36, abs(x1 - x0) * 0.22)), (x1, y1)
+
+    def colour(self, theme: Theme) -> str:
+        return theme.outlines[Outline.LOAD if self.panel.kind == "lanes" else Outline.STORE]
+
+    def rect_at(self, t: float) -> Rect:
+        x, y = np.array([(1 - t) ** 2, 2 * t * (1 - t), t**2]) @ self.arc
+        w, h = (max(3, a + (b - a) * t) for a, b in zip(self.start[2:], self.end[2:], strict=True))
+        return Rect(x - w / 2, y - h / 2, w, h)
+
+
+class Still:
+    """The scene after `done` steps of `track`, with its source, caption and legend."""
+
+    def __init__(self, scene: Scene, track: Track, done: int, theme: Theme) -> None:
+        self._scene, self._track, self._done, self._theme = scene, track, done, theme
+        self._state = state_after(scene, track, done)
+        owners = list(dict.fromkeys(a.owner for a in actions_of(scene, track, max(done, 1))))
+        self._grids = [GridPlace(each, _placed(scene.boxes[each]), owners) for each in scene.panels]
+        self._places: list[GridPlace | StripPlace] = [*self._grids]
+        for strip in scene.strips:
+            earlier = range(done, done - _STEPS_SEARCHED, -1)
+            history = (marks_of(actions_of(scene, track, step)) for step in earlier)
+            self._places.append(StripPlace(strip, _placed(scene.boxes[strip]), history))
+        self.journeys = self._journeys()
+
+    def sheet(self) -> Sheet:
+        return self._drawn(self._state)
+
+    def before_landing(self) -> Sheet:
+        """The step, while its cells still hold what they held."""
+        before = state_after(self._scene, self._track, self._done - 1)
+        return self._drawn(replace(self._state, values=before.values, roles=before.roles))
+
+    def travellers(self, progress: float) -> Sheet:
+        """Only the cells in flight, to lay over `before_landing`."""
+        painter, state = self._painter(), self._state
+        for journey in self.journeys:
+            rect, cell = journey.rect_at(progress**2 * (3 - 2 * progress)), journey.cell
+            painter.sheet.box(Pen(Layer.CARD, journey.colour(self._theme)), rect.grown(0.5), 3)
+            painter.cell(rect, state.values[cell], state.roles[cell], journey.panel)
+        return painter.sheet
+
+    def _painter(self) -> Painter:
+        return Painter(Sheet(WIDTH, HEIGHT, self._theme), self._scene.is_picture)
+
+    def _journeys(self) -> list[Journey]:
+        moves = [move for move in self._state.moves.items() if move[1] != NO_CELL]
+        return [
+            Journey(cell, grid.panel, start, end)
+            for cell, source in moves[:: 1 + len(moves) // _MOST_TRAVELLERS]
+            if self._state.roles[cell] != Role.ABSENT
+            for grid in self._grids
+            if (end := grid.rect_of(cell))
+            for other in self._grids
+            if (start := other.rect_of(source))
+        ]
+
+    def _drawn(self, state: State) -> Sheet:
+        painter, scene, marks = self._painter(), self._scene, state.marks
+        sheet = painter.sheet
+        for journey in self.journeys if len(self.journeys) <= _MOST_TRAILS else ():
+            trail = Path(journey.arc, [Path.MOVETO, Path.CURVE3, Path.CURVE3])
+            sheet.stamp(Pen(Layer.CUE, journey.colour(self._theme), 1.2, opacity=0.35), trail)
+        for place in self._places:
+            place.draw(painter, state)
+            outlines = place.outlines(marks)
+            for outline, *cells in outlines:
+                if rect := place.rect_of(*cells):
+                    painter.outline(rect, outline, is_alone=len(outlines) <= 2)
+        draw_source(painter, _SOURCE, scene, state)
+        draw_caption(sheet, _CAPTION, state.step)
+        if scene not in _legends:  # it reads every action
+            _legends[scene] = legend(scene)
+        draw_legend(painter, _LEGEND, _legends[scene])
+        counter = f"{self._track.name} {self._done:,} / {len(self._track.steps):,}"
+        sheet.text(counter, WIDTH - 12, _LEGEND.middle[1], size=12.5, align="right")
+        return sheet
 
 
 def still(scene: Scene, track: Track, done: int, theme: Theme) -> Figure:
-    """The scene after `done` steps of `track`, with its source, caption and legend."""
-    state = state_after(scene, track, done)
-    sheet = Sheet(WIDTH, HEIGHT, theme, scene.is_picture)
-    owners = list(dict.fromkeys(action.owner for action in state.actions)) or [0]
-    grids = [GridPlace(panel, _placed(scene.boxes[panel]), owners) for panel in scene.panels]
-    strips = [StripPlace(strip, _placed(scene.boxes[strip]), state.marks) for strip in scene.strips]
-    places: list[GridPlace | StripPlace] = [*grids, *strips]
-    for place in places:
-        place.draw(sheet, state)
-        for mark in state.marks:
-            if rect := place.rect_of_mark(mark):
-                sheet.outline(rect, mark.outline)
-    _draw_trails(sheet, grids, state)
-    _draw_source(sheet, scene, state)
-    caption = f"{state.step.who} {state.step.caption}" if state.step else "Before the launch."
-    sheet.text(textwrap.fill(caption, 140), 12, 568, size=14, colour=theme.ink, align="left")
-    _draw_legend(sheet, legend(scene))
-    sheet.text(f"{track.name} {done} / {len(track.steps)}", WIDTH - 12, 601, align="right")
-    return sheet.figure
+    return Still(scene, track, done, theme).sheet().figure()
 
 
 def _placed(box: Box) -> Rect:
     x, y, width, height = box
     _, _, full_width, full_height = _FIGURE
     left, top = _FIGURE.x + x * full_width, _FIGURE.y + y * full_height
-    return Rect(left + 3, top + 3, width * full_width - 6, height * full_height - 6)
-
-
-def _draw_trails(sheet: Sheet, grids: Sequence[GridPlace], state: State) -> None:
-    writes = [w for action in state.actions for w in action.writes if w.source != NO_CELL]
-    for write in writes if len(writes) <= _MOST_TRAILS else ():
-        ends = [
-            rect.middle
-            for cell in (write.source, write.cell)
-            for grid in grids
-            if (rect := grid.rect_of(cell))
-        ]
-        if len(ends) == 2 and write.source != write.cell:
-            (x0, y0), (x1, y1) = ends
-            bend = ((x0 + x1) / 2, (y0 + y1) / 2 - min(36, abs(x1 - x0) * 0.22))
-            path = Path([ends[0], bend, ends[1]], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
-            sheet.axes.add_artist(
-                PathPatch(path, fill=False, color=sheet.theme.muted, alpha=0.35, zorder=4)
-            )
-
-
-def _draw_source(sheet: Sheet, scene: Scene, state: State) -> None:
-    file = state.actions[-1].file if state.actions else next(iter(scene.sources))
-    lit = {action.line: action for action in state.actions if action.file == file}
-    lines = scene.sources[file].rstrip().split("\n")
-    room = int((_SOURCE.height - 32) // _LINE_HEIGHT)
-    first = int(np.clip(min(lit, default=1) - room // 2, 0, max(0, len(lines) - room)))
-    sheet.card(_SOURCE, file)
-    for row, line in enumerate(lines[first : first + room]):
-        number, y = first + row + 1, _SOURCE.y + 34 + row * _LINE_HEIGHT
-        if number in lit:
-            first_outline = next((mark.outline for mark in lit[number].marks), Outline.CHANGE)
-            colour = sheet.theme.outlines[min(first_outline, Outline.CHANGE)]
-            corner = (_SOURCE.x, y - _LINE_HEIGHT / 2)
-            band = FancyBboxPatch(corner, _SOURCE.width, _LINE_HEIGHT, "square,pad=0")
-            band.set(color=colour, alpha=0.2, linewidth=0)
-            sheet.axes.add_artist(band)
-        colour = sheet.theme.muted if line.lstrip().startswith("//") else sheet.theme.ink
-        text = f"{number:3} {line[:60]}"
-        sheet.text(text, _SOURCE.x + 2, y, size=10.5, colour=colour, align="left", mono=True)
-
-
-def _draw_legend(sheet: Sheet, entries: Sequence[dict[str, Any]]) -> None:
-    x = 14.0
-    for entry in entries:
-        swatch = Rect(x, 593, 16, 16)
-        if "role" in entry:
-            sheet.cells(swatch, np.array([[np.nan]]), np.array([[Role(entry["role"])]]), (0, 1))
-        else:
-            sheet.outline(swatch, Outline(entry["outline"]))
-        sheet.text(entry["name"], x + 23, 601, align="left")
-        x += 40 + 6.2 * len(entry["name"])
+    return Rect(left, top, width * full_width, height * full_height).grown(-3)
