@@ -1,0 +1,63 @@
+"""The course's words, with CUDA's beside them. Each is explained on the first page to use it."""
+
+from collections.abc import Callable, Iterable
+
+from kernelscope.view.blocks import Block, Heading, Prose
+from lessons.route import page_named
+from lessons.spellings import SPELLINGS
+from lessons.terms import TERMS, Term
+
+TITLE = "Glossary: OpenCL and CUDA"
+AIM = "Kernelscope's kernels are OpenCL. CUDA has the same ideas under other names."
+_FALSE_FRIENDS = (
+    "**Three false friends.** OpenCL's *local memory* is CUDA's *shared memory*; what CUDA calls "
+    "local memory belongs to one thread. `__global` marks a pointer, but `__global__` marks a "
+    "kernel. And OpenCL's global size counts work-items, where CUDA's grid size counts blocks."
+)
+
+
+def first_used_in(name: str) -> list[Term]:
+    return [term for terms in TERMS.values() for term in terms if term.page == name]
+
+
+def terms_for(name: str) -> list[Block]:
+    """The words that this page is the first to use, to stand under its player."""
+    lines = [f"- **{each.name}**{_aside(each)}: {each.meaning}" for each in first_used_in(name)]
+    return [Heading("New words"), Prose("\n".join(lines))] if lines else []
+
+
+def blocks(address: Callable[[str], str | None] = lambda name: None) -> list[Block]:
+    """The whole glossary. `address` gives a page's URL from its name, or None for no link."""
+
+    def link(name: str) -> str:
+        page, url = page_named(name), address(name)
+        label = page.label if page else name.capitalize()
+        return f"[{label}]({url})" if page and url else label
+
+    shown: list[Block] = [Prose(_FALSE_FRIENDS)]
+    for topic, terms in TERMS.items():
+        rows = [
+            (
+                f"**{t.name}**{_aside(t)}",
+                f"{_sentence(t.meaning)} {t.more}",
+                link(t.seen_in or t.page),
+            )
+            for t in terms
+        ]
+        shown += [Heading(topic), _table(("Word", "Meaning", "Watch it in"), rows)]
+    for topic, spellings in SPELLINGS.items():
+        shown += [Heading(topic), _table(("OpenCL C", "CUDA", "What it is"), spellings)]
+    return shown
+
+
+def _aside(term: Term) -> str:
+    return f" (CUDA: {term.cuda})" if term.cuda else ""
+
+
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _table(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Prose:
+    lines = [headings, ("---",) * len(headings), *rows]
+    return Prose("\n".join(f"| {' | '.join(line)} |" for line in lines))

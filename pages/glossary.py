@@ -1,0 +1,15 @@
+"""The glossary."""
+
+import streamlit as st
+
+from kernelscope.ui import frame
+from kernelscope.ui.blocks import show
+from lessons import glossary
+from lessons.catalog import PAGES
+from lessons.route import HOME
+
+frame.open_page("Glossary", PAGES)
+with st.container(gap=None, key="heading"):
+    st.title(glossary.TITLE)
+    st.caption(glossary.AIM)
+show(glossary.blocks(lambda name: "./" if name == HOME else name))
