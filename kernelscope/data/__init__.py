@@ -1,6 +1,7 @@
 """Reads the numbers that a user types, pastes or uploads. Bad input raises InputError."""
 
-from kernelscope.data.files import read_file, read_text
+from kernelscope.data.files import read_file
 from kernelscope.data.own import OwnData
+from kernelscope.data.text import read_text
 
 __all__ = ["OwnData", "read_file", "read_text"]

@@ -8,6 +8,8 @@ import numpy as np
 
 from kernelscope.checks import Array
 
+UNNAMED = "x"
+
 
 class OwnData(Mapping[str, Array]):
     """Named arrays, in the file's order. They are read-only, so equal digests mean equal data."""
