@@ -1,5 +1,9 @@
 """The two errors that callers handle. Each message names the cause and the fix."""
 
+import re
+
+_COMPLAINT = re.compile(r"\b(error|fatal)\b")
+
 
 class InputError(ValueError):
     """An argument, a setting or a kernel construct that cannot be used."""
@@ -15,3 +19,9 @@ class DeviceError(RuntimeError):
 
 class BuildError(DeviceError):
     """The compiler refused the source. The device itself is well."""
+
+    @classmethod
+    def from_log(cls, log: str) -> "BuildError":
+        first = next((line for line in log.splitlines() if _COMPLAINT.search(line)), "")
+        cause = first.strip() or "the compiler gave no reason"
+        return cls(f"The kernel did not build ({cause}); correct the source.", log)

@@ -4,3 +4,4 @@ MAX_ELEMENTS = 1 << 26  # per buffer; keeps byte offsets of 4-byte types inside 
 MAX_EXTENT = 1 << 16  # a window, stride, pad or dilation
 MAX_WORK_ITEMS = 1 << 28  # per launch
 MAX_EVENTS = 2_000_000  # per recording
+MAX_EXPANSION = 2_000_000  # characters that macros and includes produce, at all their levels

@@ -3,13 +3,13 @@
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from kernelscope.device import inside
 from kernelscope.device.info import Device
-from kernelscope.device.launch import Buffer, Job
+from kernelscope.device.launch import Job
 from kernelscope.device.pool import pool_for
 
 FEWEST_REPEATS, MOST_REPEATS = 3, 200
@@ -35,7 +35,7 @@ def median_seconds(work: Callable[[], object]) -> float:
 
 
 def time_job(device: Device, job: Job) -> Timing:
-    return pool_for(device.driver).call(_time_job, device, replace(job, unpack=np.asarray))
+    return pool_for(device.driver).call(_time_job, device, job.sendable())
 
 
 def time_copy(device: Device, nbytes: int) -> float:
@@ -49,13 +49,7 @@ def _time_job(device: Device, job: Job) -> Timing:
     buffers = {name: session.upload(name, array) for name, array in job.buffers.items()}
     session.settle(buffers.values())
     uploading = time.perf_counter() - start
-    launches = [
-        session.bound(
-            launch,
-            [buffers[a.name] if isinstance(a, Buffer) else a for a in launch.args.values()],
-        )
-        for launch in job.launches
-    ]
+    launches = [session.bound(launch, launch.arguments(buffers)) for launch in job.launches]
     seconds = median_seconds(lambda: session.launch_all(launches))
     output, start = job.buffers[job.output], time.perf_counter()
     session.download(buffers[job.output], output.shape, output.dtype)

@@ -11,6 +11,8 @@ from hypothesis import HealthCheck, settings
 from kernelscope.device.discovery import survey
 from kernelscope.device.pool import stop_idle_workers
 
+pytest_plugins = ["tests.oclgrind"]
+
 settings.register_profile(
     "kernelscope",
     derandomize=True,

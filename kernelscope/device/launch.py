@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 
 import numpy as np
@@ -24,6 +24,7 @@ class Program:
     file: str = "kernel.cl"
     defines: Mapping[str, str] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
+    is_foreign: bool = False  # a user wrote it, so it is only ever run recorded
 
     @property
     def files(self) -> dict[str, str]:
@@ -97,6 +98,10 @@ class Launch:
     def group_count(self) -> int:
         return prod(self.group_grid)
 
+    def arguments(self, buffers: Mapping[str, object]) -> list[object]:
+        """`args`, with the device's own buffers in place of their names."""
+        return [buffers[a.name] if isinstance(a, Buffer) else a for a in self.args.values()]
+
 
 @dataclass(frozen=True)
 class Job:
@@ -106,6 +111,10 @@ class Job:
     launches: Sequence[Launch]
     output: str
     unpack: Callable[[Array], Array] = np.asarray  # takes the result out of its buffer
+
+    def sendable(self) -> "Job":
+        """A worker may lack the module that `unpack` comes from."""
+        return replace(self, unpack=np.asarray)
 
 
 def work_size(name: str, value: object) -> Size:

@@ -1,6 +1,5 @@
 """The only module that calls OpenCL. It is imported in workers alone."""
 
-import re
 import warnings
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
@@ -81,7 +80,7 @@ class Session:
             self._context, properties=cl.command_queue_properties.PROFILING_ENABLE
         )
         self.kernel = lru_cache(maxsize=128)(self._kernel)
-        self._program = lru_cache(maxsize=128)(self._build)
+        self.program = lru_cache(maxsize=128)(self._build)
 
     def upload(self, name: str, array: Array) -> cl.Buffer:
         self._check_allocation(name, array.nbytes)
@@ -141,7 +140,7 @@ class Session:
         return tuple(size) if all(size) else None
 
     def _kernel(self, text: str, name: str) -> cl.Kernel:
-        program = self._program(text)
+        program = self.program(text)
         if name not in program.kernel_names.split(";"):
             raise InputError(f"The source has no kernel named {name!r}; check the name.")
         return cl.Kernel(program, name)
@@ -160,7 +159,7 @@ class Session:
         try:
             program.build(_BUILD_OPTIONS)
         except cl.Error as error:
-            raise _build_error(with_original_lines(str(error), text)) from None
+            raise BuildError.from_log(with_original_lines(str(error), text)) from None
         if not _caches_builds_itself(self.device):
             per_device: Any = program.get_info(cl.program_info.BINARIES)
             binaries.save(key, bytes(per_device[0]))
@@ -191,12 +190,6 @@ class Session:
                 f"The kernel needs {needed:,} bytes of local memory, but {self.device.name} has "
                 f"{self.device.local_memory_bytes:,}; use smaller __local arrays."
             )
-
-
-def _build_error(log: str) -> BuildError:
-    first = next((line for line in log.splitlines() if re.search(r"\b(error|fatal)\b", line)), "")
-    cause = first.strip() or "the compiler gave no reason"
-    return BuildError(f"The kernel did not build ({cause}); correct the source.", log)
 
 
 @cache

@@ -19,6 +19,7 @@ from kernelscope.tracing.syntax import (
     pointee,
     pointee_space,
     space_of,
+    target_alignment,
     value_type,
 )
 from kernelscope.tracing.trace import SiteKind, Space
@@ -30,6 +31,7 @@ _LVALUES = (
     CursorKind.DECL_REF_EXPR,
     CursorKind.UNARY_OPERATOR,
 )
+_LOOPS = (CursorKind.FOR_STMT, CursorKind.WHILE_STMT, CursorKind.DO_STMT)
 
 
 class Edit(NamedTuple):
@@ -55,6 +57,7 @@ class Place:
     space: Space
     address: str
     value: ValueType
+    alignment: int
     swizzle: str = ""
     lanes: tuple[int, ...] | None = None  # those that the swizzle names
 
@@ -73,6 +76,9 @@ class BodyRewriter:
             return []
         if kind == CursorKind.CASE_STMT:
             return self.edits(parts[-1])
+        if kind in _LOOPS:
+            start, _ = self._tree.span(parts[0 if kind == CursorKind.DO_STMT else -1])
+            return [Edit(start, start, " KS__TURN "), *self._edits_of(parts)]
         if kind == CursorKind.VAR_DECL:
             return self._declaration(cursor, parts)
         if kind == CursorKind.DECL_STMT:
@@ -81,8 +87,6 @@ class BodyRewriter:
             return self._call(cursor)
         if kind == CursorKind.STRING_LITERAL:
             raise self._tree.refusal(cursor, "a string outside printf", "use an array of numbers")
-        if kind == CursorKind.ASM_STMT:
-            raise self._tree.refusal(cursor, "inline assembly", "write it in OpenCL C")
         if kind in (CursorKind.BINARY_OPERATOR, CursorKind.COMPOUND_ASSIGNMENT_OPERATOR):
             return self._binary(cursor, *parts)
         if kind == CursorKind.UNARY_OPERATOR:
@@ -153,7 +157,8 @@ class BodyRewriter:
         if value.size > WIDEST_VALUE:
             construct = f"a copy of a struct over {WIDEST_VALUE} bytes"
             raise self._tree.refusal(cursor, construct, "copy its fields")
-        return Place(cursor, space, "&" + self._text(cursor, self._address_edits(cursor)), value)
+        address = "&" + self._text(cursor, self._address_edits(cursor))
+        return Place(cursor, space, address, value, self._tree.alignment(cursor))
 
     def _swizzled_place(self, cursor: Cursor, vector: Cursor) -> Place | None:
         swizzle = re.fullmatch(r"(\.|->)(\w+)", self._tree.around(cursor, vector)[1])
@@ -162,7 +167,7 @@ class BodyRewriter:
         if swizzle[1] == ".":
             whole = self._place(vector)
         elif (space := pointee_space(vector.type)) and (value := value_type(pointee(vector.type))):
-            whole = Place(cursor, space, self._text(vector), value)
+            whole = Place(cursor, space, self._text(vector), value, target_alignment(vector.type))
         else:
             whole = None
         if whole is None:
@@ -175,14 +180,18 @@ class BodyRewriter:
     def _moves(self, kind: SiteKind, place: Place, address: str, copy: str) -> str:
         value = place.value
         if place.lanes is None:
-            site = self.emit.site(kind, place.cursor, value.size, value.element)
+            site = self.emit.site(
+                kind, place.cursor, value.size, value.element, "", place.alignment
+            )
             return self.emit.move(site, place.space, address, f"&{copy}")
         # Only the named lanes are touched: a neighbour may own the others.
         lane_bytes = value.size // value.lanes
         moves = []
         for first, length in _runs(place.lanes):
-            site = self.emit.site(kind, place.cursor, length * lane_bytes, value.element)
-            skip = first * lane_bytes
+            size, skip = length * lane_bytes, first * lane_bytes
+            site = self.emit.site(
+                kind, place.cursor, size, value.element, "", place.alignment, skip
+            )
             moves.append(
                 self.emit.move(
                     site, place.space, f"{address} + {skip}", f"(uchar *)&{copy} + {skip}"
@@ -260,7 +269,8 @@ class BodyRewriter:
             return [self._replace(cursor, self._watch(self._tree.unwrapped(children(comma)[0])))]
         if name in self._functions:
             opening, _ = self._tree.brackets_after(self._tree.span(children(cursor)[0])[1])
-            state = Edit(opening, opening + 1, "(ks__, " if args else "(ks__")
+            path = f"ks__path * 1000003u + {opening}"
+            state = Edit(opening, opening + 1, f"(ks__, {path}{', ' if args else ''}")
             return [state, *self._edits_of(args)]
         for pattern, rewrite in BUILTINS.items():
             if match := re.fullmatch(pattern, name):

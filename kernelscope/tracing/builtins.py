@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from kernelscope.tracing.emit import Emitter, block
 from kernelscope.tracing.syntax import Cursor, ValueType, pointee, pointee_space, value_type
-from kernelscope.tracing.trace import ASYNC_COPY, SiteKind, Space
+from kernelscope.tracing.trace import ASYNC_COPY, FENCES, SiteKind, Space
 
-_NEXT_PHASE = "ks__->phase++"
 _AFTER_ATOMIC = {
     "add": "{old} + {0}",
     "sub": "{old} - {0}",
@@ -52,7 +51,7 @@ def _vector_access(call: Call) -> str:
     lanes = int(call.name["lanes"] or 1)
     step = 4 if lanes == 3 and call.name["aligned"] else lanes
     alignment = element.size * (step if call.name["aligned"] else 1)
-    site = call.emit.site(kind, call.cursor, lanes * element.size, element.element)
+    site = call.emit.site(kind, call.cursor, lanes * element.size, element.element, "", alignment)
     copy = call.emit.temporary()
     # Without cl_khr_fp16 a half can be pointed at but not declared.
     storage = "ushort" if element.spelling == "half" else element.spelling
@@ -68,7 +67,8 @@ def _sub_group_block(call: Call) -> str:
     assert space
     lanes, direction = int(call.name["lanes"] or 1), call.name["direction"]
     kind: SiteKind = "load" if direction == "read" else "store"
-    site = call.emit.site(kind, call.cursor, lanes * element.size, element.element)
+    alignment = 4 if (kind, space) == ("load", "global") else 16  # as the extension demands
+    site = call.emit.site(kind, call.cursor, lanes * element.size, element.element, "", alignment)
     value = call.emit.temporary()
     declare = f"{element.spelling}{call.name['lanes']} {value}"
     address = f"({'__' + space} {element.spelling} *){call.args[0]} + get_sub_group_local_id()"
@@ -103,18 +103,27 @@ def _async_copy(call: Call) -> str:
 
 
 def _wait_for_copies(call: Call) -> str:
-    return f"(barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE), (void){_NEXT_PHASE})"
+    return _barrier(call, "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE")
 
 
-def _barrier(call: Call) -> str:
-    return f"({call.unchanged()}, (void){_NEXT_PHASE})"
+def _barrier(call: Call, flags: str = "") -> str:
+    """Logs its fences, and the chain of calls that led to it."""
+    site = call.emit.site("barrier", call.cursor, 1, "uint8")
+    given, fences = call.emit.temporary(), call.emit.temporary()
+    bits = (f"({given} & CLK_{space.upper()}_MEM_FENCE ? {n} : 0)" for space, n in FENCES.items())
+    return block(
+        f"const cl_mem_fence_flags {given} = {flags or call.args[0]};",
+        f"const uchar {fences} = {' | '.join(bits)};",
+        call.emit.log(site, fences, "KS__BARRIER", "ks__path"),
+        f"if (KS__WAITS) barrier({given}); (void)ks__->phase++;",
+    )
 
 
 def _atomic(call: Call) -> str:
     """Runs the real atomic, and logs the value that it left."""
     space, element = call.target(0)
     emit, type_ = call.emit, element.spelling
-    site = emit.site("atomic", call.cursor, element.size, element.element)
+    site = emit.site("atomic", call.cursor, element.size, element.element, "", element.size)
     place, outside, old, new = (emit.temporary() for _ in range(4))
     operands = [emit.temporary() for _ in call.args[1:]]
     real = f"(volatile __{space} {type_} *)(ks__->base__{space}[{place}.buffer] + {place}.offset)"
@@ -124,7 +133,8 @@ def _atomic(call: Call) -> str:
         *(f"{type_} {name} = {arg};" for name, arg in zip(operands, call.args[1:], strict=True)),
         f"const bool {outside} = {place}.offset < 0 ||",
         f"{place}.offset > {place}.size - {element.size};",
-        f"{type_} {old} = {outside} ? 0 : {call.name[0]}({', '.join([real, *operands])});",
+        f"{type_} {old} = {outside} || KS__SCOUTS || {place}.offset % {element.size} ? 0 :",
+        f"{call.name[0]}({', '.join([real, *operands])});",
         f"{type_} {new} = {_AFTER_ATOMIC[call.name['operation']].format(*operands, old=old)};",
         emit.log(site, new, f"{place}.buffer", f"{place}.offset", outside),
         f"{old};",

@@ -26,13 +26,20 @@ class Emitter:
                 self.note_assignment(same_bits, variable)
 
     def site(
-        self, kind: SiteKind, at: Cursor, size: int, element: str | None, name: str = ""
+        self,
+        kind: SiteKind,
+        at: Cursor,
+        size: int,
+        element: str | None,
+        name: str = "",
+        alignment: int = 1,
+        lead: int = 0,
     ) -> int:
         if kind == "watch":
             name = " ".join(self._tree.source(at).split())
         elif kind == "load" and not name:
             name = self._assigned.get(self._tree.span(at), "")
-        self.sites.append(Site(kind, *self._tree.origin(at), size, element, name))
+        self.sites.append(Site(kind, *self._tree.origin(at), size, element, name, alignment, lead))
         return len(self.sites) - 1
 
     def move(

@@ -1,7 +1,7 @@
 """Decodes the records that runtime.cl writes into events, in an order no device affects."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,12 @@ def record_dtype(sites: Sequence[Site]) -> np.dtype[Any]:
     return np.dtype([*RECORD_HEAD, ("raw", "u1", (-(-widest // 8) * 8,))])
 
 
+class Tables(NamedTuple):
+    events: Array
+    watches: Array
+    barriers: Array
+
+
 def decode(
     records: Array,
     sites: Sequence[Site],
@@ -35,8 +41,8 @@ def decode(
     buffer_types: Mapping[str, np.dtype[Any]],
     global_size: Size,
     local_size: Size,
-) -> tuple[Array, Array]:
-    """Events and watches, by work-group, barrier phase, work-item and program order."""
+) -> Tables:
+    """Each by work-group, barrier phase, work-item and program order."""
     group, lane = group_and_lane(records["item"], global_size, local_size)
     order = np.lexsort((records["order"], lane, records["phase"], group))
     records, group, lane = records[order], group[order], lane[order]
@@ -45,7 +51,7 @@ def decode(
         return np.array(values, dtype).take(records["site"])
 
     size = of_site([site.size for site in sites], "i4")
-    kind = of_site([site.kind for site in sites], "U6")
+    kind = of_site([site.kind for site in sites], "U7")
     buffer = np.array([*buffer_names, NO_BUFFER])[records["buffer"]]
     lanes = of_site([site.lanes for site in sites], "i4")
     raw = np.where(np.arange(records["raw"].shape[1]) < size[:, None], records["raw"], 0)
@@ -56,7 +62,7 @@ def decode(
         "phase": records["phase"].astype("i4"),
         "order": records["order"].astype("i8"),
         "site": records["site"].astype("i4"),
-        "iteration": _iterations(records["item"], records["site"]),
+        "iteration": repeats(records["item"].astype("i8") << 32 | records["site"]),
         "line": of_site([site.line for site in sites], "i4"),
         "size": size,
         "lanes": lanes,
@@ -77,8 +83,13 @@ def decode(
         "name": of_site([site.name for site in sites], "U"),
         "value": values[:, : _most_lanes(sites, watches=True)],
     }
-    is_watch = kind == "watch"
-    return _table(shared | only_events, ~is_watch), _table(shared | only_watches, is_watch)
+    only_barriers = {"fences": raw[:, 0], "path": records["offset"]}
+    is_watch, is_barrier = kind == "watch", kind == "barrier"
+    return Tables(
+        _table(shared | only_events, ~(is_watch | is_barrier)),
+        _table(shared | only_watches, is_watch),
+        _table(shared | only_barriers, is_barrier),
+    )
 
 
 def group_and_lane(items: Array, global_size: Size, local_size: Size) -> tuple[Array, Array]:
@@ -91,9 +102,8 @@ def group_and_lane(items: Array, global_size: Size, local_size: Size) -> tuple[A
     )
 
 
-def _iterations(items: Array, sites: Array) -> Array:
-    """How often the same work-item had been at the same site before."""
-    keys = items.astype("i8") << 32 | sites
+def repeats(keys: Array) -> Array:
+    """How often each key has come before."""
     order = np.argsort(keys, kind="stable")
     iterations = np.empty(len(keys), "i4")
     iterations[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])

@@ -33,7 +33,10 @@ class Origins:
 def measure_origins(trace: Trace, source: str = "src") -> Origins:
     """For a launch whose path does not depend on the values that it copies."""
     args = {**trace.launch.args, **{name: Buffer(name) for name in trace.before}}
-    launch, pool = replace(trace.launch, args=args), pool_for(trace.device.driver)
+    launch, pool = (
+        replace(trace.launch, args=args),
+        pool_for(trace.device.driver, foreign_source=trace.program.is_foreign),
+    )
     return pool.call(_measure, trace.device, launch, trace.before, source, trace.groups)
 
 
@@ -44,7 +47,7 @@ def _measure(
 
     def observe(tags: Array) -> dict[tuple[str, str], Array]:
         tagged = {**arrays, source: tags.astype(dtype)}
-        trace = record_launch(inside.session(device), launch, tagged, groups)
+        trace = record_launch(inside.session(device), launch, tagged, groups, examine=False)
         return {
             ("log", "events"): np.ascontiguousarray(trace.events["raw"]).view(dtype),
             ("log", "watches"): np.ascontiguousarray(trace.watches["raw"]).view(dtype),

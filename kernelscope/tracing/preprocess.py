@@ -9,10 +9,17 @@ from typing import Any
 import pcpp
 
 from kernelscope.device.launch import Program
-from kernelscope.errors import InputError
+from kernelscope.errors import BuildError, InputError
+from kernelscope.limits import MAX_EXPANSION
 
 WATCH_CALL = "ks__watch"
 _MOST_NESTED_INCLUDES = 32
+_LITERAL = re.compile(r""""(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'""")
+_KEPT_PRAGMA = re.compile(r"(?m)^ *# *pragma +OPENCL[\w :]*$")
+_HINT = re.compile(r'\b_Pragma *\( *"(OPENCL|(no)?unroll|clang loop)[\w :()]*" *\)')
+# With any of these left, a compiler could be made to open a file.
+_OPENS_FILES = re.compile(r"#|%:|\\|/[*/]|[\"']|\b(_Pragma|_*asm_*|__has_\w+)\b")
+_TRIGRAPH = re.compile(r"\?\?[=/'()!<>-]")
 _PREDEFINED = {
     "__OPENCL_VERSION__": "120",
     "__OPENCL_C_VERSION__": "120",
@@ -54,6 +61,22 @@ class Expanded:
     def origin(self, line: int) -> tuple[str, int]:
         return self.origins[min(max(line, 1), len(self.origins)) - 1]
 
+    def for_compiler(self) -> str:
+        """The same program, with the user's own line numbers and nothing left to include."""
+        lines = [f"#define {WATCH_CALL}(x)"]
+        for (file, number), line in zip(self.origins, self.text.split("\n"), strict=False):
+            name = re.sub(r"[^\w./ +-]", "_", file)
+            lines += [f'#line {number} "{name}"', line]
+        return "\n".join([*lines, ""])
+
+
+def without_literals(text: str) -> str:
+    return _LITERAL.sub(lambda literal: " " * len(literal[0]), text)
+
+
+def _malformed(file: str, line: int, reason: str) -> BuildError:
+    return BuildError.from_log(f"{file}:{line}: error: {reason}")
+
 
 class _Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
     def __init__(self, program: Program) -> None:
@@ -61,27 +84,48 @@ class _Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         self._headers = program.headers
         self.rewrite_paths: list[str] = []
         self.auto_pragma_once_enabled = False
+        self.place = program.file, 1  # of the last directive
+        self._handled = 0
+
+    def expand_macros(self, tokens: list[Any], *args: Any, **options: Any) -> list[Any]:
+        expanded: list[Any] = super().expand_macros(tokens, *args, **options)
+        self._spend(1 + sum(len(token.value) for token in expanded))
+        return expanded
+
+    def _spend(self, characters: int) -> None:
+        self._handled += characters
+        if self._handled > MAX_EXPANSION:
+            raise InputError(
+                f"Macros and includes expand to more than the limit of {MAX_EXPANSION:,} "
+                "characters; use fewer levels of them."
+            )
 
     def include(self, tokens: list[Any], original_line: object) -> Iterator[Any]:
         """Only supplied headers: a kernel never reads this computer's files."""
         if not tokens:
-            raise UnreadableSourceError("an #include names no header")
+            raise _malformed(*self.place, "an #include names no header")
         where = f"{tokens[0].source} line {tokens[0].lineno}"
         if tokens[0].type == self.t_ID:
             tokens = self.expand_macros(tokens)
         name = "".join(token.value for token in tokens).strip().strip('"<>')
         if name not in self._headers:
-            raise InputError(f"{where} includes {name!r}, which is not in `headers`; supply it.")
+            raise InputError(
+                f"{where} includes {name!r}, which is not among the headers; supply it."
+            )
         if self.include_depth > _MOST_NESTED_INCLUDES:
             raise InputError(f"{where} includes {name!r} without end; add an include guard.")
         if name not in self.include_once:
+            self._spend(100 + len(self._headers[name]))
             yield from self.parsegen(self._headers[name], name, name)
 
     def on_error(self, file: str, line: int, message: str) -> None:
-        raise UnreadableSourceError(f"{file} line {line}: {message}")
+        raise _malformed(file, line, message[:1].lower() + message[1:])
 
     def on_directive_handle(self, directive: Any, tokens: list[Any], *_: object) -> bool:
+        self.place = directive.source, directive.lineno
         name = tokens[0].value if tokens else ""
+        if directive.value in ("define", "undef", "ifdef", "ifndef") and not name:
+            raise _malformed(*self.place, "the macro name is missing")
         if directive.value in ("define", "undef") and name == "WATCH":
             raise pcpp.OutputDirective(pcpp.Action.IgnoreAndRemove)
         return True
@@ -103,7 +147,9 @@ def _tokens(program: Program, extensions: Iterable[str]) -> list[Any]:
             preprocessor.define(f"{name} {value}")
         return list(preprocessor.parsegen(program.source, program.file, program.file))
     except (IndexError, AttributeError, AssertionError):  # pcpp's answer to a malformed directive
-        raise UnreadableSourceError("a directive is malformed") from None
+        raise _malformed(*preprocessor.place, "this directive is malformed") from None
+    except RecursionError:
+        raise InputError("Macros are nested too deeply; use fewer levels of them.") from None
 
 
 def expand(program: Program, extensions: Iterable[str]) -> Expanded:
@@ -118,11 +164,34 @@ def expand(program: Program, extensions: Iterable[str]) -> Expanded:
         if not origins or origin != origins[-1]:
             text.write("\n" if origins else "")
             origins.append(origin)
+        elif _opens_comment(previous, token):
+            raise _malformed(*origin, "unterminated /* comment")
         elif _would_fuse(previous, token):
             text.write(" ")
         text.write(token.value)
         previous = token
-    return Expanded(text.getvalue() + "\n", tuple(origins) or ((program.file, 1),))
+    expanded = Expanded(text.getvalue() + "\n", tuple(origins) or ((program.file, 1),))
+    _refuse_file_access(expanded)
+    return expanded
+
+
+def _refuse_file_access(expanded: Expanded) -> None:
+    """Compilers see only this text. A macro could have spelled a directive into it."""
+    for number, line in enumerate(expanded.text.split("\n"), start=1):
+        code = "" if _KEPT_PRAGMA.fullmatch(line) else without_literals(_HINT.sub("", line))
+        if found := _TRIGRAPH.search(line) or _OPENS_FILES.search(code):
+            file, at = expanded.origin(number)
+            if "asm" in found[0]:
+                raise InputError(
+                    f"The recorder cannot follow inline assembly at {file} line {at}; "
+                    "write it in OpenCL C."
+                )
+            raise _malformed(file, at, f"stray {found[0]} in the program")
+
+
+def _opens_comment(left: Any, right: Any) -> bool:
+    """pcpp has removed every comment that ends."""
+    return bool((left.value, right.value[0], right.lexpos) == ("/", "*", left.lexpos + 1))
 
 
 def _would_fuse(left: Any, right: Any) -> bool:

@@ -1,6 +1,5 @@
 """`kernelscope.record`: records any kernel."""
 
-import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -12,10 +11,12 @@ from kernelscope.device import inside
 from kernelscope.device.discovery import DeviceChoice, choose_device
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Launch, Program, Size, check_group_fits, fits, work_size
-from kernelscope.device.pool import pool_for
+from kernelscope.device.pool import DEFAULT_DEADLINE, pool_for
 from kernelscope.errors import InputError
 from kernelscope.tracing.groups import Groups, checked_groups, chosen_groups
-from kernelscope.tracing.recorder import prepare, record_launch
+from kernelscope.tracing.pasted import foreign_program
+from kernelscope.tracing.preparation import prepare
+from kernelscope.tracing.recorder import record_launch
 from kernelscope.tracing.signature import bind
 from kernelscope.tracing.trace import Trace
 
@@ -41,11 +42,21 @@ def record(
     `outputs` names buffers that must be written in full, and `groups` picks the work-groups to
     record. All work-groups run either way.
     """
-    program = Program(
-        _clean_text("source", source),
-        defines={n: _define(n, value) for n, value in _by_name("defines", defines).items()},
-        headers={n: _clean_text(n, text) for n, text in _by_name("headers", headers).items()},
-    )
+    program = foreign_program(source, _by_name("defines", defines), _by_name("headers", headers))
+    return record_program(program, kernel, global_size, local_size, args, outputs, groups, device)
+
+
+def record_program(
+    program: Program,
+    kernel: str,
+    global_size: int | Sequence[int],
+    local_size: int | Sequence[int] | None,
+    args: Mapping[str, Any],
+    outputs: Iterable[str],
+    groups: Groups,
+    device: DeviceChoice,
+    deadline: float = DEFAULT_DEADLINE,
+) -> Trace:
     sizes = work_size("global_size", global_size)
     local = None if local_size is None else work_size("local_size", local_size)
     given = {name: _sendable(name, value) for name, value in _by_name("args", args).items()}
@@ -54,7 +65,8 @@ def record(
     names, groups = _output_names(outputs), checked_groups(groups)
     chosen = choose_device(device)
     pool = pool_for(chosen.driver, foreign_source=True)
-    return pool.call(_record, chosen, program, kernel, sizes, local, given, names, groups)
+    request = program, kernel, sizes, local, given, names, groups
+    return pool.call(_record, chosen, *request, deadline=deadline)
 
 
 def _record(
@@ -134,18 +146,3 @@ def _sendable(name: str, value: object) -> object:
         return np.asarray(value)
     array = numeric_array(name, value)
     return array if array.ndim else array[()]
-
-
-def _clean_text(name: str, text: object) -> str:
-    """Undoes what editors and web pages add to source code."""
-    if not isinstance(text, str):
-        raise InputError(f"{name} must be OpenCL C text, not {type(text).__name__}.")
-    lines = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-    return re.sub(r"[^\S\n\t]", " ", lines)
-
-
-def _define(name: str, value: object) -> str:
-    text = "1" if value is None else str(int(value) if isinstance(value, bool) else value)
-    if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?", name) or re.search(r"[\r\n]", text):
-        raise InputError(f"defines has {name!r}; give each macro a C name and a one-line value.")
-    return text

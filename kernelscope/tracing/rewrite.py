@@ -5,38 +5,32 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from clang.cindex import CursorKind, TypeKind
 
-from kernelscope.device.launch import Program
+from kernelscope.device.launch import Launch
 from kernelscope.errors import InputError
 from kernelscope.limits import MAX_EVENTS
 from kernelscope.tracing.accesses import BodyRewriter, Edit, apply_edits, register
 from kernelscope.tracing.log import MOST_UNRECORDED_FAULTS, record_dtype
-from kernelscope.tracing.preprocess import expand
-from kernelscope.tracing.signature import Parameter, read_parameter
+from kernelscope.tracing.signature import Parameter, dtype_of, read_parameter
 from kernelscope.tracing.syntax import Cursor, Tree, children, pointee, space_of
-from kernelscope.tracing.trace import Site, Space
+from kernelscope.tracing.trace import Memory, Site
 
 _RUNTIME = Path(__file__).with_name("runtime.cl").read_text(encoding="utf-8")
 _EXTRA_PARAMETERS = (
     "__global uint *ks__counts, __global uint *ks__records, __global const long *ks__table, "
-    "__global const uchar *ks__chosen, uint ks__capacity, uint ks__one"
+    "__global const uchar *ks__chosen, uint ks__capacity, uint ks__one, uint ks__barriers, "
+    "uint ks__only_barriers, uint ks__made_up"
 )
 _START = """
   ks__state ks__own = {ks__counts, ks__records, ks__table, ks__one, ks__capacity,
                        KS__LINEAR(get_global_id, get_global_size), 0, 0,
-                       ks__chosen[KS__LINEAR(get_group_id, get_num_groups)]};
+                       ks__chosen[KS__LINEAR(get_group_id, get_num_groups)], 0,
+                       ks__barriers, ks__only_barriers, ks__made_up};
+  const uint ks__path = 0;
   ks__state *const ks__ = &ks__own;
 """
-
-
-@dataclass(frozen=True)
-class Memory:
-    """A buffer that the kernel can reach."""
-
-    name: str
-    space: Space
-    declared_bytes: int | None  # None for a parameter, whose size comes with the launch
 
 
 @dataclass(frozen=True)
@@ -45,13 +39,35 @@ class Rewritten:
     sites: tuple[Site, ...]
     memories: tuple[Memory, ...]
     parameters: tuple[Parameter, ...]
-    origin_line: int
+    origin: tuple[str, int]  # the kernel's file and line
+    is_guarded: bool  # whether it can be told to skip barriers
+
+    @property
+    def without_barriers(self) -> str:
+        return self.text.replace("KS__HAS_BARRIERS 1", "KS__HAS_BARRIERS 0", 1)
+
+    def check_fits(self, launch: Launch) -> None:
+        """An edit may have changed the parameters of a kernel whose launch is given."""
+        names = [parameter.name for parameter in self.parameters]
+        if names != list(launch.args):
+            raise InputError(
+                f"{launch.kernel} is launched with {', '.join(launch.args)}; keep these "
+                "parameters, in this order."
+            )
+        for parameter in self.parameters:
+            if not parameter.takes(launch.args[parameter.name]):
+                raise InputError(
+                    f"{parameter.name} no longer fits the value that {launch.kernel} is launched "
+                    "with; keep its type."
+                )
 
 
-def rewrite(program: Program, kernel_name: str, extensions: frozenset[str]) -> Rewritten:
-    tree = Tree(expand(program, sorted(extensions)))
-    functions = [each for each in tree.declarations if each.kind == CursorKind.FUNCTION_DECL]
-    kernel = _find_kernel(tree, functions, kernel_name)
+def kernels_of(tree: Tree) -> dict[str, Cursor]:
+    return {f.spelling: f for f in _functions(tree) if f.is_definition() and _is_kernel(tree, f)}
+
+
+def rewrite(tree: Tree, kernel_name: str, guard_barriers: bool = False) -> Rewritten:
+    functions, kernel = _functions(tree), _find_kernel(tree, kernel_name)
     helpers = _helpers_of(tree, kernel, functions)
     _refuse_recursion(tree, [kernel], [])
     helper_names = {helper.spelling for helper in helpers}
@@ -60,7 +76,7 @@ def rewrite(program: Program, kernel_name: str, extensions: frozenset[str]) -> R
         _widens_byte_pointer(c) for f in [kernel, *helpers] for c in f.walk_preorder()
     )
     parameters = [read_parameter(tree, each, casts_bytes) for each in kernel.get_arguments()]
-    memories = [Memory(each.name, each.space, None) for each in parameters if each.space]
+    memories = [Memory(p.name, p.space, p.dtype, ()) for p in parameters if p.space]
     variables = {}
     start = _START
     for cursor in _memory_variables(tree, kernel):
@@ -69,7 +85,10 @@ def rewrite(program: Program, kernel_name: str, extensions: frozenset[str]) -> R
         variables[cursor.location.offset] = len(memories)
         if cursor in tree.declarations:
             start += register(space, len(memories), f"&{cursor.spelling}")
-        memories.append(Memory(cursor.spelling, space, cursor.type.get_size()))
+        dtype = dtype_of(cursor.type)
+        cells = np.empty(1, (np.uint8, cursor.type.get_size()) if dtype is None else dtype)
+        shape = cells.shape[1:] or (1,)
+        memories.append(Memory(cursor.spelling, space, cells.dtype, shape, is_declared=True))
 
     bodies = BodyRewriter(tree, helper_names, variables)
     edits: list[Edit] = []
@@ -85,7 +104,10 @@ def rewrite(program: Program, kernel_name: str, extensions: frozenset[str]) -> R
             edits += bodies.edits(_body(function))
 
     sites = tuple(bodies.emit.sites)
+    is_guarded = guard_barriers and any(site.kind == "barrier" for site in sites)
     settings = {
+        "KS__GUARDED": int(is_guarded),
+        "KS__HAS_BARRIERS": 1,
         "KS__BUFFERS": max(len(memories), 1),
         "KS__NARROW_SHIFT": 32 - (len(memories) + 1).bit_length(),
         "KS__RECORD_WORDS": record_dtype(sites).itemsize // 4,
@@ -99,8 +121,13 @@ def rewrite(program: Program, kernel_name: str, extensions: frozenset[str]) -> R
         sites,
         tuple(memories),
         tuple(parameters),
-        tree.origin(kernel)[1],
+        tree.origin(kernel),
+        is_guarded,
     )
+
+
+def _functions(tree: Tree) -> list[Cursor]:
+    return [each for each in tree.declarations if each.kind == CursorKind.FUNCTION_DECL]
 
 
 def _body(function: Cursor) -> Cursor:
@@ -116,8 +143,8 @@ def _is_kernel(tree: Tree, function: Cursor) -> bool:
     return bool(re.search(r"\b(__)?kernel\b", _head(tree, function)))
 
 
-def _find_kernel(tree: Tree, functions: list[Cursor], name: str) -> Cursor:
-    kernels = {f.spelling: f for f in functions if f.is_definition() and _is_kernel(tree, f)}
+def _find_kernel(tree: Tree, name: str) -> Cursor:
+    kernels = kernels_of(tree)
     if name not in kernels:
         fix = f"choose from {', '.join(kernels)}" if kernels else "mark a function __kernel"
         raise InputError(f"The source has no kernel named {name!r}; {fix}.")
@@ -191,7 +218,7 @@ def _helper_edits(tree: Tree, function: Cursor) -> list[Edit]:
     head = re.sub(r"\b(static|extern|_*inline_*)\b", "", _head(tree, function))
     return [
         Edit(tree.span(function)[0], function.location.offset, f"static {head}"),
-        _add_parameters(tree, function, "ks__state *ks__", first=True),
+        _add_parameters(tree, function, "ks__state *ks__, uint ks__path", first=True),
     ]
 
 

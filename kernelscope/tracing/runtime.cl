@@ -9,14 +9,18 @@
 #define KS__ADDRESS(space, k) ((space void *)(size_t)((ks__->one + k) << KS__SHIFT(space)))
 #define KS__HELPER __attribute__((noinline)) static
 
+#define KS__BARRIER (-1 - KS__BUFFERS) // logged in place of a buffer
+
 enum { ks__in__global, ks__in__local, ks__in__constant };
 
 typedef struct {
-  __global uint *counts;      // records so far; faults in unrecorded groups
+  __global uint *counts;      // records so far; faults in unrecorded groups; loops cut short
   __global uint *log;
   __global const long *table; // size and address space of each buffer
   ulong one;                  // 1, but the optimiser cannot know
-  uint capacity, item, order, phase, recorded;
+  uint capacity, item, order, phase, recorded, turns;
+  uint barriers, only_barriers; // how many to wait at; whether to log nothing else
+  uint made_up;
   __global uchar *base__global[KS__BUFFERS];
   __local uchar *base__local[KS__BUFFERS];
   __constant uchar *base__constant[KS__BUFFERS];
@@ -29,6 +33,23 @@ typedef struct {
 
 #define KS__LINEAR(id, size) (id(0) + size(0) * (id(1) + size(1) * id(2)))
 #define KS__GROUP_SIZE (get_local_size(0) * get_local_size(1) * get_local_size(2))
+
+// A guarded kernel waits only at its first so many barriers. Past the next it
+// only scouts: it stores nothing, reads one made-up byte from everywhere, logs
+// only barriers, and cuts its loops short.
+#define KS__SCOUTS (KS__GUARDED && ks__->phase > ks__->barriers)
+#if KS__GUARDED
+static bool ks__gives_up(ks__state *ks__) {
+  if (!KS__SCOUTS || ++ks__->turns <= 4096) return false;
+  ks__->counts[2] = 1;
+  return true;
+}
+#define KS__WAITS (KS__HAS_BARRIERS && ks__->phase < ks__->barriers)
+#define KS__TURN if (ks__gives_up(ks__)) break; else
+#else
+#define KS__WAITS true
+#define KS__TURN
+#endif
 
 static ks__place ks__find(ks__state *ks__, ulong address, int shift, int space) {
   const ulong slot = (address + (1UL << (shift - 1))) >> shift;
@@ -44,6 +65,7 @@ static ks__place ks__find(ks__state *ks__, ulong address, int shift, int space) 
 KS__HELPER void ks__log(ks__state *ks__, uint site, int buffer, long offset, uint stride,
                         uint outside, const uchar *value, uint size) {
   const uint order = ks__->order++;
+  if ((ks__->only_barriers || KS__SCOUTS) && buffer != KS__BARRIER) return;
   if (!ks__->recorded && (!outside || ks__->counts[1] >= KS__MOST_FAULTS)) return;
   if (!ks__->recorded) atomic_inc(ks__->counts + 1);
   if (ks__->counts[0] > KS__MOST_EVENTS) return;
@@ -57,7 +79,7 @@ KS__HELPER void ks__log(ks__state *ks__, uint site, int buffer, long offset, uin
   record[3] = order;
   record[4] = ks__->phase;
   record[5] = site;
-  record[6] = (uint)buffer;
+  record[6] = (uint)max(buffer, -1);
   record[7] = stride | outside << 16;
   for (uint i = 0; i < size; i++) ((__global uchar *)(record + 8))[i] = value[i];
 }
@@ -78,8 +100,8 @@ KS__HELPER void ks__log(ks__state *ks__, uint site, int buffer, long offset, uin
       }                                                                                  \
     ks__log(ks__, site, place.buffer, place.offset, stride, outside, value, size);       \
   }
-#define KS__READ value[done + i] = inside ? base[start + i] : 0
-#define KS__WRITE if (inside) base[start + i] = value[done + i]
+#define KS__READ value[done + i] = KS__SCOUTS ? ks__->made_up : inside ? base[start + i] : 0
+#define KS__WRITE if (inside && !KS__SCOUTS) base[start + i] = value[done + i]
 
 KS__ACCESS(ks__load__global, __global, KS__READ)
 KS__ACCESS(ks__load__local, __local, KS__READ)

@@ -1,5 +1,6 @@
 """A kernel's parameters, read from its source, and callers' values converted to fit them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -21,26 +22,34 @@ class Parameter:
     dtype: np.dtype[Any]  # of the value, or of what the pointer points at
     untyped: bool = False  # a pointer that the kernel casts to other types
     has_spare_lane: bool = False  # a 3-vector, which takes the room of four
+    is_read_only: bool = False
+
+    def takes(self, arg: Argument) -> bool:
+        if isinstance(arg, Buffer | LocalMemory):
+            return self.space in (("global", "constant") if isinstance(arg, Buffer) else ("local",))
+        return self.space is None and arg.nbytes == self.dtype.itemsize
 
 
 def read_parameter(tree: Tree, cursor: Cursor, casts_bytes: bool) -> Parameter:
     declared = cursor.type.get_canonical()
     target, space = pointee(declared), pointee_space(declared)
+    is_read_only = space == "constant" or bool(re.match(r"[^*]*\bconst\b", declared.spelling))
     if target is not None and target.kind == TypeKind.VOID:
-        return Parameter(cursor.spelling, space, np.dtype(np.uint8), untyped=True)
+        return Parameter(cursor.spelling, space, np.dtype(np.uint8), True, False, is_read_only)
     held = declared if target is None else target
-    dtype, value = _dtype(held), value_type(held)
+    dtype, value = dtype_of(held), value_type(held)
     if dtype is None:
         construct = f"parameter {cursor.spelling!r}, of type {cursor.type.spelling}"
         raise tree.refusal(cursor, construct, "use buffers and numbers")
     untyped = casts_bytes and dtype.base.itemsize == 1
-    return Parameter(cursor.spelling, space, dtype, untyped, bool(value and value.lanes == 3))
+    spare_lane = bool(value and value.lanes == 3)
+    return Parameter(cursor.spelling, space, dtype, untyped, spare_lane, is_read_only)
 
 
-def _dtype(declared: Type) -> np.dtype[Any] | None:
+def dtype_of(declared: Type) -> np.dtype[Any] | None:
     type_ = declared.get_canonical()
     if type_.kind == TypeKind.CONSTANTARRAY:
-        element = _dtype(type_.element_type)
+        element = dtype_of(type_.element_type)
         return None if element is None else np.dtype((element, (type_.element_count,)))
     value = value_type(type_)
     if value is None:
@@ -49,7 +58,7 @@ def _dtype(declared: Type) -> np.dtype[Any] | None:
         lanes = type_.get_size() // np.dtype(value.element).itemsize
         return np.dtype((value.element, (lanes,) if lanes > 1 else ()))
     fields = list(type_.get_fields())
-    formats = [_dtype(field.type) for field in fields]
+    formats = [dtype_of(field.type) for field in fields]
     if any(each is None for each in formats):
         return None
     layout: Any = {

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import gcd
 from typing import Any
 
 from clang import cindex
@@ -9,7 +10,7 @@ from clang.cindex import CursorKind, TypeKind
 
 from kernelscope.errors import InputError
 from kernelscope.tracing.prelude import prelude_for
-from kernelscope.tracing.preprocess import Expanded, UnreadableSourceError
+from kernelscope.tracing.preprocess import Expanded, UnreadableSourceError, without_literals
 from kernelscope.tracing.trace import Space
 
 Cursor = Any
@@ -38,7 +39,6 @@ _SCALARS = {
     TypeKind.FLOAT: ("float", "float32"),
     TypeKind.DOUBLE: ("double", "float64"),
 }
-_LITERAL = re.compile(r""""(\\.|[^"\\])*"|'(\\.|[^'\\])*'""")
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,13 @@ def pointee_space(type_: Type) -> Space | None:
     return None if target is None else space_of(target)
 
 
+def target_alignment(pointer: Type) -> int:
+    """Of what it points at. A typedef may lower it, and the canonical type forgets that."""
+    while pointer.kind in (TypeKind.ELABORATED, TypeKind.TYPEDEF):
+        pointer = pointer.get_declaration().underlying_typedef_type
+    return max(1, int((pointer if is_array(pointer) else pointer.get_pointee()).get_align()))
+
+
 def children(cursor: Cursor) -> list[Cursor]:
     return list(cursor.get_children())
 
@@ -99,7 +106,7 @@ class Tree:
         self._expanded = expanded
         # libclang counts bytes; as Latin-1, one character is one byte.
         self.text = expanded.text.encode().decode("latin-1")
-        self._code = _LITERAL.sub(lambda literal: " " * len(literal[0]), self.text)
+        self._code = without_literals(self.text)
         files = [(_MAIN, expanded.text), (_PRELUDE, prelude_for(self._code))]
         self._unit = cindex.Index.create().parse(_MAIN, _CLANG_OPTIONS, files)
         for diagnostic in self._unit.diagnostics:
@@ -150,6 +157,19 @@ class Tree:
                 break
             cursor = inner[0]
         return cursor
+
+    def alignment(self, lvalue: Cursor) -> int:
+        """The bytes that its address must be a multiple of. A packed struct lowers it."""
+        own, parts = max(1, int(lvalue.type.get_align())), children(lvalue)
+        if lvalue.kind in (CursorKind.MEMBER_REF_EXPR, CursorKind.ARRAY_SUBSCRIPT_EXPR):
+            whole = self.unwrapped(parts[0])
+            if lvalue.kind == CursorKind.MEMBER_REF_EXPR:
+                offset = lvalue.referenced.get_field_offsetof() // 8
+                own = gcd(own, max(offset, 0))
+            if is_array(whole.type) or pointee(whole.type) is None:
+                return min(own, self.alignment(whole))
+            return min(own, target_alignment(whole.type))
+        return own
 
     def origin(self, cursor: Cursor) -> tuple[str, int]:
         return self._expanded.origin(cursor.extent.start.line)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from math import prod
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from kernelscope.device.info import Device
 from kernelscope.device.launch import Launch, Program, Size
 
 ASYNC_COPY = "(async copy)"  # the name of both its sites
+FENCES = {"local": 1, "global": 2}  # the bits of a barrier's value
 
 Space = Literal["global", "local", "constant"]
-SiteKind = Literal["load", "store", "atomic", "watch"]
+SiteKind = Literal["load", "store", "atomic", "watch", "barrier"]
 FindingKind = Literal[
     "out_of_bounds", "race", "uninitialized", "barrier_divergence", "misaligned", "unwritten"
 ]
@@ -21,7 +23,7 @@ FindingKind = Literal[
 
 @dataclass(frozen=True)
 class Site:
-    """A place in the source that touches memory or watches a value."""
+    """A place in the source that touches memory, watches a value or waits at a barrier."""
 
     kind: SiteKind
     file: str
@@ -29,6 +31,8 @@ class Site:
     size: int  # bytes per execution
     element: str | None  # NumPy's name for the lane type; None for a struct
     name: str = ""  # the variable that a load fills, or the watched expression
+    alignment: int = 1  # bytes that its pointer must be a multiple of
+    lead: int = 0  # bytes from that pointer to the lanes that a swizzle picks
 
     @cached_property
     def lanes(self) -> int:
@@ -41,6 +45,24 @@ class Finding:
     line: int
     buffer: str
     message: str
+    file: str = ""
+    # The work-item, and its place in program order, of each step that the message names.
+    steps: tuple[tuple[int, int], ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """A buffer that a kernel can reach."""
+
+    name: str
+    space: Space
+    dtype: np.dtype[Any]
+    shape: Size  # empty until the launch, for a parameter
+    is_declared: bool = False  # a variable, not a parameter
+
+    @property
+    def nbytes(self) -> int:
+        return prod(self.shape) * self.dtype.itemsize
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +81,9 @@ class Trace:
     sites: tuple[Site, ...] = field(repr=False)
     launch: Launch = field(repr=False)
     before: dict[str, Array] = field(repr=False)  # `buffers` as they were at the start
+    barriers: Array = field(repr=False)  # a row for each arrival at one
+    memories: dict[str, Memory] = field(repr=False)
+    origin: tuple[str, int] = field(repr=False)  # the kernel's file and line
 
     @property
     def program(self) -> Program:

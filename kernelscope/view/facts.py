@@ -5,9 +5,9 @@ from math import prod
 import numpy as np
 
 from kernelscope.checks import Array
+from kernelscope.tracing.cost import SEGMENT_BYTES
 from kernelscope.tracing.trace import Trace
 from kernelscope.view.scene import Fact
-from kernelscope.view.tracks import SEGMENT_BYTES
 
 
 def launch_facts(*traces: Trace) -> list[Fact]:

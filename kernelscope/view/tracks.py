@@ -5,12 +5,11 @@ from functools import cache
 from itertools import pairwise
 from math import prod
 
+from kernelscope.tracing.cost import SEGMENT_BYTES as SEGMENT_BYTES
 from kernelscope.tracing.trace import Trace, id_text
 from kernelscope.view.moments import Moment
 from kernelscope.view.scene import Step, Track
 from kernelscope.words import count, listing
-
-SEGMENT_BYTES = 64  # a common cache line
 
 
 class Tracks:

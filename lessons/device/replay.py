@@ -4,7 +4,7 @@ import numpy as np
 
 from kernelscope.checks import Array
 from kernelscope.running import Run
-from kernelscope.tracing.findings import byte_offsets
+from kernelscope.tracing.findings.spans import byte_offsets
 from kernelscope.tracing.trace import Trace
 
 

@@ -12,6 +12,7 @@ from kernelscope.checks import Array, converted, within_size_limit
 from kernelscope.device.discovery import choose_device
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Argument, Buffer, Job, Launch, cover, work_size
+from kernelscope.editing import editing
 from kernelscope.errors import DeviceError, InputError
 from kernelscope.running import Run, run_job
 from kernelscope.words import times
@@ -74,7 +75,8 @@ def has_working_blocks(device: Device, element: Element) -> bool:
     inputs = [np.ascontiguousarray(part) for part in np.split(values, [5], axis=1)]
     try:
         job = _job(inputs, element, "none", 0, device, INTEL)
-        return run_job(device, job, values.copy, False, None).ok
+        with editing(None):  # the answer is kept, so it must be our own kernel's
+            return run_job(device, job, values.copy, False, None).ok
     except (DeviceError, InputError):
         return False
 

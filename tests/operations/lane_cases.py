@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernelscope.device.launch import LocalMemory
-from kernelscope.tracing.findings import byte_offsets
+from kernelscope.tracing.findings.spans import byte_offsets
 from ops.lanes import halves
 
 EVERY_HALF = np.arange(2**16, dtype=np.uint16).view(np.float16)

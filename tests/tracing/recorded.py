@@ -1,11 +1,19 @@
 """Ways to question a recording, and an unrecorded run to hold it against."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from kernelscope.device.launch import Job, Launch
 from kernelscope.running import run_job
+from kernelscope.tracing.preprocess import expand
 from kernelscope.tracing.rewrite import rewrite
 from kernelscope.tracing.signature import bind
+from kernelscope.tracing.syntax import Tree
+
+
+def rewritten(program, kernel="k", extensions=()):
+    return rewrite(Tree(expand(program, extensions)), kernel)
 
 
 def line_of(source, text):
@@ -37,10 +45,11 @@ def replayed(trace, buffer, start):
     return np.frombuffer(memory, start.dtype).reshape(start.shape)
 
 
-def run_plain(trace, given, output):
+def run_plain(trace, given, output, device=None):
     """One buffer after the same launch of the kernel as it was written."""
-    parameters = rewrite(trace.program, trace.kernel, trace.device.extensions).parameters
+    parameters = rewritten(trace.program, trace.kernel, trace.device.extensions).parameters
     args, arrays = bind(trace.kernel, parameters, given)
-    launch = Launch(trace.program, trace.kernel, trace.global_size, trace.local_size, args)
+    program = replace(trace.program, is_foreign=False)
+    launch = Launch(program, trace.kernel, trace.global_size, trace.local_size, args)
     job = Job(arrays, [launch], output)
-    return run_job(trace.device, job, lambda: None, trace=False, groups=None).output
+    return run_job(device or trace.device, job, lambda: None, trace=False, groups=None).output

@@ -126,7 +126,7 @@ def test_a_read_outside_names_its_buffer_and_gives_zero(device, distance):
 def test_a_write_outside_harms_no_memory(device, distance):
     trace = shift(device, changed={"to": distance})
     assert summary(trace) == [("out_of_bounds", "dst", line_of(SHIFT, "dst[i + to]"))]
-    assert f"work-item 0 writes 4 bytes at byte {4 * distance:,}" in trace.findings[0].message
+    assert f"work-item 0 writes dst[{distance}]" in trace.findings[0].message
     assert np.array_equal(trace.buffers["dst"], ARGS["dst"])
     assert np.array_equal(trace.buffers["src"], VALUES)
 

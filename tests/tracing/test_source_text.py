@@ -10,7 +10,7 @@ import kernelscope
 from kernelscope import DeviceError, InputError
 from kernelscope.device.launch import Program
 from kernelscope.device.pool import pool_for
-from kernelscope.tracing.rewrite import rewrite
+from tests.tracing.recorded import rewritten
 
 HEADER = """\
 #pragma once
@@ -101,14 +101,14 @@ def test_an_access_in_a_header_names_the_header(trace):
 def test_what_cannot_be_followed_is_refused_with_its_line(before, body, cause):
     source = f"{before}\n__kernel void k(__global float *out) {{\n{body}\n}}"
     with pytest.raises(InputError, match=f"cannot follow {cause}.* line 3; "):
-        rewrite(Program(source), "k", frozenset())
+        rewritten(Program(source))
 
 
 @pytest.mark.parametrize(
     ("source", "message"),
     [
         ("\n__kernel void k(read_only image2d_t picture) {}", "parameter 'picture'.* line 2"),
-        ('\n#include "absent.h"', "line 2 includes 'absent.h', which is not in `headers`"),
+        ('\n#include "absent.h"', "line 2 includes 'absent.h', which is not among the headers"),
         ('#include "loop.h"', "without end; add an include guard"),
         ("void k(void) {}", "mark a function __kernel"),
         (
@@ -127,7 +127,7 @@ def test_what_cannot_be_followed_is_refused_with_its_line(before, body, cause):
 def test_a_program_that_cannot_be_recorded_says_why(source, message):
     program = Program(source, headers={"loop.h": '#include "loop.h"\n'})
     with pytest.raises(InputError, match=message):
-        rewrite(program, "k", frozenset())
+        rewritten(program)
 
 
 BROKEN = """\
@@ -173,12 +173,12 @@ def test_a_build_error_in_a_header_points_at_the_header(best_device):
         ("#if 1\n__kernel void k(__global int *out) {}", "unterminated"),
         ("#define\n", "macro name"),
         ("__kernel void k(__global int *out) { /* open", "unterminated"),
-        ("#define F(a, b) a\n__kernel void k(__global int *out) { F(1); }", "too few arguments"),
+        ("#define F(a, b) a\n__kernel void k(__global int *out) { F(1); }", "requires 2 arguments"),
         ("int f(void);\n__kernel void k(__global int *out) { *out = f(); }", "did not build.*f"),
     ],
     ids=["#error", "open #if", "empty #define", "open comment", "macro arguments", "no body"],
 )
-def test_broken_source_gets_the_compilers_own_reason(best_device, source, message):
+def test_broken_source_gets_its_reason(best_device, source, message):
     with pytest.raises(DeviceError, match=message):
         record_broken(best_device, source)
 

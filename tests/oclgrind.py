@@ -1,4 +1,4 @@
-"""Oclgrind, for the operations' tests."""
+"""Oclgrind: a simulated device that checks bounds and races by itself."""
 
 from pathlib import Path
 
