@@ -3,12 +3,13 @@
 import streamlit as st
 
 from kernelscope.ui import frame, results
-from lessons import primer
-from lessons.catalog import LESSONS, PAGES
+from lessons import primer, route
+from lessons.catalog import PAGES
 from lessons.im2col.lesson import perform
 from lessons.im2col.settings import Settings
 
 frame.open_page("Kernelscope", PAGES)
+st.html(route.STYLE)
 device = frame.pick_device()
 
 with st.container(gap=None, key="heading"):
@@ -28,9 +29,19 @@ else:
         results.verdict(showing.run)
         results.player(showing.scene, "showcase", reserve=200, autoplay=True, with_facts=False)
 
-st.header("New to kernels? Four words first")
-for column, (term, in_cuda, meaning) in zip(st.columns(4, border=True), primer.TERMS, strict=True):
-    column.markdown(f"**{term}**  \n:gray[CUDA: {in_cuda}]  \n{meaning}")
+st.header("Where to start")
+with st.container(horizontal=True, key="readers"):
+    for index, reader in enumerate(route.READERS):
+        with st.container(border=True, gap=None, key=f"reader-{index}"):
+            st.markdown(f"**{reader.title}**  \n{reader.about}")
+            for stop, page in route.with_pages(reader.stops):
+                st.page_link(page.script, label=f"{stop.hook} →")
+
+st.header("New to kernels? The first words")
+st.markdown(primer.BASICS)
+with st.container(horizontal=True, key="words"):
+    for term, in_cuda, meaning in primer.TERMS:
+        st.container(border=True).markdown(f"**{term}** :gray[(CUDA: {in_cuda})]  \n{meaning}")
 if device:
     st.markdown(primer.INTRODUCTION)
     with frame.errors_as_sentences():
@@ -38,8 +49,12 @@ if device:
     results.verdict(run)
     results.player(scene, "primer", tallest=500, autoplay=True)
 
-st.header("Lessons")
-for number, lesson in enumerate(LESSONS, start=1):
-    with st.container(border=True, gap=None):
-        st.page_link(lesson.script, label=f"**{number}. {lesson.label}**  →")
-        st.caption(lesson.summary)
+st.header("The route")
+for index, leg in enumerate(route.COURSE):
+    if stops := route.with_pages(leg.stops):
+        st.markdown(f"**{leg.title}.** {leg.about}")
+        with st.container(horizontal=True, key=f"leg-{index}"):
+            for stop, page in stops:
+                with st.container(border=True, gap=None, key=f"stop-{stop.name}"):
+                    st.page_link(page.script, label=f"**{route.numbered(page)}**")
+                    st.markdown(stop.hook)

@@ -20,10 +20,14 @@ def first_used_in(name: str) -> list[Term]:
     return [term for terms in TERMS.values() for term in terms if term.page == name]
 
 
+def as_list(terms: Iterable[Term]) -> str:
+    return "\n".join(f"- {term.heading}: {term.meaning}" for term in terms)
+
+
 def terms_for(name: str) -> list[Block]:
     """The words that this page is the first to use, to stand under its player."""
-    lines = [f"- **{each.name}**{_aside(each)}: {each.meaning}" for each in first_used_in(name)]
-    return [Heading("New words"), Prose("\n".join(lines))] if lines else []
+    terms = first_used_in(name)
+    return [Heading("New words"), Prose(as_list(terms))] if terms else []
 
 
 def blocks(address: Callable[[str], str | None] = lambda name: None) -> list[Block]:
@@ -36,26 +40,11 @@ def blocks(address: Callable[[str], str | None] = lambda name: None) -> list[Blo
 
     shown: list[Block] = [Prose(_FALSE_FRIENDS)]
     for topic, terms in TERMS.items():
-        rows = [
-            (
-                f"**{t.name}**{_aside(t)}",
-                f"{_sentence(t.meaning)} {t.more}",
-                link(t.seen_in or t.page),
-            )
-            for t in terms
-        ]
+        rows = [(t.heading, f"{t.sentence} {t.more}", link(t.seen_in or t.page)) for t in terms]
         shown += [Heading(topic), _table(("Word", "Meaning", "Watch it in"), rows)]
     for topic, spellings in SPELLINGS.items():
         shown += [Heading(topic), _table(("OpenCL C", "CUDA", "What it is"), spellings)]
     return shown
-
-
-def _aside(term: Term) -> str:
-    return f" (CUDA: {term.cuda})" if term.cuda else ""
-
-
-def _sentence(text: str) -> str:
-    return text[0].upper() + text[1:]
 
 
 def _table(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Prose:

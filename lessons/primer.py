@@ -19,6 +19,8 @@ from kernelscope.view.moments import moments_of
 from kernelscope.view.scene import Board, Field, Panel, Role, Scene
 from kernelscope.view.tracks import Tracks
 from kernelscope.words import span
+from lessons.glossary import as_list, first_used_in
+from lessons.route import HOME
 from ops.elements import Element
 from ops.sources import load_program
 
@@ -29,30 +31,18 @@ INTRODUCTION = (
     f"This kernel copies {VECTORS * LANES} numbers. Use **Step by** to zoom out "
     "from one access to a whole work-group."
 )
-TERMS = (
-    (
-        "Vector lane",
-        "a component of a float4",
-        f"One load fills the {LANES} lanes of a register at once. Fewer, wider accesses cost less.",
-    ),
-    (
-        "Work-item",
-        "thread",
-        "One run of the kernel, with its own id and registers. The id tells it which data to take.",
-    ),
-    (
-        "Sub-group",
-        "warp",
-        f"Work-items that run each line together, in lock-step: {SUB_GROUP_SIZE} here, and 8 to "
-        "64 on a GPU. Each is one SIMD lane.",
-    ),
-    (
-        "Work-group",
-        "block",
-        f"Work-items launched as a team, {GROUP_SIZE} here. Teams come whole, so the last has "
-        f"{-VECTORS % GROUP_SIZE} with nothing to do.",
-    ),
+_HERE = {  # in the order of the tracks
+    "Vector lane": f"Here one load fills {LANES}.",
+    "Work-item": f"Here {VECTORS} have a vector to copy.",
+    "Sub-group": f"Here it is {SUB_GROUP_SIZE}; on a GPU, 8 to 64.",
+    "Work-group": f"Here it is {GROUP_SIZE}. Teams come whole, so the last has "
+    f"{-VECTORS % GROUP_SIZE} with nothing to do.",
+}
+_WORDS = {term.name: term for term in first_used_in(HOME)}
+TERMS = tuple(
+    (name, _WORDS[name].cuda, f"{_WORDS[name].sentence} {here}") for name, here in _HERE.items()
 )
+BASICS = as_list(term for name, term in _WORDS.items() if name not in _HERE)
 
 
 def perform(device: Device) -> tuple[Run, Scene]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kernelscope.view.controls import PageLink
-from lessons.catalog import PAGES
+from lessons.catalog import LESSONS, PAGES
 
 HOME = "home"
+STYLE = Path(__file__).with_name("route.css")
 
 
 @dataclass(frozen=True)
@@ -25,26 +26,34 @@ class Leg:
 
 READERS = (
     Leg(
-        "Learning",
-        "Start with the four words below, then take the lessons in order. Each ends with "
-        "questions: predict, then open the answer.",
+        "For a student",
+        "Read the first words below, then take the lessons in order. Each ends with questions: "
+        "predict, then open the answer.",
         (
-            Stop("im2col", "Begin"),
+            Stop("im2col", "Begin lesson 1"),
             Stop("glossary", "Look up a word"),
-            Stop("exercises", "Practise"),
+            Stop("exercises", "Test yourself"),
         ),
     ),
     Leg(
-        "Teaching",
-        "Every picture has a link and exports to slides. `kernelscope --classroom` serves a class, "
-        "and `docs/teaching.md` has a 50-minute plan.",
-        (Stop("im2col", "Open with"), Stop("gemm", "Build to"), Stop("exercises", "End with")),
+        "For a lecturer",
+        "Every step has a link, and exports to slides. `kernelscope --classroom` serves a class, "
+        "and `docs/teaching.md` plans 50 minutes.",
+        (
+            Stop("convolution", "Open with a picture"),
+            Stop("gemm", "Build up to the multiply"),
+            Stop("exercises", "Set the class to work"),
+        ),
     ),
     Leg(
-        "Engineering",
-        "Find out whether your OpenCL device gives right answers and how fast, then record a "
+        "For an engineer",
+        "Find out whether your OpenCL device gives right answers, and how fast. Then record a "
         "kernel of your own.",
-        (Stop("device", "Is it right?"), Stop("speed", "Is it fast?"), Stop("workbench", "Debug")),
+        (
+            Stop("device", "Check this device"),
+            Stop("speed", "Time it"),
+            Stop("workbench", "Record your kernel"),
+        ),
     ),
 )
 
@@ -65,7 +74,7 @@ COURSE = (
         "How kernels are shaped to fit the hardware.",
         (
             Stop("concat", "Why does a plain copy need three different paths?"),
-            Stop("conv3x3", "How do eight lanes get their neighbours with no more loads?"),
+            Stop("conv3x3", "How do you filter eight pixels at once, straight from the image?"),
             Stop("binarization", "How do you choose without an if?"),
             Stop("speed", "What lies between the textbook kernel and a fast one?"),
         ),
@@ -89,3 +98,7 @@ def page_named(name: str) -> PageLink | None:
 def with_pages(stops: Iterable[Stop]) -> list[tuple[Stop, PageLink]]:
     """Those that the catalog lists."""
     return [(stop, page) for stop in stops if (page := page_named(stop.name))]
+
+
+def numbered(page: PageLink) -> str:
+    return f"{LESSONS.index(page) + 1}. {page.label}" if page in LESSONS else page.label

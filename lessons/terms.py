@@ -12,6 +12,14 @@ class Term:
     cuda: str = ""  # where CUDA has another word
     seen_in: str = ""  # a page that shows it better than `page`
 
+    @property
+    def heading(self) -> str:
+        return f"**{self.name}**" + (f" (CUDA: {self.cuda})" if self.cuda else "")
+
+    @property
+    def sentence(self) -> str:
+        return self.meaning[0].upper() + self.meaning[1:]
+
 
 _WORK = (
     Term("Kernel", "home", "a small function that a device runs many times at once.",
@@ -41,8 +49,8 @@ _WORK = (
 )  # fmt: skip
 
 _MEMORY = (
-    Term("Register", "home", "a work-item's own place for a value, and the fastest there is.",
-         "OpenCL also says *private memory*.", seen_in="gemm"),
+    Term("Register", "home", "a place for a value inside the processor, far faster than memory.",
+         "Each work-item has its own, which OpenCL calls *private memory*.", seen_in="gemm"),
     Term("Access", "home", "a *load*, from memory to a register, or a *store*, the other way."),
     Term("Global memory", "conv3x3", "the device's main memory: large, slow, and open to all "
          "work-items.", "A *buffer* is one array in it."),

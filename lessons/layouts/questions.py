@@ -1,8 +1,8 @@
 """Questions to predict, answered from the run."""
 
+from kernelscope.tracing.cost import SEGMENT_BYTES
 from kernelscope.view.blocks import Question
 from kernelscope.view.lesson import Showing
-from kernelscope.view.tracks import SEGMENT_BYTES
 from kernelscope.words import count, times
 from lessons.asking import question
 from lessons.layouts.experiment import Comparison, Experiment, Reading
@@ -66,24 +66,22 @@ def _down_b(b: Stored) -> Question:
 def _one_more_row(old: Stored, new: Stored) -> Question:
     room = TILE_ROWS * new.rows - old.rows
     return question(
-        f"Give A one more row. The interleaved matrix is now {times(new.shape)}; what is it then?",
+        f"Give A one more row. Interleaved, it is now {times(new.shape)}; what is it then?",
         times((new.rows + (not room), new.columns)),
         f"The last weave has {count(room, 'row')} of zeros, and the new row takes one's place."
         if room
-        else "The last weave is full, so the new row starts another, with three rows of zeros.",
+        else "The last weave is full, so the new row starts another, filled up with zeros.",
     )
 
 
 def _one_more_column(old: Stored, new: Stored) -> Question:
     room = old.lanes * new.rows - old.columns
     return question(
-        f"Give B one more column. The transposed matrix is now {times(new.shape)}; what is it "
-        "then?",
+        f"Give B one more column. Transposed, it is now {times(new.shape)}; what is it then?",
         times((new.rows + (not room), new.columns)),
         f"The last strip has {count(room, 'lane')} of zeros, and the new column takes one's place."
         if room
-        else f"The last strip is full, so the new column starts another, with {old.lanes - 1} lanes "
-        "of zeros.",
+        else "The last strip is full, so the new column starts another, filled up with zeros.",
     )
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from kernelscope.view.blocks import Question
 from kernelscope.view.lesson import Showing
-from kernelscope.words import count, number
+from kernelscope.words import number
 from lessons.asking import question
 from lessons.precision.experiment import Experiment
 from lessons.precision.formats import real_operands
@@ -72,7 +72,7 @@ def _next_sum(e: Experiment, row: int, column: int) -> Question:
 
 def _backwards(e: Experiment) -> Question:
     dtype, cells = e.coded.sum.dtype, e.products[0].size
-    ask = f"Add each sum's {count(len(e.products), 'term')} backwards. Do any of the {cells} sums change?"
+    ask = f"Add the terms of each sum in the opposite order. Do any of the {cells} sums change?"
     orders = e.products, e.products[::-1]
     if dtype.kind == "f":
         # Unlike `sum`, `cumsum` goes in order and rounds at every step.
