@@ -1,5 +1,8 @@
 """Controls that mean the same in every lesson."""
 
+from dataclasses import replace
+
+from kernelscope.data.sources import RANDOM, SOURCES
 from kernelscope.view.controls import Choice, Number, Toggle
 from ops.lanes.halves import LOCAL_BYTES
 
@@ -11,7 +14,7 @@ SUB_GROUP = Choice(
     (2, 4, 8, 16, 32),
     "How many work-items the lock-step view moves together (CUDA: a warp).",
 )
-SEED = Number("seed", "Seed", 0, 9999, applies=lambda s: s.data == "random")
+SEED = Number("seed", "Seed", 0, 9999, applies=lambda s: s.data == RANDOM)
 PITCH_AND_OFFSET = (
     Number("extra_pitch", "Extra pitch", 0, 64, "Unused elements after each row."),
     Number("offset", "Offset", 0, 64, "Unused elements before the first row."),
@@ -24,6 +27,13 @@ RECORDED_GROUPS = (
     Number("first_group", "First group", 0, 999_999, "The first one to record."),
     Number("groups", "Groups", 0, 999_999, "How many to record; 0 is all that fit."),
 )
+
+
+def data_and_seed(*special: str, unseeded: tuple[str, ...] | None = None) -> list[Choice | Number]:
+    """The seed counts for random data, or for all but `unseeded`."""
+    about = "*typed* and *upload* take your own numbers, which then set the shape."
+    seed = SEED if unseeded is None else replace(SEED, applies=lambda s: s.data not in unseeded)
+    return [Choice("data", "Data", (*SOURCES, *special), about), seed]
 
 
 def product_shape(most: int, least_rows: int = 1) -> list[list[Number]]:

@@ -1,40 +1,64 @@
 """Data for a lesson's input, with values short enough to read in a cell."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import prod
 from typing import Any
 
 import numpy as np
 from matplotlib import cbook
-from PIL import Image, ImageOps
+from PIL import Image
 
 from kernelscope.checks import Array
+from kernelscope.data.pictures import planes_of, scaled
+from kernelscope.data.sources import COUNTING, PICTURE
 
-KINDS = ("counting", "random", "picture")
+Shape = tuple[int, ...]
 
 
-def sample(kind: str, shape: tuple[int, int, int, int], dtype: np.dtype[Any], seed: int) -> Array:
-    """A tensor (N, C, H, W) whose values `dtype` holds."""
+def sample(kind: str, shape: Shape, dtype: np.dtype[Any], seed: int) -> Array:
+    """A tensor whose values `dtype` holds; random, unless `kind` is counting or picture."""
     is_float = dtype.kind == "f"
-    largest = 2 ** (np.finfo(dtype).nmant + 1) if is_float else int(np.iinfo(dtype).max)
-    if kind == "counting":  # from 1, so that no value looks like padding
-        values = np.arange(prod(shape)).reshape(shape) % largest + 1
-    elif kind == "random":
-        low, high = (0, 255) if dtype.kind == "u" else (-99, 99)
-        values = np.random.default_rng(seed).integers(low, high, shape, endpoint=True)
-        return (values / 10 if is_float else values).astype(dtype)
-    else:
-        planes = picture(*shape[2:], in_colour=shape[1] > 1)
-        values = planes[np.arange(shape[0] * shape[1]) % len(planes)].reshape(shape)
-        values = values.astype(int) - (128 if largest < 255 else 0)
-    return values.astype(dtype)
+    if kind == COUNTING:  # from 1, so that no value looks like padding
+        largest = 2 ** (np.finfo(dtype).nmant + 1) if is_float else int(np.iinfo(dtype).max)
+        return (counting(shape, largest) + 1).astype(dtype)
+    if kind == PICTURE:
+        return greys_in(dtype, picture(shape))
+    low, high = (0, 255) if dtype.kind == "u" else (-99, 99)
+    values = np.random.default_rng(seed).integers(low, high, shape, endpoint=True)
+    return (values / 10 if is_float else values).astype(dtype)
+
+
+def counting(shape: Shape, cycle: int) -> Array:
+    """From 0 to `cycle` - 1, over and over."""
+    return np.arange(prod(shape)).reshape(shape) % cycle
 
 
 @lru_cache(maxsize=8)
-def picture(height: int, width: int, in_colour: bool) -> Array:
-    """Planes of 0 to 255: the US Navy's portrait of Grace Hopper, which matplotlib ships."""
+def picture(shape: Shape) -> Array:
+    """Values of 0 to 255. The last two axes are a plane; several channels are its colours."""
+    *_, channels, height, width = (1, 1, *shape)
+    return np.resize(scaled(_portrait(), (height, width), channels > 1, (0.5, 0.1)), shape)
+
+
+def greys_in(dtype: np.dtype[Any], greys: Array) -> Array:
+    return np.asarray(greys.astype(int) - (128 if dtype == np.int8 else 0), dtype)
+
+
+def greys_as_digits(greys: Array) -> Array:
+    """From 1 to 8, so that sums can be checked by eye."""
+    return np.asarray(greys // 32 + 1, int)
+
+
+def greys_about_zero(greys: Array) -> Array:
+    return np.asarray(greys / 127.5 - 1)
+
+
+AS_DIGITS = "Black is 1 and white is 8."
+ABOUT_ZERO = "Black is −1 and white is 1."
+
+
+@cache
+def _portrait() -> Array:
+    """The US Navy's portrait of Grace Hopper, which matplotlib ships."""
     with Image.open(str(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))) as photo:
-        fitted = ImageOps.fit(photo, (width, height), centering=(0.5, 0.1))
-    return np.atleast_3d(
-        np.asarray(fitted.convert("RGB" if in_colour else "L"), np.uint8)
-    ).transpose(2, 0, 1)
+        return planes_of(photo.convert("RGB"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kernelscope.data.written import Cell, quoted, value_of
+from kernelscope.errors import InputError
 
 _MARKS = ".,"
 _NAMES = {".": "point", ",": "comma"}
@@ -13,7 +14,7 @@ SPACED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:[\s'\u2019]\d{3})+(?:[.,]\d+
 _DIGITS_AND_MARKS = re.compile(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?")
 
 
-def values_of(cells: Sequence[Cell], notes: list[str]) -> list[int | float]:
+def values_of(cells: Sequence[Cell], has_semicolons: bool, notes: list[str]) -> list[int | float]:
     texts = [
         re.sub(r"[\s'\u2019]", "", cell.text)
         if SPACED_THOUSANDS.fullmatch(cell.text)
@@ -21,6 +22,8 @@ def values_of(cells: Sequence[Cell], notes: list[str]) -> list[int | float]:
         for cell in cells
     ]
     if not any("," in text for text in texts):
+        if has_semicolons:
+            _check_points_are_decimal(cells)
         return list(map(value_of, cells, texts))
     decimal = _decimal_mark(cells, texts)
     grouping, plain, example = _OTHER[decimal], [], ""
@@ -32,6 +35,20 @@ def values_of(cells: Sequence[Cell], notes: list[str]) -> list[int | float]:
     if example:
         notes.append(f"The {_NAMES[grouping]} in {example} was read as grouping thousands.")
     return list(map(value_of, cells, plain))
+
+
+def _check_points_are_decimal(cells: Sequence[Cell]) -> None:
+    """Spreadsheets write semicolons where a point groups thousands."""
+    pointed = [cell for cell in cells if "." in cell.text]
+    if 0 < len(pointed) < len(cells) and all(_GROUPED["."].fullmatch(c.text) for c in pointed):
+        raise _ambiguous(pointed[0], ".")
+
+
+def _ambiguous(cell: Cell, mark: str) -> InputError:
+    return cell.refused(
+        f"whose {_NAMES[mark]} could mark decimals or thousands; write "
+        f"{cell.text.replace(mark, '.')}0 or {cell.text.replace(mark, '')}"
+    )
 
 
 def _decimal_mark(cells: Sequence[Cell], texts: Sequence[str]) -> str:
@@ -48,10 +65,7 @@ def _decimal_mark(cells: Sequence[Cell], texts: Sequence[str]) -> str:
         return next(iter(proofs))
     for cell, text in zip(cells, texts, strict=True):
         if _GROUPED[","].fullmatch(text):
-            raise cell.refused(
-                "whose comma could mark decimals or thousands; write "
-                f"{text.replace(',', '.')} or {text.replace(',', '')}"
-            )
+            raise _ambiguous(cell, ",")
     return "."
 
 

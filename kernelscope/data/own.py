@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from types import MappingProxyType
 
 import numpy as np
 
@@ -20,13 +19,15 @@ class OwnData(Mapping[str, Array]):
         source: str = "",
         is_picture: bool = False,
         notes: Sequence[str] = (),
+        text: str = "",
     ) -> None:
-        self.arrays = MappingProxyType({name: _frozen(each) for name, each in arrays.items()})
+        self.arrays = {name: _frozen(each) for name, each in arrays.items()}
         self.source = source  # a file's name; empty for typed numbers
+        self.text = text  # what was typed
         self.is_picture = is_picture  # then there is one array: planes (C, H, W) of 0 to 255
         self.notes = tuple(notes)  # what the reader left out or decided, in sentences
         outline = [(name, each.shape, each.dtype.str) for name, each in self.arrays.items()]
-        digest = hashlib.sha256(repr((outline, source, is_picture, self.notes)).encode())
+        digest = hashlib.sha256(repr((outline, source, is_picture, self.notes, text)).encode())
         for each in self.arrays.values():
             digest.update(each.data)
         self.digest = digest.hexdigest()
@@ -49,8 +50,8 @@ class OwnData(Mapping[str, Array]):
     def __repr__(self) -> str:
         return f"OwnData({self.digest})"
 
-    def __reduce__(self) -> tuple[type["OwnData"], tuple[object, ...]]:
-        return OwnData, (dict(self.arrays), self.source, self.is_picture, self.notes)
+    def __deepcopy__(self, memo: object) -> "OwnData":
+        return self
 
 
 def _frozen(array: Array) -> Array:

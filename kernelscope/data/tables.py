@@ -33,11 +33,14 @@ def read_table(lines: Sequence[Cell], is_file: bool, notes: list[str]) -> Array:
     if above:
         first = quoted(" ".join(cell.text for cell in above[0]).strip())
         notes.append(f"Left out {count(len(above), 'heading line')}, from {first}.")
-    if _has_row_labels(above[-1][margin:] if above else [], body):
-        notes.append("Left out the first column, which labels the rows.")
+    if _has_an_index(above[-1][margin:] if above else [], body):
+        notes.append("Left out the first column, which numbers the rows.")
         body = [row[1:] for row in body]
+    if len(body) > 1 or above:
+        body = _without_labels(body, notes)
     _check_is_full(body)
-    values = values_of([cell for row in body for cell in row], notes)
+    has_semicolons = is_file and ";" in lines[-1].text
+    values = values_of([cell for row in body for cell in row], has_semicolons, notes)
     return array_of(values, (len(body), len(body[0])))
 
 
@@ -48,6 +51,10 @@ def _is_word(cell: Cell) -> bool:
     )
 
 
+def _is_label(cell: Cell) -> bool:
+    return _is_word(cell) and not is_elision(cell.text)
+
+
 def _empty_at_start(row: Row) -> int:
     return next(index for index, cell in enumerate(row) if cell.text)
 
@@ -55,9 +62,9 @@ def _empty_at_start(row: Row) -> int:
 def _count_headings(rows: Sequence[Row]) -> int:
     """A heading is mostly words. "x 2" above two columns is more likely a slip, and is not one."""
     for index, row in enumerate(rows):
-        filled = [cell for cell in row if cell.text]
-        words = sum(_is_word(cell) and not is_elision(cell.text) for cell in filled)
-        is_title = 2 * words == len(filled) and _is_word(filled[0]) and len(row) != len(rows[-1])
+        filled = [cell for cell in row if cell.text and not _MISSING.fullmatch(cell.text)]
+        words = sum(map(_is_label, filled))
+        is_title = 2 * words == len(filled) and _is_label(row[0]) and len(row) != len(rows[-1])
         if 2 * words <= len(filled) and not is_title:
             return index
     return len(rows)
@@ -82,15 +89,22 @@ def _numbers_the_columns(rows: Sequence[Row], margin: int, is_file: bool, notes:
     return False
 
 
-def _has_row_labels(heading: Row, body: Sequence[Row]) -> bool:
+def _has_an_index(heading: Row, body: Sequence[Row]) -> bool:
     if min(map(len, body)) < 2:
         return False
-    column = [row[0] for row in body]
-    if len(heading) == len(body[0]) and heading[0].text.lower() in _INDEX_NAMES:
-        return True
-    if len(body) > 1 and len(heading) == len(body[0]) - 1 > 1 and _counts_from_zero(column):
-        return True  # a printed DataFrame
-    return (len(body) > 1 or bool(heading)) and all(map(_is_word, column))
+    if len(heading) == len(body[0]):
+        return heading[0].text.lower() in _INDEX_NAMES
+    is_one_short = len(body) > 1 and len(heading) == len(body[0]) - 1 > 1  # a printed DataFrame
+    return is_one_short and _counts_from_zero([row[0] for row in body])
+
+
+def _without_labels(body: Sequence[Row], notes: list[str]) -> list[Row]:
+    columns = enumerate(zip(*body, strict=False))
+    labels = {index for index, column in columns if all(map(_is_label, column))}
+    if not labels or len(labels) == min(map(len, body)):
+        return list(body)
+    notes.append(f"Left out {count(len(labels), 'column')} of words.")
+    return [[cell for index, cell in enumerate(row) if index not in labels] for row in body]
 
 
 def _check_is_full(body: Sequence[Row]) -> None:

@@ -10,8 +10,9 @@ from kernelscope.data.tables import NO_NUMBERS, read_table
 from kernelscope.data.written import Cell
 from kernelscope.errors import InputError
 
-_PLAIN = str.maketrans("−–\u2010\u2011\uff0d“”", '-----""', "\ufeff\u200b\u200e\u200f\u2060\x1a")
-_COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|%|//)")  # but #DIV/0! is a value
+_PLAIN = str.maketrans("−–\u2010\u2011“”", '----""', "\ufeff\u200b\u200e\u200f\u2060\x1a")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+_COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|%|//|```)")  # but #DIV/0! is a value
 _NAME = re.compile(r"\s*([A-Za-z]\w{0,30})\s*=\s*")
 
 
@@ -24,11 +25,11 @@ def read_saved_text(source: str, text: str) -> OwnData:
     check_amount(len(text), MOST_TEXT_BYTES, "characters of text")
     arrays: dict[str, Array] = {}
     notes: list[str] = []
-    for name, lines in _by_name(text.translate(_PLAIN)).items():
+    for name, lines in _by_name(text.translate(_PLAIN | _FULL_WIDTH)).items():
         is_literal = OPENING.match(lines[0].text)
         arrays[name] = read_literal(lines) if is_literal else read_table(lines, bool(source), notes)
     check_amount(sum(each.size for each in arrays.values()), MOST_VALUES, "values")
-    return OwnData(arrays, source, notes=notes)
+    return OwnData(arrays, source, notes=notes, text="" if source else text)
 
 
 def _by_name(text: str) -> dict[str, list[Cell]]:

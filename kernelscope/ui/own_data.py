@@ -1,19 +1,97 @@
-"""The paste box and the uploader."""
+"""The paste box and the uploader. What they hold stays in one user's session."""
 
-from dataclasses import replace
+from collections.abc import Iterable
+from typing import TypeVar
 
+import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kernelscope.data import read_file
+from kernelscope.data import OwnData, read_file, read_text, with_arrays
+from kernelscope.data.files import KINDS_OF_FILE
+from kernelscope.data.sizes import MOST_FILE_BYTES
+from kernelscope.data.sources import NUMBERS, TOO_LONG, TYPED, TakesData, as_parameter
 from kernelscope.errors import InputError
-from kernelscope.view.lesson import Settings
+from kernelscope.ui.text import literal
+
+Settings = TypeVar("Settings")
+
+_UPLOADER, _UPLOADED, _READ = "upload", "what was uploaded", "the text last read"
+_HOW_TO_TYPE = (
+    "A row to a line, or cells pasted from a spreadsheet, or an array as NumPy, Python or MATLAB "
+    "writes it. Press Ctrl+Enter to run."
+)
 
 
 def with_own_data(place: DeltaGenerator, lesson_name: str, settings: Settings) -> Settings:
     """The settings to run."""
-    if getattr(settings, "data", None) != "upload":
+    if not isinstance(settings, TakesData) or settings.data != TYPED:
+        _put_in_url(None)
+    if not isinstance(settings, TakesData) or not settings.is_own:
         return settings
-    file = place.file_uploader("Your file", key=f"upload for {lesson_name}")
+    with place.container(border=True, gap="xsmall"):
+        own = _typed(lesson_name, settings) if settings.data == TYPED else _uploaded(settings)
+        fitted = with_arrays(settings, own)
+        assert fitted.own is not None
+        st.caption(literal(" ".join(fitted.own.notes)))
+        _grey_out(fitted.own.decides)
+    return fitted
+
+
+def _typed(lesson_name: str, settings: TakesData) -> OwnData:
+    # Streamlit forgets a box that is not drawn, so the text is also kept beside it.
+    state, box, kept = st.session_state, f"{NUMBERS}-{lesson_name}", f"typed in {lesson_name}"
+    linked = st.query_params.get(NUMBERS)
+    if box not in state:
+        state[box] = state.get(kept, "" if linked else settings.EXAMPLE)
+        if linked is not None and linked != TOO_LONG:
+            state[box] = linked
+    text = state[kept] = st.text_area("Your numbers", key=box, height=170, help=_HOW_TO_TYPE)
+    st.caption(settings.TAKES)
+    if linked == TOO_LONG and not text:
+        raise InputError("The numbers were too many for a link; paste them into the box again.")
+    _put_in_url(None if text == settings.EXAMPLE else as_parameter(text))
+    if as_parameter(text) == TOO_LONG:
+        st.caption("These are too many for a link, which will ask for them again.")
+    if _READ not in state or state[_READ].text != text:
+        state[_READ] = read_text(text)
+    own: OwnData = state[_READ]
+    return own
+
+
+def _uploaded(settings: TakesData) -> OwnData:
+    """The last file lasts from one lesson to the next, although the uploader forgets it."""
+    file = st.file_uploader(
+        "Your file", key=_UPLOADER, on_change=_read_upload, max_upload_size=MOST_FILE_BYTES >> 20
+    )
+    st.caption(f"{KINDS_OF_FILE}. {settings.TAKES}")
+    uploaded: OwnData | str = st.session_state.get(_UPLOADED) or (
+        "Choose a file under “Your file” in the sidebar. No link holds a file, so if you "
+        "followed one, it must be uploaded again."
+    )
+    if isinstance(uploaded, str):
+        raise InputError(uploaded)
     if file is None:
-        raise InputError("Choose a file to upload.")
-    return replace(settings, **{"own": read_file(file.name, file.getvalue())})
+        st.caption(literal(f"Still using {uploaded.source}."))
+    return uploaded
+
+
+def _read_upload() -> None:
+    file = st.session_state[_UPLOADER]
+    try:
+        st.session_state[_UPLOADED] = file and read_file(file.name, file.getvalue())
+    except InputError as error:
+        st.session_state[_UPLOADED] = str(error)
+
+
+def _put_in_url(text: str | None) -> None:
+    if text is None:
+        st.query_params.pop(NUMBERS, None)
+    elif st.query_params.get(NUMBERS) != text:
+        st.query_params[NUMBERS] = text
+
+
+def _grey_out(keys: Iterable[str]) -> None:
+    """By style, since the controls were drawn before it was known what the data would set."""
+    if selector := ", ".join(f".st-key-{key}" for key in sorted(keys)):
+        rules = "opacity: 0.35; pointer-events: none; interactivity: inert"
+        st.html(f"<style>{selector} {{ {rules} }}</style>")

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernelscope.checks import Array
+from kernelscope.data.sources import COUNTING, PICTURE
 from kernelscope.device.info import Device
 from kernelscope.running import Run
 from kernelscope.tracing.trace import Trace
 from lessons.binarization.settings import COMPARISONS, EDGE_CASES, Settings
 from lessons.recorded_range import recorded_range
-from lessons.samples import picture
+from lessons.samples import counting, greys_about_zero, picture
 from ops.lanes.binarize import run_binarize
 from ops.lanes.halves import F16, LOCAL_BYTES
 from ops.options import Options
@@ -43,15 +44,16 @@ def edge_cases(threshold: np.float16) -> Array:
 
 
 def input_for(s: Settings) -> Array:
-    plane = s.height, s.width
-    if s.data == "picture":
-        planes = picture(*plane, in_colour=s.channels > 1)
-        values = planes[np.arange(s.channels) % len(planes)] / 127.5 - 1
+    shape = s.channels, s.height, s.width
+    if s.data == PICTURE:
+        values = greys_about_zero(picture(shape))
+    elif s.data == COUNTING:
+        values = counting(shape, 9) - 4
     elif s.data == EDGE_CASES:
-        values = np.stack([np.resize(edge_cases(each), plane) for each in thresholds(s)])
+        values = np.stack([np.resize(edge_cases(each), shape[1:]) for each in thresholds(s)])
     else:
-        values = np.random.default_rng(s.seed).integers(-4, 5, (s.channels, *plane)) / 2
-    return np.asarray(values[None], F16.dtype)
+        values = np.random.default_rng(s.seed).integers(-4, 5, shape) / 2
+    return s.operand("x", np.asarray(values, F16.dtype))[None]
 
 
 def carry_out(s: Settings, comparison: str, device: Device) -> Experiment:
@@ -65,7 +67,7 @@ def carry_out(s: Settings, comparison: str, device: Device) -> Experiment:
 
 
 def on_a_large_picture(e: Experiment) -> tuple[Array, Run]:
-    s = replace(e.settings, data="picture", height=LARGE_PICTURE, width=LARGE_PICTURE, channels=1)
+    s = replace(e.settings, data=PICTURE, height=LARGE_PICTURE, width=LARGE_PICTURE, channels=1)
     x = input_for(s)
     options = Options(e.run.device, variant=COMPARISONS[e.comparison], portable=s.portable)
     return x, run_binarize(x, thresholds(s), s.switch_out, LOCAL_BYTES, options)

@@ -38,7 +38,7 @@ class _MaskFlow(StagingFlow):
         super().__init__(e.trace, sides, registers, work_items)
         self._bits, self._wrong = bits, e.run.wrong.ravel()
         self._event_patterns = np.ascontiguousarray(e.trace.events["raw"]).view(np.uint16)
-        self._tail_role = Role.DATA if e.settings.data == "picture" else Role.TAIL
+        self._tail_role = Role.DATA if e.settings.is_picture else Role.TAIL
         self.play(moments)
 
     def load(self, moment: Moment) -> Effect:
@@ -107,9 +107,9 @@ class _MaskFlow(StagingFlow):
 def build_scene(e: Experiment) -> Scene:
     x, trace, board, args = e.x[0], e.trace, Board(), e.trace.launch.args
     moments, scale = staged_moments(trace), value_range(x, np.array([-1, 1]))
-    is_picture = e.settings.data == "picture"
+    is_picture = e.settings.is_picture
     # The halves next to a threshold differ from it in the fourth digit.
-    aspect = {"picture": 1, EDGE_CASES: 1.7}.get(e.settings.data, 1.2)
+    aspect = 1 if is_picture else 1.7 if e.settings.data == EDGE_CASES else 1.2
     look: dict[str, Any] = {
         "scale": scale,
         "rules": (0, LANES),

@@ -1,11 +1,22 @@
 """What the user can set, and the presets."""
 
 from dataclasses import dataclass
+from typing import Self
 
-from kernelscope.view.controls import Choice, Number, Section, Toggle
-from lessons.common_controls import LOCAL_MEMORY, PORTABLE, RECORDED_GROUPS, SEED, SUB_GROUP
+from kernelscope.data import OwnData
+from kernelscope.data.sources import TakesData
+from kernelscope.view.controls import Number, Section, Toggle
+from lessons.common_controls import (
+    LOCAL_MEMORY,
+    PORTABLE,
+    RECORDED_GROUPS,
+    SUB_GROUP,
+    data_and_seed,
+)
+from lessons.fitting import Fitting
+from lessons.samples import ABOUT_ZERO, greys_about_zero
 from ops.lanes.binarize import MIXED_UP
-from ops.lanes.halves import LOCAL_BYTES
+from ops.lanes.halves import F16, LOCAL_BYTES
 
 EDGE_CASES = "edge cases"
 COMPARISONS = {"eight scalars": "scalar", "one vector": "vector", "mixed up": MIXED_UP}
@@ -13,12 +24,15 @@ USUAL_COMPARISON = "eight scalars"
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(TakesData):
+    EXAMPLE = "-2 -1 -0.5 0 0.5 1 nan inf 3 -3"
+    TAKES = (
+        "A table is one plane, and a third axis is channels: C×H×W. `nan` and `inf` are welcome."
+    )
+
     height: int = 2
     width: int = 11
     channels: int = 1
-    data: str = "random"
-    seed: int = 0
     threshold: float = 0.0
     per_channel: bool = False
     threshold_step: float = 0.5
@@ -30,6 +44,12 @@ class Settings:
     first_group: int = 0
     groups: int = 0
     stage: str = ""
+
+    def fitted_to(self, own: OwnData) -> Self:
+        fitting = Fitting(self, own, SECTIONS, ["x"], F16.dtype)
+        fitting.if_picture(("height", "width"), greys_about_zero, ABOUT_ZERO, in_colour=True)
+        fitting.take("x", "channels", "height", "width")
+        return fitting.finished()
 
 
 PRESETS = {
@@ -44,9 +64,9 @@ SECTIONS = (
     Section(
         "Input",
         [
+            data_and_seed(EDGE_CASES),
             [Number("height", "Height", 1, 48), Number("width", "Width", 1, 48)],
-            [Number("channels", "Channels", 1, 4), SEED],
-            [Choice("data", "Data", ("random", EDGE_CASES, "picture"))],
+            [Number("channels", "Channels", 1, 4)],
         ],
         is_open=True,
     ),

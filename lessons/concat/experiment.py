@@ -7,11 +7,13 @@ import numpy as np
 
 import ops
 from kernelscope.checks import Array
+from kernelscope.data.sources import COUNTING, PICTURE
 from kernelscope.device.info import Device
 from kernelscope.running import Run
 from kernelscope.tracing.trace import Trace
 from lessons.concat.paths import BLOCK, Group, groups_of, stored_by_path
-from lessons.concat.settings import LARGEST_INPUT, Settings
+from lessons.concat.settings import INPUT_NAMES, LARGEST_INPUT, Settings, greys_in_a_run, in_rows
+from lessons.samples import counting, picture
 from ops.elements import Element
 from ops.lanes.concat import LANES
 
@@ -38,10 +40,15 @@ class Experiment:
 def inputs_for(s: Settings) -> list[Array]:
     """Two digits at most, to fit the cells."""
     random, dtype, xs = np.random.default_rng(s.seed), Element(s.dtype).dtype, []
-    for size in s.sizes:
-        counting = np.arange(s.batch * size) % 100
-        values = counting if s.data == "counting" else random.integers(-9, 10, counting.size)
-        xs.append(values.reshape(s.batch, size, 1, 1).astype(dtype))
+    for name, size in zip(INPUT_NAMES, s.sizes, strict=False):
+        shape = s.batch, size
+        if s.data == COUNTING:
+            values = counting(shape, 100)
+        elif s.data == PICTURE:
+            values = np.resize(greys_in_a_run(picture(in_rows(size)), size), shape)
+        else:
+            values = random.integers(-9, 10, shape)
+        xs.append(s.operand(name, values.astype(dtype))[..., None, None])
     return xs
 
 

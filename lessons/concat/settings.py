@@ -1,16 +1,29 @@
 """What the user can set, and the presets."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Self
 
+import numpy as np
+
+from kernelscope.checks import Array
+from kernelscope.data import OwnData
+from kernelscope.data.sources import COUNTING, PICTURE, TakesData
 from kernelscope.view.controls import Choice, Number, Section
-from lessons.common_controls import PORTABLE, SEED
-from ops.lanes.concat import ACTIVATIONS
+from lessons.common_controls import PORTABLE, data_and_seed
+from lessons.fitting import Fitting
+from ops.elements import Element
+from ops.lanes.concat import ACTIVATIONS, LANES
 
 LARGEST_INPUT = 1024
+INPUT_NAMES = [f"xs_{index}" for index in range(4)]
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(TakesData):
+    EXAMPLE = "first = [1 2 3 4 5]\nsecond = [" + " ".join(map(str, range(10, 30))) + "]"
+    TAKES = "Up to four arrays, each one run of elements. Of four axes, the first is the batch."
+
     inputs: int = 3
     size_0: int = 5
     size_1: int = 150
@@ -21,12 +34,41 @@ class Settings:
     activation: str = "none"
     slope: float = 0.5
     portable: bool = False
-    data: str = "counting"
-    seed: int = 0
+    data: str = COUNTING
 
     @property
     def sizes(self) -> list[int]:
         return [self.size_0, self.size_1, self.size_2, self.size_3][: self.inputs]
+
+    def fitted_to(self, own: OwnData) -> Self:
+        is_named = any(name in own for name in INPUT_NAMES)
+        given = (
+            [n for n, name in enumerate(INPUT_NAMES, 1) if name in own] if is_named else [len(own)]
+        )
+        inputs = min(max(given), len(INPUT_NAMES)) if max(given) > 1 else self.inputs
+        fitting = Fitting(self, own, SECTIONS, INPUT_NAMES[:inputs], Element(self.dtype).dtype)
+        fitting.if_picture(
+            ["size_0"],
+            partial(greys_in_a_run, size=self.size_0),
+            "Black is 0 and white is 99.",
+            size=in_rows(self.size_0),
+        )
+        for index, name in enumerate(INPUT_NAMES):
+            if (x := fitting.given.get(name)) is not None:
+                fitting.given[name] = x.reshape(len(x), -1) if x.ndim >= 4 else x.ravel()
+                fitting.take(name, "batch", f"size_{index}")
+        if max(given) > 1:
+            fitting.lengths["inputs"] = inputs
+        return fitting.finished()
+
+
+def in_rows(size: int) -> tuple[int, int]:
+    """The shape in which the page draws an input."""
+    return -(-size // LANES), LANES
+
+
+def greys_in_a_run(greys: Array, size: int) -> Array:
+    return np.asarray(greys.ravel()[:size].astype(int) * 100 // 256)
 
 
 PRESETS = {
@@ -48,8 +90,9 @@ def _size(index: int) -> Number:
 
 SECTIONS = (
     Section(
-        "Sizes",
+        "Inputs",
         [
+            data_and_seed(unseeded=(COUNTING, PICTURE)),
             [Number("inputs", "Inputs", 2, 4), Number("batch", "Batch", 1, 3)],
             [_size(0), _size(1)],
             [_size(2), _size(3)],
@@ -72,5 +115,4 @@ SECTIONS = (
         ],
         is_open=True,
     ),
-    Section("Data", [[Choice("data", "Data", ("counting", "random")), SEED]]),
 )

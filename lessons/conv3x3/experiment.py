@@ -1,19 +1,20 @@
 """From settings to a recorded conv3x3, and what it loads beside a scalar kernel."""
 
 from dataclasses import dataclass
-from math import prod
 from typing import Any
 
 import numpy as np
 
 import ops
 from kernelscope.checks import Array
+from kernelscope.data.sources import COUNTING, PICTURE
 from kernelscope.device.info import Device
 from kernelscope.device.launch import LocalMemory
 from kernelscope.running import Run
 from kernelscope.tracing.trace import ASYNC_COPY, Trace
 from lessons.conv3x3.settings import Settings
 from lessons.recorded_range import recorded_range
+from lessons.samples import counting, greys_as_digits, picture
 from ops.lanes.halves import F16
 from ops.unfold.spec import checked_geometry
 
@@ -50,10 +51,14 @@ class Experiment:
 def tensors(s: Settings) -> tuple[Array, Array]:
     """Small whole numbers, so that the sums can be checked by eye."""
     random, shape = np.random.default_rng(s.seed), (s.batch, s.channels, s.height, s.width)
-    counting = np.arange(prod(shape)).reshape(shape) % 99 + 1
-    x = counting if s.data == "counting" else random.integers(1, 10, shape)
+    if s.data == COUNTING:
+        x = counting(shape, 99) + 1
+    elif s.data == PICTURE:
+        x = greys_as_digits(picture(shape))
+    else:
+        x = random.integers(1, 10, shape)
     w = random.choice([-2, -1, 1, 2], (s.filters, s.channels, 3, 3))
-    return x.astype(F16.dtype), w.astype(F16.dtype)
+    return s.operand("x", x.astype(F16.dtype)), s.operand("w", w.astype(F16.dtype))
 
 
 def options_for(s: Settings) -> dict[str, Any]:

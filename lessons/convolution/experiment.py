@@ -15,7 +15,7 @@ from kernelscope.tracing.trace import Trace
 from kernelscope.words import byte_size, times
 from lessons.convolution.filters import FILTERS, read_filter
 from lessons.convolution.settings import ALL, TYPED, Settings
-from lessons.samples import picture
+from lessons.samples import sample
 from ops.elements import Element
 from ops.matrices.chain import TILE_ROWS
 from ops.matrices.steps import blocks
@@ -72,7 +72,7 @@ class Experiment:
 def pose(s: Settings) -> Problem:
     names = list(FILTERS) if s.filter == ALL else [s.filter]
     w = np.stack([read_filter(s.weights if name == TYPED else FILTERS[name]) for name in names])
-    x = picture(s.height, s.width, in_colour=False)[None].astype(ELEMENT.dtype)
+    x = s.operand("x", sample(s.data, (s.height, s.width), ELEMENT.dtype, s.seed))[None, None]
     options = {"stride": s.stride, "padding": s.padding, "dilation": s.dilation}
     spec = checked_spec(x.shape, w.shape[1:], **options, bias=bool(s.bias), element=ELEMENT)
     if (cells := prod(spec.matrix_shape)) > MOST_MATRIX_CELLS:
@@ -90,5 +90,6 @@ def carry_out(problem: Problem, device: Device) -> Experiment:
     # A copy's origins are measured for every cell, whichever work-groups are recorded.
     groups = {index: None if stage == "multiply" else 0 for index, stage in enumerate(STAGES)}
     call: dict[str, Any] = problem.arrays | problem.options
-    run = ops.conv2d(**call, device=device, trace=True, groups=groups)
+    group = problem.settings.group_x, problem.settings.group_y
+    run = ops.conv2d(**call, device=device, local_size=group, trace=True, groups=groups)
     return Experiment(problem, run, dict(zip(STAGES, run.traces, strict=True)))

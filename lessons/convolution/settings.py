@@ -1,15 +1,27 @@
 """What the user can set, and the presets."""
 
 from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
+
+from kernelscope.data import OwnData
+from kernelscope.data.sources import PICTURE, TakesData
 from kernelscope.view.controls import Choice, Number, Section, Text
+from lessons.common_controls import GROUP_X, GROUP_Y, data_and_seed
 from lessons.convolution.filters import FILTERS
+from lessons.fitting import Fitting
 
 ALL, TYPED = "all three", "typed"
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(TakesData):
+    EXAMPLE = (
+        "0 0 0 0 0 0 0\n0 9 9 9 9 9 0\n0 0 0 9 0 0 0\n0 0 0 9 0 0 0\n0 0 0 9 0 0 0\n0 0 0 0 0 0 0"
+    )
+    TAKES = "One plane: a table, or a picture, which becomes grey."
+
     filter: str = "edges"
     weights: str = "-2 -1 0\n-1  1 1\n 0  1 2"
     y: int = 17
@@ -20,6 +32,15 @@ class Settings:
     padding: int = 1
     dilation: int = 1
     bias: float = 0.0
+    data: str = PICTURE
+    group_x: int = 4
+    group_y: int = 4
+
+    def fitted_to(self, own: OwnData) -> Self:
+        fitting = Fitting(self, own, SECTIONS, ["x"], np.float32, needs_finite=True)
+        fitting.if_picture(("height", "width"), np.asarray)
+        fitting.take("x", "height", "width")
+        return fitting.finished()
 
 
 PRESETS = {
@@ -32,6 +53,11 @@ PRESETS = {
 }
 
 SECTIONS = (
+    Section(
+        "Input",
+        [data_and_seed(), [Number("height", "Height", 1, 64), Number("width", "Width", 1, 64)]],
+        is_open=True,
+    ),
     Section(
         "Filter",
         [
@@ -51,11 +77,11 @@ SECTIONS = (
         is_open=True,
     ),
     Section(
-        "Picture and window",
+        "Window and launch",
         [
-            [Number("height", "Height", 1, 64), Number("width", "Width", 1, 64)],
             [Number("stride", "Stride", 1, 4), Number("padding", "Padding", 0, 3)],
             [Number("dilation", "Dilation", 1, 4), Number("bias", "Bias", -255, 255, step=16)],
+            [GROUP_X, GROUP_Y],
         ],
     ),
 )  # fmt: skip

@@ -8,12 +8,14 @@ import numpy as np
 
 import ops
 from kernelscope.checks import Array
+from kernelscope.data.sources import COUNTING, PICTURE
 from kernelscope.device.info import Device
 from kernelscope.running import Run
 from kernelscope.tracing.trace import Trace
-from lessons.gemm.settings import BIAS, LOCAL, Settings
+from lessons.gemm.settings import BIAS, LOCAL, ONES, Settings
 from lessons.recorded_range import recorded_range
-from ops.elements import MOST_FRAC_BITS, Element, element_of
+from lessons.samples import counting, greys_as_digits, picture
+from ops.elements import Element
 from ops.matrices.chain import TILE_ROWS
 from ops.matrices.layers import BIAS_LANES
 from ops.matrices.steps import blocks
@@ -37,37 +39,36 @@ class Experiment:
 
 
 def element_for(s: Settings) -> Element:
-    if s.type == "u8":
-        return Element("uint8")
-    return element_of(s.type, None, s.frac_bits if s.type in MOST_FRAC_BITS else None)
+    return s.element
 
 
 def pose(s: Settings) -> Call:
     element, random = element_for(s), np.random.default_rng(s.seed)
 
-    def matrix(*shape: int) -> Array:
+    def matrix(name: str, shape: tuple[int, ...]) -> Array:
         """Small, so that the sums can be checked by eye."""
-        if s.data == "random":
-            values = random.choice([-3, -2, -1, 1, 2, 3, 4], shape)
+        if s.data in (COUNTING, ONES):
+            small = counting(shape, 9 if s.data == COUNTING else 1) + 1
+        elif s.data == PICTURE and name == "A":
+            small = greys_as_digits(picture(shape)) - 4
         else:
-            values = np.arange(prod(shape)).reshape(shape) % (9 if s.data == "counting" else 1) + 1
-        if element.is_fixed_point:  # quarters, where the type has them
-            values = values << max(0, element.frac_bits - 2)
-        return np.asarray(values + (4 if s.type == "u8" else 0), element.dtype)
+            small = random.choice([-3, -2, -1, 1, 2, 3, 4], shape)
+        return s.operand(name, s.stored(small))
 
+    arrays = {
+        name.lower(): matrix(name, tuple(getattr(s, axis) for axis in axes))
+        for name, axes in s.axes.items()
+    }
     typed: dict[str, Any] = {"dtype": element.name}
     if element.is_fixed_point:
         typed["frac_bits"] = element.frac_bits
     if s.operation == BIAS:
-        return Call("add_bias", {"a": matrix(s.m, s.n), "bias": matrix(s.n)}, typed)
+        return Call("add_bias", arrays, typed)
     if s.operation == LOCAL:
-        return Call("locally_connected", {"a": matrix(s.m, s.k), "w": matrix(s.m, s.k, s.n)}, {})
-    arrays = {"a": matrix(s.m, s.k), "b": matrix(s.k, s.n)}
+        return Call("locally_connected", arrays, {})
     if s.is_u8:
         names = ("a_offset", "b_offset", "c_offset", "multiplier", "shift")
         return Call("gemm_u8", arrays, {name: getattr(s, name) for name in names})
-    if s.beta:
-        arrays["c"] = matrix(s.m, s.n)
     typed |= {"f32": {"variant": s.variant}, "f16": {"accumulate": s.accumulate}}.get(s.type, {})
     return Call("gemm", arrays, {"alpha": s.alpha, "beta": s.beta, **typed})
 

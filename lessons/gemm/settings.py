@@ -1,24 +1,39 @@
 """What the user can set, and the presets."""
 
 from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
+
+from kernelscope.checks import Array
+from kernelscope.data import OwnData
+from kernelscope.data.sources import COUNTING, TakesData
 from kernelscope.view.controls import Choice, Number, Section
 from lessons.common_controls import (
     GROUP_X,
     GROUP_Y,
     PITCH_AND_OFFSET,
     RECORDED_GROUPS,
-    SEED,
     SUB_GROUP,
+    data_and_seed,
     product_shape,
 )
-from ops.elements import MOST_FRAC_BITS
+from lessons.fitting import Fitting
+from lessons.samples import greys_as_digits
+from ops.elements import MOST_FRAC_BITS, Element, element_of
 
 MULTIPLY, BIAS, LOCAL = "multiply", "add bias", "locally connected"
+ONES = "ones"
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(TakesData):
+    EXAMPLE = "A =\n1 2 3\n4 5 6\n\nB =\n1 0 2 1\n0 1 1 3\n2 1 0 1"
+    TAKES = (
+        "`A` (M×K), and if you wish `B` (K×N) and `C`. To add a bias: `A` and `bias`. Locally "
+        "connected: `A` and `W` (M×K×N)."
+    )
+
     operation: str = MULTIPLY
     m: int = 6
     n: int = 8
@@ -34,8 +49,6 @@ class Settings:
     c_offset: int = 40
     multiplier: int = 1
     shift: int = 1
-    data: str = "random"
-    seed: int = 0
     group_x: int = 2
     group_y: int = 2
     sub_group: int = 4
@@ -62,6 +75,37 @@ class Settings:
     def is_reshaped(self) -> bool:
         return self.operation == MULTIPLY and (self.m > 1 or self.is_u8)
 
+    @property
+    def element(self) -> Element:
+        if self.type == "u8":
+            return Element("uint8")
+        return element_of(self.type, None, self.frac_bits if self.type in MOST_FRAC_BITS else None)
+
+    @property
+    def axes(self) -> dict[str, str]:
+        """Of each operand. A letter is the setting that holds a length."""
+        if self.operation == BIAS:
+            return {"A": "mn", "bias": "n"}
+        if self.operation == LOCAL:
+            return {"A": "mk", "W": "mkn"}
+        return {"A": "mk", "B": "kn"} | ({"C": "mn"} if self.scales and self.beta else {})
+
+    def stored(self, small: Array) -> Array:
+        """Small whole numbers as they suit the type: quarters in fixed point, shifted in u8."""
+        element = self.element
+        small = small << max(0, element.frac_bits - 2)
+        return np.asarray(small + (4 if self.type == "u8" else 0), element.dtype)
+
+    def fitted_to(self, own: OwnData) -> Self:
+        fitting = Fitting(self, own, SECTIONS, list(self.axes), self.element.dtype, True)
+        meaning = "It was reduced to eight greys, so that the sums stay small."
+        fitting.if_picture(
+            self.axes["A"], lambda greys: self.stored(greys_as_digits(greys) - 4), meaning
+        )
+        for name, axes in self.axes.items():
+            fitting.take(name, *axes)
+        return fitting.finished()
+
 
 PRESETS = {
     "Midgard": Settings(),
@@ -80,8 +124,12 @@ def _u8(key: str, label: str, low: int, high: int, about: str = "") -> Number:
 
 SECTIONS = (
     Section(
-        "Shape",
-        [[Choice("operation", "Operation", (MULTIPLY, BIAS, LOCAL))], *product_shape(40)],
+        "Input",
+        [
+            data_and_seed(ONES, unseeded=(COUNTING, ONES)),
+            [Choice("operation", "Operation", (MULTIPLY, BIAS, LOCAL))],
+            *product_shape(40),
+        ],
         is_open=True,
     ),
     Section(
@@ -105,7 +153,7 @@ SECTIONS = (
         is_open=True,
     ),
     Section(
-        "Number format and data",
+        "Number format",
         [
             [
                 Choice(
@@ -122,7 +170,6 @@ SECTIONS = (
             ],
             [_u8("multiplier", "Multiplier", 1, 9999), _u8("shift", "Shift", 0, 31)],
             [_u8("c_offset", "Sum offset", -99_999, 99_999, "Added to each sum before scaling.")],
-            [Choice("data", "Data", ("random", "counting", "ones")), SEED],
         ],
     ),
     Section(

@@ -74,7 +74,8 @@ def pose(settings: Settings) -> Problem:
             "use a smaller input or window, or a larger stride."
         )
     plan = plan_im2col(spec, variant, snug.pitch + s.extra_pitch, s.offset)
-    return Problem(s, plan, sample(s.data, spec.input_shape, element.dtype, s.seed))
+    x = s.operand("x", sample(s.data, spec.input_shape, element.dtype, s.seed))
+    return Problem(s, plan, x)
 
 
 def carry_out(problem: Problem, device: Device) -> Experiment:

@@ -20,4 +20,4 @@ def copies_and_memory(experiment: Experiment, theme: Theme) -> Figure:
 def numpy_alone(settings: Settings, theme: Theme) -> Figure:
     problem = pose(settings)
     matrices = {"Input": problem.x, "NumPy's matrix": problem.reference()}
-    return side_by_side(matrices, theme, picture=settings.data == "picture")
+    return side_by_side(matrices, theme, picture=settings.is_picture)

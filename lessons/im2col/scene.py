@@ -67,7 +67,7 @@ def build_scene(experiment: Experiment) -> Scene:
         facts=[*launch_facts(trace), Fact("the input's memory", output.size / problem.x.size, "×")],
         legend={Role.POISON: "border (junk)", Role.CONSTANT: "bias"},
         opening=_most_telling(moments, flow.actions) + 1,
-        is_picture=problem.settings.data == "picture",
+        is_picture=problem.settings.is_picture,
     )
 
 

@@ -1,25 +1,33 @@
 """What the user can set, and the presets."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Self
 
+from kernelscope.data import OwnData
+from kernelscope.data.sources import COUNTING, TakesData
 from kernelscope.view.controls import Choice, Number, Section, Toggle
 from lessons.common_controls import (
     GROUP_X,
     GROUP_Y,
     PITCH_AND_OFFSET,
     RECORDED_GROUPS,
-    SEED,
     SUB_GROUP,
+    data_and_seed,
 )
-from lessons.samples import KINDS
-from ops.elements import MOST_FRAC_BITS, TYPE_NAMES
+from lessons.fitting import Fitting
+from lessons.samples import greys_in
+from ops.elements import MOST_FRAC_BITS, TYPE_NAMES, Element
 from ops.unfold.variants import VARIANTS
 
 AUTOMATIC = "automatic"
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(TakesData):
+    EXAMPLE = "3 1 4 1 5\n9 2 6 5 3\n5 8 9 7 9"
+    TAKES = "A table is one plane. More axes are channels, then the batch: N×C×H×W."
+
     height: int = 4
     width: int = 4
     channels: int = 1
@@ -38,8 +46,7 @@ class Settings:
     zero_point: int = 128
     frac_bits: int = 4
     bias: bool = False
-    data: str = "counting"
-    seed: int = 0
+    data: str = COUNTING
     variant: str = AUTOMATIC
     group_x: int = 4
     group_y: int = 2
@@ -49,6 +56,13 @@ class Settings:
     groups: int = 0
     extra_pitch: int = 0
     offset: int = 0
+
+    def fitted_to(self, own: OwnData) -> Self:
+        dtype = Element(self.dtype).dtype
+        fitting = Fitting(self, own, SECTIONS, ["x"], dtype)
+        fitting.if_picture(("height", "width"), partial(greys_in, dtype), in_colour=True)
+        fitting.take("x", "batch", "channels", "height", "width")
+        return fitting.finished()
 
 
 def _unpadded(**changes: object) -> Settings:
@@ -78,6 +92,7 @@ SECTIONS = (
     Section(
         "Input",
         [
+            data_and_seed(),
             [Number("height", "Height", 1, 256), Number("width", "Width", 1, 256)],
             [Number("channels", "Channels", 1, 64), Number("batch", "Batch", 1, 8)],
         ],
@@ -100,9 +115,9 @@ SECTIONS = (
         ],
     ),
     Section(
-        "Type and data",
+        "Type and bias",
         [
-            [Choice("dtype", "Type", TYPE_NAMES), Choice("data", "Data", KINDS)],
+            [Choice("dtype", "Type", TYPE_NAMES)],
             [
                 Number(
                     "zero_point", "Zero point", 0, 255, "The byte that stands for 0 in qasymm8.",
@@ -113,7 +128,6 @@ SECTIONS = (
                     applies=lambda s: s.dtype in MOST_FRAC_BITS,
                 ),
             ],
-            [SEED],
             [Toggle("bias", "Bias column", "A column of ones, so that the product adds a bias.")],
         ],
     ),

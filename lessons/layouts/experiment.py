@@ -58,9 +58,8 @@ def element_for(s: Settings) -> Element:
 
 def operands(s: Settings) -> tuple[Array, Array]:
     dtype = element_for(s).dtype
-    a = sample(s.data, (1, 1, s.m, s.k), dtype, s.seed)
-    b = sample(s.data, (1, 1, s.k, s.n), dtype, s.seed + 1)
-    return a[0, 0], b[0, 0]
+    a = s.operand("A", sample(s.data, (s.m, s.k), dtype, s.seed))
+    return a, s.operand("B", sample(s.data, (s.k, s.n), dtype, s.seed + 1))
 
 
 def reshape(s: Settings, of_a: bool, device: Device) -> Run:

@@ -1,29 +1,38 @@
 """What the user can set, and the presets."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Self
 
+from kernelscope.data import OwnData
+from kernelscope.data.sources import COUNTING, PICTURE, TakesData
 from kernelscope.view.controls import Choice, Number, Section
 from lessons.common_controls import (
     GROUP_X,
     GROUP_Y,
     PITCH_AND_OFFSET,
-    SEED,
     SUB_GROUP,
+    data_and_seed,
     product_shape,
 )
+from lessons.fitting import Fitting
+from lessons.samples import greys_in
+from ops.elements import Element
 
 INTERLEAVE, TRANSPOSE, WHY = STAGES = ("interleave A", "transpose B", "why bother?")
 TYPES = {32: "f32", 16: "f16", 8: "qasymm8"}
 
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(TakesData):
+    EXAMPLE = "A =\n1 2 3\n4 5 6\n7 8 9\n\nB =\n1 2 3 4 5\n6 7 8 9 10\n11 12 13 14 15"
+    TAKES = "The matrices `A` (M×K) and `B` (K×N), or just one."
+
     m: int = 6
     n: int = 10
     k: int = 7
     bits: int = 32
-    data: str = "counting"
-    seed: int = 0
+    data: str = COUNTING
     tile: int = 0
     group_x: int = 2
     group_y: int = 2
@@ -31,6 +40,14 @@ class Settings:
     extra_pitch: int = 0
     offset: int = 0
     stage: str = ""
+
+    def fitted_to(self, own: OwnData) -> Self:
+        dtype = Element(TYPES[self.bits]).dtype
+        fitting = Fitting(self, own, SECTIONS, ["A", "B"], dtype)
+        fitting.if_picture(("m", "k"), partial(greys_in, dtype))
+        fitting.take("A", "m", "k")
+        fitting.take("B", "k", "n")
+        return fitting.finished()
 
 
 PRESETS = {
@@ -43,14 +60,14 @@ PRESETS = {
 
 SECTIONS = (
     Section(
-        "Shape and element",
+        "Input",
         [
+            data_and_seed(unseeded=(COUNTING, PICTURE)),
             *product_shape(40, least_rows=2),
             [Choice("bits", "Bits in an element", tuple(TYPES), "A vector is always 16 bytes.")],
         ],
         is_open=True,
     ),
-    Section("Data", [[Choice("data", "Data", ("counting", "random")), SEED]]),
     Section(
         "Launch and memory",
         [

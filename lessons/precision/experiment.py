@@ -76,7 +76,7 @@ class Experiment:
         """[work-item, turn, lane]. The product is one tile high, so work-items lie side by side."""
         rows = table[wanted]
         lanes = rows["lanes"][0]
-        return np.asarray(rows["value"][:, :lanes].reshape(len(self.trace.groups), -1, lanes))
+        return np.asarray(rows["value"][:, :lanes].reshape(len(np.unique(rows["item"])), -1, lanes))
 
     def _tiles(self, wanted: Array) -> Array:
         wide = np.hstack(list(self._recorded(self.trace.watches, wanted)))
@@ -85,7 +85,7 @@ class Experiment:
 
 def carry_out(s: Settings, name: str, device: Device) -> Experiment:
     coded = code(name, s)
-    run = coded.run(device, trace=True, groups={MULTIPLY_LAUNCH: None})
+    run = coded.run(device, (s.group_x, s.group_y), trace=True, groups={MULTIPLY_LAUNCH: None})
     (trace,) = run.traces
     return Experiment(s, name, coded, run, trace)
 

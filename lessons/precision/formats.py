@@ -8,12 +8,24 @@ import numpy as np
 
 import ops
 from kernelscope.checks import Array
+from kernelscope.data.sources import COUNTING, PICTURE
 from kernelscope.device.info import Device
 from kernelscope.running import Run
-from lessons.precision.settings import COLUMNS, F16_IN_F32, MOST_TERMS, ROWS, Settings
+from lessons.precision.settings import (
+    COLUMNS,
+    F16_IN_F32,
+    MOST_TERMS,
+    ONES,
+    POSITIVE,
+    ROWS,
+    Settings,
+)
+from lessons.samples import counting, greys_about_zero, picture
 from ops.elements import Element
 
 _MULTIPLIER_BITS = 30
+_PICTURE_SIDE = math.isqrt(ROWS * MOST_TERMS)  # so that its pixels fill A
+_FINEST_STEP = 1e-100  # for a matrix of zeros
 _FLOAT_FIELDS = {2: (5, 10), 4: (8, 23)}  # exponent and fraction, by bytes
 
 
@@ -73,20 +85,28 @@ class Coded:
     arrays: dict[str, Array]
     options: dict[str, Any]
 
-    def run(self, device: Device, **keywords: Any) -> Run:
+    def run(self, device: Device, group: tuple[int, int] = (1, 1), **keywords: Any) -> Run:
         run: Run = getattr(ops, self.function)(
-            **self.arrays, **self.options, device=device, local_size=1, **keywords
+            **self.arrays, **self.options, device=device, local_size=group, **keywords
         )
         return run
 
 
 def real_operands(s: Settings) -> tuple[Array, Array]:
-    """A longer sum has the same first terms."""
-    if s.data == "ones":
-        return np.ones((ROWS, s.k)), np.ones((s.k, COLUMNS))
-    low = 0 if s.data == "positive" else -s.largest
-    terms = np.random.default_rng(s.seed).uniform(low, s.largest, (MOST_TERMS, ROWS + COLUMNS))
-    return terms[: s.k, :ROWS].T, terms[: s.k, ROWS:]
+    """A longer sum has the same first terms. The user's own are repeated to reach it."""
+    shape = (MOST_TERMS, ROWS + COLUMNS)
+    if s.data == ONES:
+        terms = np.ones(shape)
+    elif s.data == COUNTING:
+        terms = (counting(shape, 25) + 1) / 25 * s.largest
+    else:
+        low = 0 if s.data == POSITIVE else -s.largest
+        terms = np.random.default_rng(s.seed).uniform(low, s.largest, shape)
+    a, b = terms[:, :ROWS].T, terms[:, ROWS:]
+    if s.data == PICTURE:
+        a = greys_about_zero(picture((_PICTURE_SIDE,) * 2)).reshape(ROWS, -1) * s.largest
+    a, b, turns = s.operand("A", a), s.operand("B", b), np.arange(s.k)
+    return a.take(turns, axis=1, mode="wrap"), b.take(turns, axis=0, mode="wrap")
 
 
 def code(name: str, s: Settings) -> Coded:
@@ -109,8 +129,9 @@ def code(name: str, s: Settings) -> Coded:
 
 def _in_bytes(a: Array, b: Array) -> Coded:
     """Each matrix's range is spread over 0 to 255, as a network's calibration does."""
-    left, right, out = map(_spanning, (a, b, a @ b))
+    left, right = _spanning(a), _spanning(b)
     total = Coding(np.dtype(np.int32), left.step * right.step)
+    out = _spanning(a @ b, finest=total.step)  # terms may cancel, and leave no range at all
     scale = total.step / out.step
     shift = _MULTIPLIER_BITS - math.ceil(math.log2(scale))
     options = {
@@ -124,7 +145,7 @@ def _in_bytes(a: Array, b: Array) -> Coded:
     return Coded(left, right, total, out, "gemm_u8", arrays, options)
 
 
-def _spanning(values: Array) -> Coding:
+def _spanning(values: Array, finest: float = _FINEST_STEP) -> Coding:
     low, high = min(0.0, float(values.min())), max(0.0, float(values.max()))
-    step = (high - low) / 255
+    step = max((high - low) / 255, finest)
     return Coding(np.dtype(np.uint8), step, round(-low / step))

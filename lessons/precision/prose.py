@@ -25,7 +25,8 @@ TRY_THIS = """\
 BY_LENGTH = (
     "Each point is a run on your device. Roundings partly cancel, so error grows slowly with K. A "
     "line that leaps has met saturation, or a sum too large to notice its terms. A missing point "
-    "had no error, or an infinite one."
+    "had no error, or an infinite one. Terms of your own are repeated to reach each K, and their "
+    "roundings then add up."
 )
 _HOW = {
     "f32": "**24 significant bits.** Every product and addition is rounded, by at most one part in "

@@ -76,6 +76,8 @@ def test_too_much_to_follow_is_refused():
         "[[1, -0.5], [2, 3]]",
         "[1 −1/2; 4 / 2 +3e0]",
         "1,-0.5\n2,3",
+        "1 -0,5\n2 3",
+        "1,-.5;2,3",
         "\ufeff1\u00a0-0.5\n2\u00a03",
     ],
 )
@@ -87,13 +89,14 @@ def test_a_filter_is_read_as_people_write_it(text):
     ("text", "cause"),
     [
         (" \n", "empty"),
-        ("1 2\n3", "row 2 has 1 weight but its first has 2"),
+        ("1 2\n3", "Line 2 has a row of 1 value, but the first row has 2"),
         ("1 two", "'two'"),
         ("1/0", "'1/0'"),
-        ("nan", "'nan'"),
+        ("nan", "has NaN"),
         ("1e999", "'1e999'"),
         ("1e39", "float32 holds only"),
-        ("0,5 0,25", "decimal point"),
+        ("1,234", "mark decimals"),
+        ("[[[1]], [[2]]]", "2×1×1"),
         ("1 " * 8, "1×8"),
     ],
 )

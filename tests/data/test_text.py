@@ -35,6 +35,8 @@ TABLES = {
     "trailing semicolons": "1, -2.5, 3;\n40, 0.125, -6;",
     "an empty margin": ",1,-2.5,3\n,40,0.125,-6",
     "row labels": "top,1,-2.5,3\nbottom,40,0.125,-6",
+    "remarks": "a,b,c,note\n-,mm,-,\n1,-2.5,3,seen\n40,0.125,-6,new",
+    "a code fence": "```\n\uff11,-2.5,3\n40,0.125,-6\n```",
     "Unicode": "1\u00a0−2.5\u202f3\n40\u00a00.125\u00a0–6",
     "exponents and fractions": "1e0 -5/2 +3\n4E1 1 / 8 -6.",
     "one line": "1 -2.5 3; 40 0.125 -6",
@@ -121,6 +123,12 @@ def test_marks_are_read_by_what_the_whole_table_proves(text, values):
     assert only(read_text(text)).tolist() == values
 
 
+def test_a_point_among_semicolons_could_group_thousands():
+    with pytest.raises(InputError, match=r"Line 2 has '1\.900', whose point could"):
+        read_file("t.csv", b"1;2\n3;1.900")
+    assert only(read_file("t.csv", b"1.125;2.000")).tolist() == [[1.125, 2]]
+
+
 def test_nan_and_minus_zero_survive():
     x = only(read_text("NaN nan\n-0 0"))
     assert np.isnan(x[0]).all()
@@ -146,7 +154,7 @@ def test_several_arrays_have_names():
         ("1,234", "Line 1 has '1,234', whose comma could"),
         ("1,234,567", "whose comma could"),
         ("2,5\n1,05", "Line 2 has '1,05', whose comma could"),
-        ("7;8\n1,234;5", "Line 2 has '1,234'.*write 1.234 or 1234"),
+        ("7;8\n1,234;5", "Line 2 has '1,234'.*write 1.2340 or 1234"),
         ("1,5;2,5", "one row with decimal commas or several rows"),
         ("0,5;1\n0.5;1", "Line 2 has '0.5', but line 1 has '0,5'"),
         ("[0,5 1,5]", "could be a decimal point"),
