@@ -6,20 +6,24 @@ from functools import partial
 import streamlit as st
 
 from kernelscope.ui.lesson_page import lesson_page
+from kernelscope.ui.link import kept_in_url
 from kernelscope.view.blocks import Block
+from kernelscope.view.controls import Number
 from kernelscope.view.lesson import Showing
 from lessons.catalog import PAGES
 from lessons.conv3x3.experiment import Experiment
 from lessons.conv3x3.explorer import USUAL_OFFSET
 from lessons.conv3x3.lesson import LESSON
 from lessons.conv3x3.story import story, window_at
+from lessons.exporting.material import material_of
+
+OFFSET = Number("byte_offset", "Byte offset", 0, 16)
 
 
 def with_slider(showing: Showing[Experiment]) -> list[Block]:
-    offset = st.slider(
-        "Byte offset", 0, 16, USUAL_OFFSET, key="byte_offset", bind="query-params", width=420
-    )
+    offset = st.slider(max_value=int(OFFSET.high), width=420, **kept_in_url(OFFSET, USUAL_OFFSET))
     return window_at(showing, offset)
 
 
-lesson_page(replace(LESSON, story=partial(story, explorer=with_slider)), PAGES)
+lesson = replace(LESSON, story=partial(story, explorer=with_slider))
+lesson_page(lesson, PAGES, material_of, {OFFSET: USUAL_OFFSET})

@@ -1,18 +1,27 @@
 """The device check."""
 
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+
 import streamlit as st
 
+from kernelscope import classroom
+from kernelscope.device.info import Device
+from kernelscope.sharing import LONG_JOBS
 from kernelscope.ui import frame
 from kernelscope.ui.text import literal
 from kernelscope.words import count
 from lessons.catalog import PAGES
 from lessons.device import as_html
 from lessons.device.as_json import as_json
+from lessons.device.case import Case
 from lessons.device.cases import chosen_cases
+from lessons.device.judge import judge
 from lessons.device.report import Report, Result
 from lessons.device.runner import check_device
 
-KEPT = "device check"
+KEPT, AGAIN = "device check", "check again"
 MOST_FAILURES_OPEN = 2
 
 frame.open_page("Device check", PAGES)
@@ -40,9 +49,19 @@ if device is None:
 progress, body = st.empty(), st.empty()
 
 
-def show_progress(done: int, total: int, latest: Result) -> None:
-    text = f"{done} of {total}: {latest.case.name}. A first check is slower: it builds each kernel."
-    progress.progress(done / total, literal(text))
+def check(device: Device, cases: Sequence[Case], report: Callable[[float, str], object]) -> Report:
+    def show_progress(done: int, total: int, latest: Result) -> None:
+        why = "A first check is slower: it builds each kernel."
+        report(done / total, f"{done} of {total}: {latest.case.name}. {why}")
+
+    report(0, "Building the first kernels…")
+    if not classroom.is_on():
+        return check_device(device, cases, show_progress)
+    start, results = time.monotonic(), []
+    for case in cases:  # one by one, which leaves a worker for the class
+        results.append(judge(case, device))
+        show_progress(len(results), len(cases), results[-1])
+    return Report(device, tuple(results), time.monotonic() - start)
 
 
 def show_failure(report: Report, result: Result, is_open: bool) -> None:
@@ -60,11 +79,17 @@ def show_failure(report: Report, result: Result, is_open: bool) -> None:
         st.html(as_html.link(report, result))
 
 
-if st.session_state.get(KEPT, [None])[0] != (device, patterns):
+job, is_asked_again = ("check", device, *patterns), st.session_state.get(AGAIN)
+if is_asked_again or st.session_state.get(KEPT, [None])[0] != job:
     with frame.errors_as_sentences():
         cases = chosen_cases(patterns)
-    progress.progress(0, "Building the first kernels…")
-    st.session_state[KEPT] = (device, patterns), check_device(device, cases, show_progress)
+    shared = classroom.is_on() and not is_asked_again and LONG_JOBS.kept(job)
+    checked = shared or LONG_JOBS.result(
+        job,
+        partial(check, device, cases),
+        lambda share, text: progress.progress(share, literal(text)),
+    )
+    st.session_state[KEPT] = job, checked
     progress.empty()
 report: Report = st.session_state[KEPT][1]
 failures = report.having("fail")
@@ -82,7 +107,7 @@ with body.container():
             "Download JSON", as_json(report), "device-check.json", "application/json",
             on_click="ignore",
         )  # fmt: skip
-        st.button("Run again", on_click=lambda: st.session_state.pop(KEPT, None))
+        st.button("Run again", key=AGAIN)
         if patterns:
             st.button("Run all cases", on_click=lambda: st.session_state.update(case=""))
 

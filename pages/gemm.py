@@ -2,6 +2,7 @@
 
 from kernelscope.ui.lesson_page import lesson_page
 from lessons.catalog import PAGES
+from lessons.exporting.material import material_of
 from lessons.gemm.lesson import LESSON
 
-lesson_page(LESSON, PAGES)
+lesson_page(LESSON, PAGES, material_of)

@@ -1,39 +1,60 @@
 """The speed lesson."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 
+from kernelscope import classroom
 from kernelscope.device.info import Device
+from kernelscope.sharing import LONG_JOBS
 from kernelscope.ui.lesson_page import lesson_page
+from kernelscope.ui.link import kept_in_url
 from kernelscope.ui.text import literal
+from kernelscope.view.blocks import Block
+from kernelscope.view.controls import Toggle
+from kernelscope.view.lesson import Showing
 from lessons.catalog import PAGES
+from lessons.exporting.material import material_of
 from lessons.speed.figures import Shown
 from lessons.speed.lesson import LESSON
 from lessons.speed.measure import measure
+from lessons.speed.rungs import Recording
 from lessons.speed.story import saved_reports, story
 from lessons.speed.workloads import all_work
 
+H100 = Toggle("h100", "Show saved H100 results")
+IN_A_CLASS = "The class shares one measurement, and everyone's runs disturb it."
+
 
 def chosen_reports(device: Device) -> Shown:
-    reports = st.session_state.setdefault("speed reports", {})
+    reports, job = st.session_state.setdefault("speed reports", {}), ("measure", device)
     with st.container(horizontal=True, vertical_alignment="center"):
         is_asked = st.button("Measure this device", type="primary")
-        with_h100 = st.toggle("Show saved H100 results", True, key="h100", bind="query-params")
+        with_h100 = st.toggle(**kept_in_url(H100, True))
+        if classroom.is_on():
+            st.caption(IN_A_CLASS)
     if is_asked:
         bar = st.progress(0.0)
-        reports[device] = measure(
-            all_work(device), device, lambda done, total, name: bar.progress(done / total, name)
+        reports[device] = LONG_JOBS.result(
+            job,
+            lambda report: measure(
+                all_work(device), device, lambda n, of, name: report(n / of, name)
+            ),
+            bar.progress,
         )
         bar.empty()
-    shown = [("This device", reports[device])] if device in reports else []
-    for _, report in shown:
-        for each in report.results:
-            if each.reason:
-                st.error(literal(f"{each.name} was not timed. {each.reason}"))
+    measured = (classroom.is_on() and LONG_JOBS.kept(job)) or reports.get(device)
+    for each in measured.results if measured else []:
+        if each.reason:
+            st.error(literal(f"{each.name} was not timed. {each.reason}"))
+    shown = [("This device", measured)] if measured else []
     return [*shown, *saved_reports(device)] if with_h100 else shown
 
 
-live_story = partial(story, reports=chosen_reports, kept=st.query_params.to_dict())
-lesson_page(replace(LESSON, story=live_story), PAGES)
+def live_story(showing: Showing[Recording]) -> Iterator[Block]:
+    kept = {key: text for key, text in st.query_params.items() if key in ("k", "h100", "device")}
+    return story(showing, chosen_reports, kept)
+
+
+lesson_page(replace(LESSON, story=live_story), PAGES, material_of, {H100: True})

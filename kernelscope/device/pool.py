@@ -126,9 +126,9 @@ class Worker:
 
 
 class Pool:
-    def __init__(self, driver: Driver) -> None:
+    def __init__(self, driver: Driver, places: int = WORKERS_PER_POOL) -> None:
         self._driver = driver
-        self._free_places = threading.Semaphore(WORKERS_PER_POOL)
+        self._free_places = threading.Semaphore(places)
         self._lock = threading.Lock()
         self._idle: list[Worker] = []
 

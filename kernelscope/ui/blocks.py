@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from kernelscope.ui import results
+from kernelscope.ui import frame, results
 from kernelscope.ui.text import literal
 from kernelscope.view.blocks import (
     Aside,
@@ -17,10 +17,12 @@ from kernelscope.view.blocks import (
     Verdict,
 )
 from kernelscope.view.story import Folded
+from kernelscope.view.studio import png_of
 
 
 def show(blocks: Iterable[Block]) -> None:
     """Each is drawn before the next is asked for, so a story may draw controls between them."""
+    pictures = []
     for block in blocks:
         match block:
             case Heading(text):
@@ -31,13 +33,16 @@ def show(blocks: Iterable[Block]) -> None:
                 st.markdown(markdown)
             case Aside(text):
                 st.caption(literal(text))
-            case Picture(make):
-                results.figure(make)
+            case Picture():
+                pictures.append((st.container(), block))
             case Verdict(run):
                 results.verdict(run)
             case Playing(scene, tallest):
                 results.player(scene, "explorer", tallest=tallest, with_facts=False)
             case Question(ask, answer):
-                with st.container(border=True):
+                with st.container(border=True, gap="xsmall"):
                     st.markdown(ask)
                     st.expander("Show the answer").markdown(answer)
+    for place, picture in pictures:  # last, since they are slow
+        png = png_of(picture.make, frame.theme(), frame.leave_if_outdated)
+        place.image(png, width="stretch", output_format="PNG", alt=picture.description)

@@ -1,19 +1,24 @@
 """What surrounds every page: navigation, the device picker, and errors as sentences."""
 
 import gc
+import html
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import streamlit as st
 
+from kernelscope import classroom
 from kernelscope.device.discovery import choose_device, survey, survey_again
 from kernelscope.device.drivers import install_advice
 from kernelscope.device.info import Device
 from kernelscope.errors import DeviceError, InputError
+from kernelscope.ui import link
 from kernelscope.ui.text import literal
+from kernelscope.view.address import complaint, one_of
 from kernelscope.view.controls import PageLink
+from kernelscope.view.palette import THEMES, Theme
 
 SIDEBAR_WIDTH = 290
 
@@ -25,12 +30,23 @@ def open_page(title: str, pages: Sequence[PageLink]) -> None:
     st.html(Path(__file__).with_name("page.css"))
     with st.sidebar:
         st.html('<div class="brand">Kernelscope</div>')
-        with st.container(horizontal=True, gap="xxsmall"):
+        with st.container(horizontal=True, gap=None, key="pages"):
             for page in pages:
                 st.page_link(page.script, label=page.label)
+        if classroom.is_on():
+            st.html(_invitation(tuple(classroom.urls(st.get_option("server.port")))))
 
 
-def pick_device() -> Device | None:
+def theme() -> Theme:
+    return THEMES["dark" if st.context.theme.type == "dark" else "light"]
+
+
+def leave_if_outdated(*_: object) -> None:
+    """Call it while waiting. Streamlit ends an outdated run only when that run calls it."""
+    st.session_state.get("anything")
+
+
+def pick_device(*, with_notice: bool = True) -> Device | None:
     """The sidebar's device, or None if none works."""
     with st.sidebar:
         with st.spinner("Trying each OpenCL device…"):
@@ -42,6 +58,8 @@ def pick_device() -> Device | None:
         except (InputError, DeviceError) as error:
             st.warning(literal(error))
             preferred = survey().devices[0]
+        if (linked := st.query_params.get("device", str(preferred))) not in devices:
+            link.complain(complaint("device", linked, one_of(list(devices))))
         name = st.selectbox(
             "Device",
             list(devices),
@@ -50,6 +68,8 @@ def pick_device() -> Device | None:
             bind="query-params",
             persist_state="session",
         )
+    if with_notice:
+        link.notice()
     return devices[name]
 
 
@@ -73,14 +93,29 @@ def errors_as_sentences() -> Iterator[None]:
         st.stop()
 
 
-def explain(error: InputError | DeviceError) -> None:
+def explain(error: InputError | DeviceError, again: str = "Run again") -> None:
     if isinstance(error, InputError):
         st.warning(literal(error))
         return
     st.error(literal(error))
     if error.log.strip():
         st.expander("What the driver said").code(error.log, language=None)
-    st.button("Run again")
+    st.button(again)
+
+
+@lru_cache(maxsize=8)
+def _invitation(urls: Sequence[str]) -> str:
+    """A button that fills the screen with the address. The browser opens it, with no rerun."""
+    if not urls:
+        return f'<div class="invitation">{classroom.NO_NETWORK}</div>'
+    first, *others = (html.escape(url.removeprefix("http://")) for url in urls)
+    code = f'<img src="{html.escape(classroom.qr_picture(urls[0]))}" alt="QR code of the address">'
+    return f"""<button class="invitation" popovertarget="invitation">
+        {code}<span><b>{first}</b><br>Show the class how to join</span></button>
+        <div id="invitation" popover>{code}<b>http://{first}</b>
+        <span>Join this computer's network, then scan the code or type the address.
+        {"".join(f" Or try {other}." for other in others)}</span>
+        <button popovertarget="invitation">Close</button></div>"""
 
 
 @cache

@@ -1,77 +1,134 @@
-"""How every lesson begins and ends."""
+"""A lesson's page. A change to a control redraws the main part alone, and not the sidebar."""
 
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from kernelscope import classroom
+from kernelscope.device.info import Device
 from kernelscope.errors import DeviceError, InputError
-from kernelscope.ui import blocks, frame, results, widgets
-from kernelscope.view.controls import PageLink, in_a_page_s_words
-from kernelscope.view.lesson import Experiment, Lesson, Settings, Showing
+from kernelscope.export.material import Material
+from kernelscope.ui import blocks, exports, frame, link, reach, results, widgets
+from kernelscope.ui.own_data import with_own_data
+from kernelscope.ui.performing import performed
+from kernelscope.view.address import stage_complaint, to_parameters
+from kernelscope.view.controls import Control, PageLink, in_a_page_s_words
+from kernelscope.view.lesson import STAGE, Lesson, Showing
 
-_HEAD_START_SECONDS = 0.15
 _HEADING_HEIGHT, _STRIP_HEIGHT = 134, 36  # pixels above the player
+_FIRST_BLOCKS = 4  # two headings with their prose
+_WORKBENCH = "pages/workbench.py"
+_MAIN, _TOLD, _LINKED_STAGE = "main", "the run whose story is told", "the link's stage"
 
 
-def lesson_page(lesson: Lesson[Settings, Experiment], pages: Sequence[PageLink]) -> None:
-    showing = _open(lesson, pages)
-    with frame.errors_as_sentences():
-        blocks.show(lesson.story(showing))
-    _close(lesson, showing, pages)
+@dataclass(frozen=True)
+class _Page:
+    lesson: Lesson[Any, Any]
+    pages: Sequence[PageLink]
+    material_of: Callable[[Lesson[Any, Any], Any, Showing[Any]], Material]
+    data_place: DeltaGenerator
+    device: Device | None
+
+    @property
+    def position(self) -> int:
+        return [page.label for page in self.pages].index(self.lesson.name)
+
+    @property
+    def name(self) -> str:
+        return Path(self.pages[self.position].script).stem
 
 
-def _open(lesson: Lesson[Settings, Experiment], pages: Sequence[PageLink]) -> Showing[Experiment]:
-    """Ends the page if nothing could run."""
+def lesson_page(
+    lesson: Lesson[Any, Any],
+    pages: Sequence[PageLink],
+    material_of: Callable[[Lesson[Any, Any], Any, Showing[Any]], Material],
+    in_story: Mapping[Control, object] | None = None,
+) -> None:
+    """`in_story` has the controls that the story draws, with their defaults."""
+    link.check(lesson, in_story)
     frame.open_page(lesson.name, pages)
     widgets.forget_other_lessons(lesson.name, lesson.defaults)
-    sidebar = st.sidebar.container()
-    # Redrawing the controls takes as long as the run, so after a change the picture goes first.
-    changed = widgets.just_changed(lesson.defaults)
-    settings = changed or widgets.controls(sidebar, lesson.defaults, lesson.sections)
-    showing = _show(lesson, widgets.with_stage(settings))
-    if changed:
-        time.sleep(_HEAD_START_SECONDS)
-        widgets.controls(sidebar, lesson.defaults, lesson.sections)
-    if showing is None:
-        st.stop()
-    return showing
+    if STAGE not in st.session_state:
+        st.session_state[_LINKED_STAGE] = st.query_params.get(STAGE, "")
+    data_place = st.sidebar.container(key="own-data")
+    widgets.controls(st.sidebar.container(), lesson.defaults, lesson.sections, rerun_only=_MAIN)
+    _main(_Page(lesson, pages, material_of, data_place, frame.pick_device(with_notice=False)))
 
 
-def _close(
-    lesson: Lesson[Settings, Experiment],
-    showing: Showing[Experiment],
-    pages: Sequence[PageLink],
-) -> None:
-    results.numpy_code(lesson.references)
-    st.expander("Run these settings from Python").code(lesson.python(showing.experiment))
-    results.still_picture(showing.scene)
-    following = [page.label for page in pages].index(lesson.name) + 1
-    for page in pages[following : following + 1]:
-        if page.summary:  # only lessons have one
-            st.page_link(page.script, label=f"**Next: {page.label}**  →")
-
-
-def _show(lesson: Lesson[Settings, Experiment], settings: Settings) -> Showing[Experiment] | None:
-    device = frame.pick_device()
+@st.fragment(key=_MAIN)
+def _main(page: _Page) -> None:
+    widgets.allow_partial_reruns()
+    lesson = page.lesson
+    settings = widgets.with_stage(widgets.current(lesson.defaults, lesson.sections))
     widgets.heading(lesson.title, lesson.aim, lesson.presets, settings)
+    messages = st.container(key="messages")
     try:
-        if device is None:
-            frame.explain_no_device()
+        settings = with_own_data(page.data_place, page.name, settings)
+        if page.device is None:
+            with messages:
+                link.notice()
+                frame.explain_no_device()
             results.figure(lambda theme: lesson.numpy_alone(settings, theme))
             results.numpy_code(lesson.references)
-            return None
-        showing = results.remembered("lesson", lesson.perform, settings, device)
-    except InputError as error:
-        frame.explain(InputError(in_a_page_s_words(str(error), lesson.sections)))
-        return None
-    except DeviceError as error:
-        frame.explain(error)
-        return None
-    results.verdict(showing.run, showing.note)
+            return
+        showing = performed(lesson, settings, page.device)
+    except (InputError, DeviceError) as error:
+        if isinstance(error, InputError):
+            error = InputError(in_a_page_s_words(str(error), lesson.sections))
+        with messages:
+            link.notice()
+            frame.explain(error)
+        return
+    if showing.stages:
+        linked = st.session_state.pop(_LINKED_STAGE, "")
+        link.complain(stage_complaint(linked, showing.stages.names))
+    link.notice(messages)
+    _picture(page, settings, showing)
+    _story(lesson, showing)
+    _ending(page, settings, showing)
+
+
+def _picture(page: _Page, settings: Any, showing: Showing[Any]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="verdict"):
+        results.verdict(showing.run, showing.note)
+        if any(each.script == _WORKBENCH for each in page.pages):
+            parameters = {"lesson": page.name, **to_parameters(page.lesson, settings)}
+            parameters |= {STAGE: showing.stages.shown} if showing.stages else {}
+            parameters |= {"device": str(page.device)}
+            st.page_link(_WORKBENCH, label="Edit this kernel  →", query_params=parameters)
     if showing.stages:
         widgets.stage_strip(showing.stages)
     reserve = _HEADING_HEIGHT + _STRIP_HEIGHT * bool(showing.stages)
     results.player(showing.scene, reserve=reserve, in_url=True)
     st.caption(results.ORDER_IS_A_MODEL)
-    return showing
+
+
+@st.fragment
+def _story(lesson: Lesson[Any, Any], showing: Showing[Any]) -> None:
+    """It costs several times what the player does, so in a class it waits for a reader."""
+    story = iter(lesson.story(showing))
+    try:
+        if classroom.is_on():
+            blocks.show(islice(story, _FIRST_BLOCKS))
+            if not reach.is_reached() and st.session_state.get(_TOLD) is not showing:
+                st.session_state.pop(_TOLD, None)
+                st.container(key="untold").caption("Loading the rest…")
+                return
+            st.session_state[_TOLD] = showing
+        blocks.show(story)
+    except (InputError, DeviceError) as error:
+        frame.explain(error, "Load the rest again")
+
+
+def _ending(page: _Page, settings: Any, showing: Showing[Any]) -> None:
+    results.numpy_code(page.lesson.references)
+    st.expander("Run these settings from Python").code(page.lesson.python(showing.experiment))
+    exports.offer(page.material_of(page.lesson, settings, showing))
+    for following in page.pages[page.position + 1 : page.position + 2]:
+        if following.summary:  # only lessons have one
+            st.page_link(following.script, label=f"**Next: {following.label}**  →")

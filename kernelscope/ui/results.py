@@ -4,6 +4,7 @@ import html
 import inspect
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeVar, TypeVarTuple, cast
 from weakref import WeakKeyDictionary
 
@@ -11,12 +12,12 @@ import streamlit as st
 from matplotlib.figure import Figure
 
 from kernelscope.running import Run
+from kernelscope.ui import frame
 from kernelscope.view.bundle import player_script, player_style
 from kernelscope.view.drawing import as_png
-from kernelscope.view.palette import THEMES, Theme
+from kernelscope.view.palette import Theme
 from kernelscope.view.scene import Scene
 from kernelscope.view.standalone import Look, player_data
-from kernelscope.view.still import still
 
 Result = TypeVar("Result")
 Args = TypeVarTuple("Args")
@@ -58,6 +59,7 @@ def verdict(run: Run, note: str = "") -> None:
     st.html(f'<div class="verdict {state}"><b>{html.escape(headline)}</b>{spans}</div>')
 
 
+_source_of = cache(inspect.getsource)
 _payloads: WeakKeyDictionary[Scene, bytes] = WeakKeyDictionary()
 
 
@@ -82,24 +84,9 @@ def player(
 
 
 def figure(make: Callable[[Theme], Figure]) -> None:
-    theme = THEMES["dark" if st.context.theme.type == "dark" else "light"]
+    theme = frame.theme()
     st.image(as_png(lambda: make(theme)), width="stretch", output_format="PNG")
 
 
 def numpy_code(functions: Sequence[Callable[..., Any]]) -> None:
-    st.expander("The NumPy code").code("\n\n".join(map(inspect.getsource, functions)))
-
-
-def still_picture(scene: Scene) -> None:
-    """Any step as a picture that can be saved. It is drawn only while it is open."""
-    section = st.expander("A step as a still picture", key="still", on_change="rerun")
-    if section.open:
-        with section:
-            track = scene.tracks[0]
-            label = f"{track.name} step, 0 to {len(track.steps):,}"
-            asked = st.number_input(
-                label, 0, value=None, key="still_step", bind="query-params", width=240,
-                placeholder=str(scene.opening),
-            )  # fmt: skip
-            done = scene.opening if asked is None else min(asked, len(track.steps))
-            figure(lambda theme: still(scene, track, done, theme))
+    st.expander("The NumPy code").code("\n\n".join(map(_source_of, functions)))

@@ -1,49 +1,73 @@
 """Draws a lesson's controls and presets, and keeps them in the URL."""
 
 import html
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kernelscope.view.controls import LONGEST_TEXT, Choice, Control, Number, Section, Text
+from kernelscope.view.controls import (
+    LONGEST_TEXT,
+    Choice,
+    Control,
+    Number,
+    Section,
+    Text,
+    every_control,
+)
 from kernelscope.view.lesson import STAGE, Settings, Stages
 
-_CHANGED = "a control changed"
+_IS_WHOLE = "the page is whole"
 _LESSON = "the last lesson"
 
 
 def forget_other_lessons(lesson: str, defaults: Settings) -> None:
     """Lessons share keys such as `dtype`, and Streamlit would carry their values over."""
     if st.session_state.get(_LESSON, lesson) != lesson:
-        for key in asdict(defaults):
+        for key in vars(defaults):
             if key in st.session_state and key not in st.query_params:
                 del st.session_state[key]
     st.session_state[_LESSON] = lesson
 
 
-def just_changed(defaults: Settings) -> Settings | None:
-    """The settings, if this run began with a change to one of their controls."""
-    if not st.session_state.pop(_CHANGED, False):
-        return None
-    return replace(
-        defaults, **{key: st.session_state[key] for key in asdict(defaults) if key != STAGE}
-    )
+def controls(
+    place: DeltaGenerator, defaults: Settings, sections: Sequence[Section], rerun_only: str = ""
+) -> Settings:
+    """A control may depend on those above it.
 
-
-def controls(place: DeltaGenerator, defaults: Settings, sections: Sequence[Section]) -> Settings:
-    """A control may depend on those above it."""
+    Drawing them takes longer than a run, so a change can rerun just the fragment `rerun_only`.
+    """
+    st.session_state[_IS_WHOLE] = False
     settings = defaults
+
+    def on_change() -> None:
+        now = current(defaults, sections)
+        look_the_same = all(c.applies(now) == c.applies(settings) for c in every_control(sections))
+        if rerun_only and look_the_same and st.session_state[_IS_WHOLE]:
+            st.rerun(rerun_only)
+
     for section in sections:
         with place.expander(f"**{section.title}**", expanded=section.is_open):
             for row in section.rows:
                 for control, column in zip(row, st.columns(len(row), gap="xxsmall"), strict=True):
                     with column:
-                        value = _widget(control, getattr(defaults, control.key), settings)
+                        default = getattr(defaults, control.key)
+                        value = _widget(control, default, settings, on_change)
                     settings = replace(settings, **{control.key: value})
     return settings
+
+
+def allow_partial_reruns() -> None:
+    """The fragment says so when it starts. A click before that has cut the page short."""
+    st.session_state[_IS_WHOLE] = True
+
+
+def current(defaults: Settings, sections: Sequence[Section]) -> Settings:
+    """What the controls hold, without drawing them again."""
+    keys = [control.key for control in every_control(sections)]
+    return replace(defaults, **{key: st.session_state[key] for key in keys})
 
 
 def with_stage(settings: Settings) -> Settings:
@@ -81,23 +105,24 @@ def _preset_buttons(presets: Mapping[str, Settings], current: Settings) -> None:
 
     def apply() -> None:
         if name := st.session_state["preset"]:
-            st.session_state.update(asdict(presets[name]))
+            st.session_state.update(vars(presets[name]))
+        st.rerun()  # the controls too, which lie outside the fragment
 
     def but_stage(settings: Settings) -> dict[str, Any]:
-        return asdict(settings) | {STAGE: None}
+        return vars(settings) | {STAGE: None}
 
     equal = (name for name, each in presets.items() if but_stage(each) == but_stage(current))
     st.session_state["preset"] = next(equal, None)
     st.pills("Presets", list(presets), key="preset", on_change=apply, label_visibility="collapsed")
 
 
-def _widget(control: Control, default: Any, so_far: object) -> Any:
+def _widget(control: Control, default: Any, so_far: object, on_change: Callable[[], None]) -> Any:
     shared: dict[str, Any] = {
         "key": control.key,
         "help": control.help or None,
         "disabled": not control.applies(so_far),
         "bind": "query-params",
-        "on_change": lambda: st.session_state.update({_CHANGED: True}),
+        "on_change": on_change,
     }
     if isinstance(control, Number):
         kind = type(default)

@@ -17,7 +17,7 @@ def to_parameters(lesson: Lesson[Settings, Any], settings: Settings) -> dict[str
     keys = [control.key for control in every_control(lesson.sections)]
     keys += [STAGE] * hasattr(settings, STAGE)
     return {
-        key: _as_text(value)
+        key: as_text(value)
         for key in keys
         if (value := getattr(settings, key)) != getattr(lesson.defaults, key)
     }
@@ -60,7 +60,7 @@ def read_value(control: Control, default: object, text: str) -> Any:
         return text
     is_choice = isinstance(control, Choice)
     options = control.options if isinstance(control, Choice) else (True, False)
-    by_text = {_as_text(option): option for option in options}
+    by_text = {as_text(option): option for option in options}
     if (wanted := text if is_choice else text.lower()) not in by_text:
         raise InputError(complaint(control.key, text, one_of(list(by_text))))
     return by_text[wanted]
@@ -89,7 +89,7 @@ def _read_number(control: Number, is_whole: bool, text: str) -> float:
     raise InputError(complaint(control.key, text, allowed))
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     """As Streamlit's controls write it."""
     if isinstance(value, bool):
         return str(value).lower()

@@ -1,6 +1,6 @@
 """Passages that several lessons' stories share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -36,7 +36,5 @@ def the_check(markdown: str, run: Run, is_picture: bool = False) -> list[Block]:
     return [*passage("The check", markdown), Picture(figure, CHECK_PICTURE)]
 
 
-def ending(questions: Sequence[Question], terms: Sequence[Block]) -> Iterator[Block]:
-    yield Heading("Predict, then look")
-    yield from questions
-    yield from terms
+def quiz(questions: Sequence[Question]) -> list[Block]:
+    return [Heading("Predict, then look"), *questions] if questions else []

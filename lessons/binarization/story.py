@@ -6,13 +6,16 @@ from functools import partial
 from kernelscope.view.blocks import Block, Picture, Verdict
 from kernelscope.view.figures import side_by_side
 from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, the_check
+from kernelscope.view.story import opening, passage, quiz, the_check
 from lessons.binarization import prose
 from lessons.binarization.experiment import Experiment, on_a_large_picture
+from lessons.binarization.questions import questions
+from lessons.glossary import terms_for
 
 
 def story(showing: Showing[Experiment]) -> Iterator[Block]:
     experiment = showing.experiment
+    yield from terms_for("binarization")
     yield from opening(prose.what_to_notice(experiment), prose.TRY_THIS)
 
     yield from passage("Before and after", prose.PICTURE)
@@ -23,3 +26,4 @@ def story(showing: Showing[Experiment]) -> Iterator[Block]:
 
     how = "NumPy compares the whole array at once, and chooses with `np.where`."
     yield from the_check(how, showing.run, showing.scene.is_picture)
+    yield from quiz(questions(showing))

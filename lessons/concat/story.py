@@ -7,9 +7,11 @@ from kernelscope.view.blocks import Block, Picture
 from kernelscope.view.charts import line_chart
 from kernelscope.view.figures import side_by_side
 from kernelscope.view.lesson import Showing
-from kernelscope.view.story import CHECK_PICTURE, opening, passage
+from kernelscope.view.story import CHECK_PICTURE, opening, passage, quiz
 from lessons.concat import prose
 from lessons.concat.experiment import SURVEYED_SIZES, Experiment, block_shares
+from lessons.concat.questions import questions
+from lessons.glossary import terms_for
 from ops.lanes.concat import LANES
 
 _block_shares = lru_cache(maxsize=128)(block_shares)
@@ -18,6 +20,7 @@ _block_shares = lru_cache(maxsize=128)(block_shares)
 def story(showing: Showing[Experiment]) -> Iterator[Block]:
     experiment, run = showing.experiment, showing.run
     s = experiment.settings
+    yield from terms_for("concat")
     yield from opening(prose.what_to_notice(experiment), prose.TRY_THIS)
     yield from passage("Each work-group", prose.the_groups(experiment))
 
@@ -32,3 +35,4 @@ def story(showing: Showing[Experiment]) -> Iterator[Block]:
     yield from passage("The check", how)
     rows = {"Device": run.output[..., 0, 0], "NumPy": run.reference[..., 0, 0]}
     yield Picture(partial(side_by_side, rows, wrong=run.wrong[..., 0, 0]), CHECK_PICTURE)
+    yield from quiz(questions(showing))

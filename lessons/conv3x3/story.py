@@ -6,10 +6,12 @@ from functools import lru_cache, partial
 from kernelscope.view.blocks import Block, Picture, Playing, Verdict
 from kernelscope.view.charts import bar_charts
 from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, the_check
+from kernelscope.view.story import opening, passage, quiz, the_check
 from lessons.conv3x3 import prose
 from lessons.conv3x3.experiment import Experiment, loads_per_output
 from lessons.conv3x3.explorer import USUAL_OFFSET, explore
+from lessons.conv3x3.questions import questions
+from lessons.glossary import terms_for
 
 _explore = lru_cache(maxsize=64)(explore)
 
@@ -25,6 +27,7 @@ def story(
 ) -> Iterator[Block]:
     """The app passes an `explorer` that has a slider."""
     experiment = showing.experiment
+    yield from terms_for("conv3x3")
     yield from opening(prose.what_to_notice(experiment), prose.TRY_THIS)
 
     yield from passage("Slide the window yourself", prose.EXPLORER)
@@ -39,3 +42,4 @@ def story(
 
     how = "NumPy sums nine shifted copies of the input in float64, and rounds once to half."
     yield from the_check(how, showing.run)
+    yield from quiz(questions(showing))

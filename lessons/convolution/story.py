@@ -4,15 +4,19 @@ from collections.abc import Iterator
 
 from kernelscope.view.blocks import Block
 from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, the_check, timed_on
+from kernelscope.view.story import opening, passage, quiz, the_check, timed_on
 from lessons.convolution import prose
 from lessons.convolution.experiment import Experiment
+from lessons.convolution.questions import questions
+from lessons.glossary import terms_for
 
 
 def story(showing: Showing[Experiment]) -> Iterator[Block]:
     experiment = showing.experiment
+    yield from terms_for("convolution")
     yield from passage("The stages", prose.the_stages(experiment))
     yield timed_on(showing.run)
     yield from opening(prose.what_to_notice(experiment), prose.TRY_THIS)
     how = "NumPy filters the same picture in float64. Each pixel must lie within its error bound."
     yield from the_check(how, showing.run, is_picture=True)
+    yield from quiz(questions(showing))

@@ -4,14 +4,18 @@ from collections.abc import Iterator
 
 from kernelscope.view.blocks import Block
 from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, the_check, timed_on
+from kernelscope.view.story import opening, passage, quiz, the_check, timed_on
 from lessons.gemm import prose
 from lessons.gemm.experiment import Experiment
+from lessons.gemm.questions import questions
+from lessons.glossary import terms_for
 
 
 def story(showing: Showing[Experiment]) -> Iterator[Block]:
     experiment = showing.experiment
+    yield from terms_for("gemm")
     yield from opening(prose.what_to_notice(experiment), prose.TRY_THIS)
     yield from passage("The launches", prose.launches(experiment))
     yield timed_on(showing.run)
     yield from the_check(prose.the_check(experiment), showing.run)
+    yield from quiz(questions(showing))

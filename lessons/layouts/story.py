@@ -6,13 +6,16 @@ from functools import partial
 from kernelscope.view.blocks import Block, Picture
 from kernelscope.view.charts import bar_charts
 from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, the_check
+from kernelscope.view.story import opening, passage, quiz, the_check
+from lessons.glossary import terms_for
 from lessons.layouts import prose
 from lessons.layouts.experiment import Experiment, compare
+from lessons.layouts.questions import questions
 
 
 def story(showing: Showing[Experiment]) -> Iterator[Block]:
     settings = showing.experiment.settings
+    yield from terms_for("layouts")
     yield from opening(prose.what_to_notice(settings), prose.TRY_THIS)
 
     both = showing.experiment.comparison or compare(settings, showing.run.device)
@@ -22,3 +25,4 @@ def story(showing: Showing[Experiment]) -> Iterator[Block]:
 
     how = "NumPy pads, reshapes and swaps axes, with none of the kernels' index arithmetic."
     yield from the_check(how, showing.run)
+    yield from quiz(questions(showing))

@@ -7,9 +7,11 @@ from functools import lru_cache, partial
 from kernelscope.view.blocks import Block, Picture
 from kernelscope.view.charts import line_chart
 from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, the_check
+from kernelscope.view.story import opening, passage, quiz, the_check
+from lessons.glossary import terms_for
 from lessons.precision import prose
 from lessons.precision.experiment import LENGTHS, Experiment, errors, errors_by_length, sums_of_ones
+from lessons.precision.questions import questions
 
 _errors = lru_cache(maxsize=64)(errors)
 _errors_by_length = lru_cache(maxsize=64)(errors_by_length)
@@ -19,6 +21,7 @@ _sums_of_ones = lru_cache(maxsize=8)(sums_of_ones)
 def story(showing: Showing[Experiment]) -> Iterator[Block]:
     experiment, device = showing.experiment, showing.run.device
     product = replace(experiment.settings, stage="", row=0, column=0)
+    yield from terms_for("precision")
     yield from opening(prose.what_to_notice(experiment), prose.TRY_THIS)
     yield from passage("Six formats", prose.formats_table(product, _errors(product, device)))
 
@@ -36,3 +39,4 @@ def story(showing: Showing[Experiment]) -> Iterator[Block]:
         "values."
     )
     yield from the_check(how, showing.run)
+    yield from quiz(questions(showing))

@@ -6,8 +6,10 @@ from functools import lru_cache, partial
 from kernelscope.device.info import Device
 from kernelscope.view.blocks import Aside, Block, Picture
 from kernelscope.view.lesson import Showing
-from kernelscope.view.story import Folded, passage
+from kernelscope.view.story import Folded, passage, quiz
+from lessons.glossary import terms_for
 from lessons.speed import figures, prose
+from lessons.speed.questions import questions
 from lessons.speed.report import saved_h100
 from lessons.speed.rungs import RUNGS, Recording, count_all
 
@@ -24,6 +26,7 @@ def story(
     kept: Mapping[str, str] | None = None,
 ) -> Iterator[Block]:
     """The app passes `reports` that can measure, and the URL parameters that links should keep."""
+    yield from terms_for("speed")
     counts = _count_all(len(showing.experiment.b), showing.run.device)
     yield from passage("What each idea changed", prose.the_rungs(counts, kept or {}))
 
@@ -34,6 +37,7 @@ def story(
     if shown:
         reuse = {RUNGS[name].variant: next(iter(its.values())) for name, its in counts.items()}
         yield from _timings(shown, reuse)
+    yield from quiz(questions(showing))
 
 
 def _timings(shown: figures.Shown, reuse: dict[str, float]) -> Iterator[Block]:

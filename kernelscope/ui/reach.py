@@ -1,0 +1,30 @@
+"""Tells a page whether its reader has scrolled to a place."""
+
+import streamlit as st
+
+KEY = "reach"
+
+_SCRIPT = """
+export default ({ parentElement, data, setStateValue }) => {
+  parentElement.stopWatching?.();
+  let isReached = data;
+  const root = parentElement.closest("[data-testid=stMain]");
+  const observer = new IntersectionObserver(
+    (entries) => {
+      const now = entries.at(-1).isIntersecting;
+      if (now != isReached) setStateValue("is_reached", (isReached = now));
+    },
+    { root, rootMargin: "100000px 0px 250px" },
+  );
+  observer.observe(parentElement);
+  return (parentElement.stopWatching = () => observer.disconnect());
+};
+"""
+
+
+def is_reached() -> bool:
+    """Whether this place is nearly in view, or above it. A change reruns the fragment."""
+    known = bool(st.session_state.get(KEY, {}).get("is_reached"))
+    component = st.components.v2.component(KEY, js=_SCRIPT, isolate_styles=False)
+    component(key=KEY, data=known, on_is_reached_change=lambda: None)
+    return known
