@@ -1,16 +1,21 @@
 """The course's words, with CUDA's beside them. Each is explained on the first page to use it."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from kernelscope.view.blocks import Block, Heading, Prose
 from lessons.route import page_named
 from lessons.spellings import SPELLINGS
 from lessons.terms import TERMS, Term
 
+STYLE = Path(__file__).with_suffix(".css")
 TITLE = "Glossary: OpenCL and CUDA"
-AIM = "Kernelscope's kernels are OpenCL. CUDA has the same ideas under other names."
+AIM = (
+    "Kernelscope's kernels are OpenCL. CUDA has the same ideas under other names; the last tables "
+    "set their code side by side."
+)
 _FALSE_FRIENDS = (
-    "**Three false friends.** OpenCL's *local memory* is CUDA's *shared memory*; what CUDA calls "
+    "OpenCL's *local memory* is CUDA's *shared memory*; what CUDA calls "
     "local memory belongs to one thread. `__global` marks a pointer, but `__global__` marks a "
     "kernel. And OpenCL's global size counts work-items, where CUDA's grid size counts blocks."
 )
@@ -38,10 +43,11 @@ def blocks(address: Callable[[str], str | None] = lambda name: None) -> list[Blo
         label = page.label if page else name.capitalize()
         return f"[{label}]({url})" if page and url else label
 
-    shown: list[Block] = [Prose(_FALSE_FRIENDS)]
+    shown: list[Block] = []
     for topic, terms in TERMS.items():
         rows = [(t.heading, f"{t.sentence} {t.more}", link(t.seen_in or t.page)) for t in terms]
         shown += [Heading(topic), _table(("Word", "Meaning", "Watch it in"), rows)]
+    shown += [Heading("Three false friends"), Prose(_FALSE_FRIENDS)]
     for topic, spellings in SPELLINGS.items():
         shown += [Heading(topic), _table(("OpenCL C", "CUDA", "What it is"), spellings)]
     return shown

@@ -26,7 +26,7 @@ _WORK = (
          "Each run takes a different part of the data."),
     Term("Device", "home", "the processor that runs kernels: a GPU, or a CPU standing in for one.",
          "The program that gives it work is the *host*.", seen_in="device"),
-    Term("Launch", "home", "one order to run a kernel, saying how many times.",
+    Term("Launch", "home", "one command to run a kernel, saying how many times.",
          "That number is the *global size*, in up to three dimensions.", "grid", "gemm"),
     Term("Work-item", "home", "one run of the kernel, with its own number and registers.",
          "The number tells it which data to take.", "thread"),

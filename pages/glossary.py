@@ -12,4 +12,6 @@ frame.open_page("Glossary", PAGES)
 with st.container(gap=None, key="heading"):
     st.title(glossary.TITLE)
     st.caption(glossary.AIM)
-show(glossary.blocks(lambda name: "./" if name == HOME else name))
+st.html(glossary.STYLE)
+with st.container(key="glossary"):
+    show(glossary.blocks(lambda name: "./" if name == HOME else name))

@@ -49,7 +49,9 @@ def _negated(x: Array, limits: Array) -> Question:
     ties, nans = int(np.count_nonzero(x == limits)), int(np.count_nonzero(np.isnan(x)))
     return question(
         "Negate every input and every threshold. Does a right kernel then flip every output?",
-        f"No, all but {ties + nans:,}" if ties + nans else "Yes, for this input",
+        f"No: {count(ties + nans, 'stays', 'stay')} the same"
+        if ties + nans
+        else "Yes, for this input",
         f"Values below and above the threshold change sides. But a tie is still a tie, so it stays "
         f"low, and NaN still fails the test, so it stays high. Here that is {count(ties, 'tie')} "
         f"and {count(nans, 'NaN')}.",

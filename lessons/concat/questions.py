@@ -8,7 +8,7 @@ from kernelscope.view.lesson import Showing
 from kernelscope.words import count
 from lessons.asking import question
 from lessons.concat.experiment import Experiment
-from lessons.concat.paths import BLOCK, HEAD, TAIL, paths_of
+from lessons.concat.paths import BLOCK, TAIL, paths_of
 from ops.lanes.concat import LANES, PER_GROUP
 
 _PER_LANE = PER_GROUP // LANES
@@ -21,7 +21,7 @@ def questions(showing: Showing[Experiment]) -> list[Question]:
     index = int(np.argmax(sizes))
     trace = e.traces[index]
     return [
-        _who_copies(trace, index, sizes[index] // 2),
+        _who_copies(trace, index, sizes[index] * 2 // 3),  # never in the head
         _steps_of_the_tail(trace, index),
         _one_more_input(sum(sizes)),
     ]
@@ -37,7 +37,6 @@ def _who_copies(trace: Trace, index: int, element: int) -> Question:
     start = int(trace.watches["value"][trace.watches["group"] == group][0, 0])
     where = f"It is {element - start} into the {path} that starts at element {start}"
     reasons = {
-        HEAD: "It is in the head, where each lane takes one element.",
         BLOCK: f"{where}. A block is dealt out like cards, so its lane is {element - start} mod "
         f"{LANES}.",
         TAIL: f"{where}. There each lane takes {_PER_LANE} in a row, so its lane is "

@@ -66,7 +66,7 @@ def _down_b(b: Stored) -> Question:
 def _one_more_row(old: Stored, new: Stored) -> Question:
     room = TILE_ROWS * new.rows - old.rows
     return question(
-        f"Give A one more row. Interleaved, it is now {times(new.shape)}; what is it then?",
+        f"Interleaved, A is {times(new.shape)}. What shape would that be if A had one more row?",
         times((new.rows + (not room), new.columns)),
         f"The last weave has {count(room, 'row')} of zeros, and the new row takes one's place."
         if room
@@ -77,7 +77,7 @@ def _one_more_row(old: Stored, new: Stored) -> Question:
 def _one_more_column(old: Stored, new: Stored) -> Question:
     room = old.lanes * new.rows - old.columns
     return question(
-        f"Give B one more column. Transposed, it is now {times(new.shape)}; what is it then?",
+        f"Transposed, B is {times(new.shape)}. What shape would that be if B had one more column?",
         times((new.rows + (not room), new.columns)),
         f"The last strip has {count(room, 'lane')} of zeros, and the new column takes one's place."
         if room

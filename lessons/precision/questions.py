@@ -9,7 +9,7 @@ from lessons.asking import question
 from lessons.precision.experiment import Experiment
 from lessons.precision.formats import real_operands
 
-_DIGITS = 9  # enough to tell any two f32 apart
+_DIGITS = 10  # enough to show what even f32 loses
 
 
 def questions(showing: Showing[Experiment]) -> list[Question]:
@@ -33,9 +33,9 @@ def _as_stored(e: Experiment, row: int) -> Question:
             "before any arithmetic is done."
         )
     return question(
-        f"A[{row}][{k}] should be {number(real, _DIGITS + 1)}. How many of those digits survive "
-        f"when it is stored for `{e.name}`?",
-        f"It becomes {number(float(stored), _DIGITS + 1)}",
+        f"A[{row}][{k}] should be {number(real, _DIGITS)}. What does it become, as "
+        f"`{e.name}` stores it?",
+        number(float(stored), _DIGITS),
         reason,
     )
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from kernelscope.view.blocks import Question
 from kernelscope.view.lesson import Showing
-from kernelscope.words import byte_size, count, number, times
+from kernelscope.words import byte_size, number, times
 from lessons.asking import question
 from lessons.speed.rungs import Recording
 from lessons.speed.workloads import LADDER_SIZE
@@ -13,6 +13,11 @@ from lessons.speed.workloads import LADDER_SIZE
 def questions(showing: Showing[Recording]) -> list[Question]:
     recording = showing.experiment
     return [_loads_of_a(recording), _traffic(recording), _barriers(recording)]
+
+
+def _how_often(amount: float) -> str:
+    words: dict[float, str] = {0: "Never", 1: "Once", 2: "Twice"}
+    return words.get(amount, f"{number(amount, 3)} times")
 
 
 def _values_loaded(r: Recording, pointer: str) -> int:
@@ -31,7 +36,7 @@ def _loads_of_a(r: Recording) -> Question:
     return question(
         f"Each value of A is used in {uses} multiply-adds here. How often does this rung's "
         "multiply load it from global memory?",
-        "Once" if each == 1 else f"{number(each, 3)} times",
+        _how_often(each),
         f"The recording has {loaded:,} values loaded for A's {r.a.size:,}. {keeper}",
     )
 
@@ -53,7 +58,7 @@ def _barriers(r: Recording) -> Question:
     passed = int(np.max(r.trace.events["phase"]))
     return question(
         f"With K = {len(r.b)}, how often must a work-item of this rung wait at a barrier?",
-        count(passed, "time") if passed else "Never",
+        _how_often(passed),
         "Work-items read tiles that others have stored. So none may read one before all have "
         "filled it, or fill it again before all have read it. Sharing saves loads, and costs waits."
         if passed
