@@ -1,0 +1,1 @@
+"""Exercises: their format, the shipped ones, and the grader."""
