@@ -3,15 +3,21 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
+from kernelscope import permission
 from kernelscope.device.discovery import choose_device, survey
 from kernelscope.errors import DeviceError, InputError
 from kernelscope.locate import course_folder
 from kernelscope.progress import progress_bar
 from kernelscope.words import byte_size
+from lessons.exporting import command as export
+from lessons.workbench import command as trace
 
 EXIT_GOOD, EXIT_WRONG, EXIT_BAD_USAGE = 0, 1, 2
+
+Command = Callable[[argparse.Namespace], int]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,11 +34,25 @@ def main(argv: Sequence[str] | None = None) -> int:
 def serve(options: argparse.Namespace) -> int:
     if "device" in options:
         choose_device(options.device)  # a wrong name is refused now, not on the first page
+    if options.exercises:
+        if not options.exercises.is_dir():
+            raise InputError(f"--exercises names {options.exercises}, which is not a folder.")
+        os.environ["KERNELSCOPE_EXERCISES"] = str(options.exercises.resolve())
+    if options.allow_edit:
+        os.environ[permission.VARIABLE] = "1"
     from streamlit.web.cli import main as streamlit
 
-    args = ["run", str(course_folder() / "app.py")]
-    if options.port:
-        args.append(f"--server.port={options.port}")
+    from kernelscope import classroom
+
+    args, port = ["run", str(course_folder() / "app.py")], options.port
+    if options.classroom:
+        port = port or classroom.free_port()
+        os.environ[classroom.VARIABLE] = "1"
+        args += classroom.STREAMLIT_OPTIONS
+        print(classroom.announcement(port))
+        print(permission.WARNING if permission.is_granted() else "Editing is off.", flush=True)
+    if port:
+        args.append(f"--server.port={port}")
     if options.no_browser:
         args.append("--server.headless=true")
     streamlit(args, prog_name="streamlit", standalone_mode=False)
@@ -102,20 +122,25 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--port", type=_port, help="default: the first free one from 8501")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument(
+        "--classroom", action="store_true", help="listen on the local network, and show a QR code"
+    )
+    parser.add_argument(
+        "--allow-edit",
+        action="store_true",
+        help="let all who can reach the app run kernels of their own, which are native code",
+    )
+    parser.add_argument("--exercises", type=Path, metavar="DIR", help="a folder of more exercises")
     parser.set_defaults(command=serve)
     commands = parser.add_subparsers(title="commands")
-    commands.add_parser(
-        "devices",
-        parents=[on_device],
-        allow_abbrev=False,
-        help="list the devices that work, and say why the others do not",
-    ).set_defaults(command=devices)
-    checking = commands.add_parser(
-        "check",
-        parents=[on_device],
-        allow_abbrev=False,
-        help="run every kernel in every type and form against NumPy",
-    )
+
+    def add_command(name: str, run: Command, about: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, parents=[on_device], allow_abbrev=False, help=about)
+        added.set_defaults(command=run)
+        return added
+
+    add_command("devices", devices, "list the devices that work, and say why the others do not")
+    checking = add_command("check", check, "run every kernel in every type and form against NumPy")
     checking.add_argument("--json", action="store_true", help="print the report as JSON")
     checking.add_argument(
         "--case",
@@ -125,15 +150,12 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help="only these cases or kernels, such as im2col_3x3-f16, concat or 'gemm*'",
     )
-    checking.set_defaults(command=check)
-    timing = commands.add_parser(
-        "bench",
-        parents=[on_device],
-        allow_abbrev=False,
-        help="time the GEMM ladder, real layers and large copies beside NumPy",
-    )
+    timing = add_command("bench", bench, "time the GEMM ladder, layers and copies beside NumPy")
     timing.add_argument("--json", action="store_true", help="print the results as JSON")
-    timing.set_defaults(command=bench)
+    trace.add_arguments(add_command("trace", trace.run, "record a kernel, and print its findings"))
+    export.add_arguments(
+        add_command("export", export.run, "save a lesson as a file, or all as a site")
+    )
     return parser
 
 

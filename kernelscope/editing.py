@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from kernelscope.device.launch import Program
-from kernelscope.tracing.pasted import foreign_program
+from kernelscope.tracing.pasted import check_source_size, foreign_program
 from kernelscope.tracing.trace import Trace
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ class Edit:
     def applied_to(self, program: Program) -> Program:
         if program.file != self.kernel_file:
             return program
+        check_source_size([*self.files.values(), *self.defines.values()])
         headers = {**program.headers, **self.files}
         source = headers.pop(program.file, program.source)
         defines = {**program.defines, **self.defines}

@@ -5,3 +5,8 @@ MAX_EXTENT = 1 << 16  # a window, stride, pad or dilation
 MAX_WORK_ITEMS = 1 << 28  # per launch
 MAX_EVENTS = 2_000_000  # per recording
 MAX_EXPANSION = 2_000_000  # characters that macros and includes produce, at all their levels
+
+# For kernels that are typed or pasted into a page, or given to `kernelscope trace`.
+MAX_SOURCE = 200_000  # characters, with headers and defines
+MAX_BENCH_BYTES = 1 << 25  # in all buffers
+MAX_BENCH_WORK_ITEMS = 1 << 18

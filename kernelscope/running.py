@@ -75,6 +75,12 @@ class Run:
     def ok(self) -> bool:
         return not self.wrong.any()
 
+    def _repr_html_(self) -> str | None:
+        from kernelscope.view.notebook import players
+
+        verdict = "Matches NumPy" if self.ok else "Differs from NumPy"
+        return players(self.traces, verdict) if self.traces else None
+
 
 def differing_bits(left: Array, right: Array) -> Array:
     """Per element. Unlike `!=`, it tells 0.0 from -0.0, and a copied NaN from another."""

@@ -65,7 +65,13 @@ LESSONS = (
         "beside NumPy and an H100.",
     ),
 )
-PAGES = (PageLink("app.py", "Home"), *LESSONS, PageLink("pages/device.py", "Device check"))
+PAGES = (
+    PageLink("app.py", "Home"),
+    *LESSONS,
+    PageLink("pages/workbench.py", "Workbench"),
+    PageLink("pages/glossary.py", "Glossary"),
+    PageLink("pages/device.py", "Device check"),
+)
 NAMES = tuple(Path(page.script).stem for page in LESSONS)  # of their folders, and in their URLs
 
 

@@ -2,11 +2,12 @@
 
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from kernelscope.device.launch import Program
 from kernelscope.errors import InputError
+from kernelscope.limits import MAX_SOURCE
 from kernelscope.locate import course_folder
 
 
@@ -20,6 +21,14 @@ def foreign_program(
         texts |= {n: text for n, text in own_headers().items() if n in wanted and n not in texts}
     macros = {name: _define(name, value) for name, value in defines.items()}
     return Program(main, defines=macros, headers=texts, is_foreign=True)
+
+
+def check_source_size(texts: Iterable[str]) -> None:
+    if (length := sum(map(len, texts))) > MAX_SOURCE:
+        raise InputError(
+            f"The source has {length:,} characters, past the limit of {MAX_SOURCE:,}; leave out "
+            "what the kernel does not use."
+        )
 
 
 @cache

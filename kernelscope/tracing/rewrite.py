@@ -68,14 +68,11 @@ def kernels_of(tree: Tree) -> dict[str, Cursor]:
 
 def rewrite(tree: Tree, kernel_name: str, guard_barriers: bool = False) -> Rewritten:
     functions, kernel = _functions(tree), _find_kernel(tree, kernel_name)
-    helpers = _helpers_of(tree, kernel, functions)
+    _, *helpers = reached = reached_from(tree, kernel)
     _refuse_recursion(tree, [kernel], [])
     helper_names = {helper.spelling for helper in helpers}
 
-    casts_bytes = any(
-        _widens_byte_pointer(c) for f in [kernel, *helpers] for c in f.walk_preorder()
-    )
-    parameters = [read_parameter(tree, each, casts_bytes) for each in kernel.get_arguments()]
+    parameters = parameters_of(tree, reached)
     memories = [Memory(p.name, p.space, p.dtype, ()) for p in parameters if p.space]
     variables = {}
     start = _START
@@ -120,7 +117,7 @@ def rewrite(tree: Tree, kernel_name: str, guard_barriers: bool = False) -> Rewri
         text + _RUNTIME + body,
         sites,
         tuple(memories),
-        tuple(parameters),
+        parameters,
         tree.origin(kernel),
         is_guarded,
     )
@@ -151,9 +148,15 @@ def _find_kernel(tree: Tree, name: str) -> Cursor:
     return kernels[name]
 
 
-def _helpers_of(tree: Tree, kernel: Cursor, functions: list[Cursor]) -> list[Cursor]:
-    """The functions that the kernel calls, directly or not."""
-    reached = [kernel]
+def parameters_of(tree: Tree, reached: list[Cursor]) -> tuple[Parameter, ...]:
+    """Of the kernel that `reached` starts with."""
+    casts_bytes = any(_widens_byte_pointer(c) for f in reached for c in f.walk_preorder())
+    return tuple(read_parameter(tree, each, casts_bytes) for each in reached[0].get_arguments())
+
+
+def reached_from(tree: Tree, kernel: Cursor) -> list[Cursor]:
+    """The kernel, and then the functions that it calls, directly or not."""
+    reached, functions = [kernel], _functions(tree)
     for caller in reached:
         for call in (c for c in caller.walk_preorder() if c.kind == CursorKind.CALL_EXPR):
             for callee in functions:
@@ -164,7 +167,7 @@ def _helpers_of(tree: Tree, kernel: Cursor, functions: list[Cursor]) -> list[Cur
                     raise tree.refusal(call, construct, "move the shared code to a plain function")
                 if callee not in reached:
                     reached.append(callee)
-    return reached[1:]
+    return reached
 
 
 def _refuse_recursion(tree: Tree, callers: list[Cursor], cleared: list[Cursor]) -> None:
@@ -223,7 +226,7 @@ def _helper_edits(tree: Tree, function: Cursor) -> list[Edit]:
 
 
 def _kernel_edits(
-    tree: Tree, kernel: Cursor, parameters: list[Parameter], start: str
+    tree: Tree, kernel: Cursor, parameters: tuple[Parameter, ...], start: str
 ) -> list[Edit]:
     """Renames each pointer parameter, and declares a stand-in under its old name."""
     edits = [_add_parameters(tree, kernel, _EXTRA_PARAMETERS, first=False)]

@@ -98,6 +98,11 @@ class Trace:
         """Whether every work-group was recorded."""
         return len(self.groups) == self.group_count
 
+    def _repr_html_(self) -> str:
+        from kernelscope.view.notebook import players
+
+        return players([self])
+
 
 def coordinates(index: int, size: Size) -> tuple[int, ...]:
     """A linear work-item or work-group number as (x, y, z); x runs fastest."""

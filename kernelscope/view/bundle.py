@@ -7,18 +7,23 @@ from pathlib import Path
 
 from kernelscope.view.palette import THEMES
 
-_FOLDER = Path(__file__).with_name("player")
+
+def _texts(pattern: str, with_editor: bool) -> dict[str, str]:
+    """bench/ adds its files to those of player/, and its mount.js replaces the other."""
+    folders = [Path(__file__).with_name(name) for name in ["player", "bench"][: 1 + with_editor]]
+    paths = [path for folder in folders for path in sorted(folder.glob(pattern))]
+    return {path.name: path.read_text(encoding="utf-8") for path in paths}
 
 
 @cache
-def player_script() -> str:
+def player_script(with_editor: bool = False) -> str:
     """A module whose default export mounts a player. loader.js links the modules in the browser."""
-    texts = {path.name: path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.js"))}
+    texts = _texts("*.js", with_editor)
     loader = texts.pop("loader.js")
     themes = json.dumps({name: asdict(theme) for name, theme in THEMES.items()})
     return f"{loader}\nexport default await link({json.dumps(texts)}, {themes});\n"
 
 
 @cache
-def player_style() -> str:
-    return (_FOLDER / "player.css").read_text(encoding="utf-8")
+def player_style(with_editor: bool = False) -> str:
+    return "".join(_texts("*.css", with_editor).values())

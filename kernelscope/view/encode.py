@@ -36,6 +36,7 @@ def encode(scene: Scene) -> Json:
         "sources": [{"file": file, "text": text} for file, text in scene.sources.items()],
         "links": _packed(scene.links),
         "facts": [{**fact._asdict(), "value": float(fact.value)} for fact in scene.facts],
+        "findings": [finding._asdict() for finding in scene.findings],
         "legend": legend(scene),
         "opening": int(scene.opening),
         "isPicture": bool(scene.is_picture),

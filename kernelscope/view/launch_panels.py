@@ -1,6 +1,7 @@
 """Panels that any recording can have: its work-items, and their registers."""
 
 from collections.abc import Sequence
+from math import gcd
 from typing import Any
 
 import numpy as np
@@ -28,15 +29,30 @@ class WorkItems:
     """The whole launch, ruled into work-groups. A work-item that logged nothing is idle."""
 
     def __init__(
-        self, board: Board, trace: Trace, moments: Sequence[Moment], weight: float = 0.22
+        self,
+        board: Board,
+        trace: Trace,
+        moments: Sequence[Moment],
+        weight: float = 0.22,
+        wrap: bool = False,
     ) -> None:
+        """With `wrap`, a long launch of one dimension is folded into rows."""
         width, height, depth = (*trace.global_size, 1, 1)[:3]
         items = np.arange(width * height * depth)
+        rules, row_step = ((*trace.local_size, 1)[1], trace.local_size[0]), 1
+        if wrap and len(trace.global_size) == 1 and width > 16:
+            row_step = width = gcd(width, 16 if width <= 256 else 64) if width % 4 == 0 else width
+            height = len(items) // width
+            group_rows, rest = divmod(trace.local_size[0], width)
+            rules = (
+                group_rows * (not rest),
+                trace.local_size[0] * (width % trace.local_size[0] == 0),
+            )
         group, lane = group_and_lane(items, trace.global_size, trace.local_size)
         self._last = {moment.item: moment.order for moment in moments}
         roles = np.where(np.isin(group, trace.groups), Role.IDLE, Role.UNRECORDED)
         roles[list(self._last)] = Role.EMPTY
-        name = ("{column}", "({column}, {y})", "({column}, {y}, {z})")[len(trace.global_size) - 1]
+        name = ("{x+y}", "({column}, {y})", "({column}, {y}, {z})")[len(trace.global_size) - 1]
         about = f"Work-item {name}\nnumber {{lane}} in work-group {{group}}"
         self.panel = board.add(
             Panel(
@@ -46,16 +62,17 @@ class WorkItems:
                 values=np.full((depth, height, width), np.nan),
                 roles=roles.reshape(depth, height, width),
                 block_labels=[f"z = {z}" for z in range(depth)] if depth > 1 else (),
-                row_labels=[str(y) for y in range(height)] if height > 1 else (),
+                row_labels=[str(y * row_step) for y in range(height)] if height > 1 else (),
                 column_labels=[str(x) for x in range(width)],
-                rules=((*trace.local_size, 1)[1], trace.local_size[0]),
+                rules=rules,
                 hover={
                     Role.DATA: about,
-                    Role.IDLE: about + "\nIdle: work-groups are whole, and it lies past the edge.",
+                    Role.IDLE: about + "\nIdle: it has nothing to do, and touches no memory.",
                     Role.UNRECORDED: about + "\nIt ran, but its work-group was not recorded.",
                 },
                 fields={
-                    "y": Field("row", np.arange(height)),
+                    "x": Field("column", np.arange(width)),
+                    "y": Field("row", np.arange(height) * row_step),
                     "z": Field("block", np.arange(depth)),
                     "group": Field("cell", group),
                     "lane": Field("cell", lane),

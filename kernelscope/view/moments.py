@@ -16,7 +16,7 @@ class Moment(NamedTuple):
     phase: int
     lane: int
     order: int
-    row: int  # in the trace's events, or in its watches
+    row: int  # in the trace's events, watches or barriers
     values: list[float]
     buffer: str = ""
     offset: int = 0  # bytes
@@ -25,12 +25,19 @@ class Moment(NamedTuple):
 
     @property
     def lane_offsets(self) -> range:
-        return range(self.offset, self.offset + len(self.values) * self.stride, self.stride)
+        lanes = max(len(self.values), 1)  # a struct has none
+        return range(self.offset, self.offset + lanes * self.stride, self.stride)
 
 
-def moments_of(trace: Trace) -> list[Moment]:
+def moments_of(trace: Trace, with_barriers: bool = False) -> list[Moment]:
     moments = _read(trace, trace.events, ("buffer", "offset", "stride", "out_of_bounds"))
     moments += _read(trace, trace.watches, ())
+    if with_barriers:
+        rows = trace.barriers[["site", "item", "group", "phase", "lane", "order"]].tolist()
+        moments += [
+            Moment(trace.sites[site], site, item, group, phase, lane, order, row, [])
+            for row, (site, item, group, phase, lane, order) in enumerate(rows)
+        ]
     return sorted(moments, key=lambda each: (each.group, each.phase, each.lane, each.order))
 
 

@@ -188,6 +188,16 @@ class Fact(NamedTuple):
     unit: str = ""
 
 
+class Remark(NamedTuple):
+    """A finding or a compiler's complaint. A click shows its line, and its actions in turn."""
+
+    label: str
+    text: str
+    file: str = ""
+    line: int = 0
+    actions: Sequence[int] = ()
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Scene:
     description: str  # for readers who cannot see the picture
@@ -199,6 +209,7 @@ class Scene:
     # Pairs of a source cell and a cell that it feeds. Hover follows them from end to end.
     links: Array = field(default_factory=lambda: np.empty((0, 2), np.int32))
     facts: Sequence[Fact] = ()
+    findings: Sequence[Remark] = ()
     legend: Mapping[Role, str] = field(default_factory=dict)  # a lesson's own words for a role
     outline_names: Mapping[Outline, str] = field(default_factory=dict)
     opening: int = 1  # steps of the first track that are done when the scene appears

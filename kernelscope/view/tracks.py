@@ -15,6 +15,7 @@ from kernelscope.words import count, listing
 class Tracks:
     def __init__(self, trace: Trace, moments: Sequence[Moment]) -> None:
         self._moments = moments
+        self._local = {name for name, each in trace.memories.items() if each.space == "local"}
         self._group_size = prod(trace.local_size)
         self._item_name = cache(lambda item: f"Work-item {id_text(item, trace.global_size)}")
         self._group_id = cache(lambda group: id_text(group, trace.launch.group_grid))
@@ -90,16 +91,22 @@ class Tracks:
         team = f"runs line {site.line} on {len(moments)} of its {count(size, 'work-item')}"
         if site.kind == "watch":
             return f"{team}; each sets its own {site.name}."
+        if site.kind == "barrier":
+            return f"{team}: a barrier, where each waits for the rest of its work-group."
+        what = "an atomic update" if site.kind == "atomic" else f"a {site.kind}"
+        what += f" of {count(max(site.lanes, 1) * len(moments), 'value')}"
+        if moments[0].buffer in self._local:
+            return f"{team}: {what} in {moments[0].buffer}, which is local memory."
         segments = {offset // SEGMENT_BYTES for each in moments for offset in each.lane_offsets}
         return (
-            f"{team}: a {site.kind} of {count(site.lanes * len(moments), 'value')} that touches "
+            f"{team}: {what} that touches "
             f"{count(len(segments), 'segment')} of {SEGMENT_BYTES} bytes in {moments[0].buffer}."
         )
 
     def _work(self, members: list[int]) -> str:
         sites = [self._moments[index].site for index in members]
         parts = []
-        for kind, verb in (("load", "reads"), ("store", "writes")):
-            if lanes := [site.lanes for site in sites if site.kind == kind]:
+        for kind, verb in (("load", "reads"), ("store", "writes"), ("atomic", "updates")):
+            if lanes := [max(site.lanes, 1) for site in sites if site.kind == kind]:
                 parts.append(f"{verb} {count(sum(lanes), 'value')} in {count(len(lanes), kind)}")
         return f"{listing(parts or ['touches no memory'])}."

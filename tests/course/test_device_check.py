@@ -79,7 +79,11 @@ def test_the_cases_reach_every_kernel_file(best_device, monkeypatch):
             launches = stopped.value.args[0]
             assert each.kernel in [launch.kernel for launch in launches], each.name
             reached |= {launch.program.file for launch in launches}
-    files = {path.name for path in sources.KERNELS.rglob("*.cl") if path.parent.name != "primer"}
+    files = {
+        path.name
+        for path in sources.KERNELS.rglob("*.cl")
+        if path.parent.name not in ("primer", "workbench")
+    }
     assert files - reached == {"align_once.cl", "peak.cl"}
     assert len({each.name for each in all_cases()}) == len(all_cases())
 

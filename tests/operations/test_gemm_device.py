@@ -169,9 +169,9 @@ def test_intermediates_stay_on_the_device(monkeypatch, best_device, call, launch
     session = Mock(builds=0)
     session.upload.side_effect = lambda name, array: name
     session.download.side_effect = lambda buffer, shape, dtype: np.zeros(shape, dtype)
-    pool = SimpleNamespace(call=Mock(side_effect=lambda function, *args: function(*args)))
+    pool = SimpleNamespace(call=Mock(side_effect=lambda function, *args, **_: function(*args)))
     monkeypatch.setattr(running.inside, "session", lambda device: session)
-    monkeypatch.setattr(running, "pool_for", lambda driver: pool)
+    monkeypatch.setattr(running, "pool_for", lambda driver, **_: pool)
     call(device=best_device)
     steps = [name for name, _, _ in session.method_calls if name != "kernel"]
     assert pool.call.call_count == 1

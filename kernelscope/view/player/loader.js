@@ -10,7 +10,10 @@ export async function link(texts, themes) {
   /** @type {(name: string) => string} */
   const urlOf = (name) => {
     if (!urls[name]) {
-      const text = texts[name].replace(/from "\.\/(\w+\.js)"/g, (_, to) => `from "${urlOf(to)}"`);
+      const text = texts[name].replace(
+        /from "[./\w]*\/(\w+\.js)"/g,
+        (_, to) => `from "${urlOf(to)}"`,
+      );
       urls[name] = URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
     }
     return urls[name];

@@ -70,9 +70,20 @@ export class Playback {
     this.moves = this.#applyLastStep();
   }
 
+  /** @returns {import("./position.js").Position} */
+  get position() {
+    return { track: this.track.name, step: this.done };
+  }
+
+  /** @param {import("./position.js").Position} position */
+  goTo({ track, step }) {
+    this.track = this.scene.tracks.find(({ name }) => name === track) ?? this.scene.tracks[0];
+    this.#rewind();
+    this.seek(Math.min(step, this.length));
+  }
+
   /** Changes track, and stays with the action that was being shown. @param {number} index */
-  switchTrack(index) {
-    const action = this.actions().at(-1);
+  switchTrack(index, action = this.actions().at(-1)) {
     this.track = this.scene.tracks[index];
     const at = Array.prototype.indexOf.call(this.track.actions, action);
     this.#rewind();

@@ -4,8 +4,10 @@ import { Facts } from "./facts.js";
 import { Figure } from "./figure.js";
 import { legendItems } from "./legend.js";
 import { Playback } from "./playback.js";
+import { forgetUrl, keepInUrl, positionInUrl } from "./position.js";
+import { Remarks } from "./remarks.js";
 import { Outline } from "./scene.js";
-import { SourcePane } from "./source.js";
+import { linesOf, SourcePane } from "./source.js";
 import { Colours, themeNameFor } from "./theme.js";
 import { Transport } from "./transport.js";
 
@@ -15,6 +17,14 @@ import { Transport } from "./transport.js";
  * @property {number} tallest the most pixels of height to take, before scaling
  * @property {boolean} autoplay start at once, and start again at the end
  * @property {boolean} withFacts
+ * @property {import("./position.js").Position | null} start where the first scene opens
+ * @property {boolean} inUrl the page's address follows the step
+ */
+/**
+ * @typedef {object} Pane what stands beside the figure: the source, or an editor
+ * @property {HTMLElement} root
+ * @property {(lines: import("./source.js").Line[]) => void} light
+ * @property {(file: string, line: number) => void} goTo
  */
 
 const STEP_MS = 900;
@@ -26,10 +36,19 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const players = new Set();
 
 export class Player {
+  /** @type {Playback | undefined} */
+  playback;
+  /** @type {Figure | undefined} */
+  figure;
+  /** @type {Pane | undefined} */
+  source;
+
   /** @param {HTMLElement | ShadowRoot} parent @param {import("./theme.js").Themes} themes @param {Options} options */
   constructor(parent, themes, options) {
     this.themes = themes;
     this.loops = options.autoplay;
+    this.isInUrl = options.inUrl;
+    this.start = (options.inUrl && positionInUrl()) || options.start;
     this.isPlaying = options.autoplay && !reducedMotion.matches;
     this.speed = 1;
     /** How much of the current step's time has passed, 0 to 1. */
@@ -38,12 +57,14 @@ export class Player {
     this.lastFrameTime = 0;
     this.transport = new Transport(this);
     this.facts = new Facts();
+    this.remarks = new Remarks(this);
     this.picture = element("div", { class: "figure" });
     this.stage = element("div", { class: "stage" });
     this.legend = element("div", { class: "legend" });
     this.screen = element(
       "div",
       { class: "screen" },
+      this.remarks.root,
       this.stage,
       this.transport.caption,
       this.transport.root,
@@ -71,23 +92,73 @@ export class Player {
     this.size = "";
     this.resizes = new ResizeObserver(() => this.size !== this.#measure() && this.#layOut());
     this.resizes.observe(this.screen);
+    this.resizes.observe(this.picture);
     players.add(this);
   }
 
-  /** Keeps the track, the speed and any pinned run. @param {import("./scene.js").Scene} scene */
-  show(scene) {
+  /**
+   * Keeps the track, the speed and any pinned run.
+   * @param {import("./scene.js").Scene} scene @param {Pane} pane
+   */
+  show(scene, pane = new SourcePane(scene)) {
     const trackName = this.playback?.track.name;
     this.playback = new Playback(scene);
     this.playback.seek(clamp(scene.opening, 0, this.playback.length));
     const track = scene.tracks.findIndex(({ name }) => name === trackName);
-    if (track > 0) this.playback.switchTrack(track);
-    this.elapsed = 1;
-    this.source = new SourcePane(scene);
-    this.stage.replaceChildren(this.picture, this.source.root);
+    if (track > 0 && !scene.findings.length) this.playback.switchTrack(track);
+    if (this.start) this.playback.goTo(this.start);
+    else if (this.isInUrl) keepInUrl(null);
+    this.start = null;
     this.transport.offer(scene.tracks);
     this.facts.show(scene.facts);
+    this.#present(pane, scene.findings);
+  }
+
+  /** For source that did not run. @param {Pane} pane @param {import("./scene.js").Remark[]} why */
+  showNothing(pane, why) {
+    this.playback = this.figure = undefined;
+    this.isPlaying = false;
+    this.picture.replaceChildren(element("p", {}, "Nothing ran, so there is nothing to play."));
+    this.facts.show([]);
+    pane.light([]);
+    this.#present(pane, why);
+  }
+
+  /** @param {Pane} pane @param {import("./scene.js").Remark[]} remarks */
+  #present(pane, remarks) {
+    this.elapsed = 1;
+    this.root.classList.toggle("empty", !this.playback);
+    // An editor that stays in place keeps its focus and its undo history.
+    if (this.source !== pane) this.stage.replaceChildren(this.picture, pane.root);
+    this.source = pane;
+    this.remarks.show(remarks);
     this.#layOut();
-    this.root.dispatchEvent(new CustomEvent("sceneshown", { bubbles: true, composed: true }));
+    this.#announce("sceneshown");
+    this.#announce("stepshown");
+  }
+
+  /** @param {string} name */
+  #announce(name) {
+    const detail = this.playback?.position;
+    this.root.dispatchEvent(new CustomEvent(name, { bubbles: true, composed: true, detail }));
+  }
+
+  /** After the user, or the end, has stopped it on a step. */
+  #settle() {
+    this.#refresh();
+    if (this.isPlaying || !this.playback) return;
+    if (this.isInUrl) keepInUrl(this.playback.position);
+    this.#announce("stepshown");
+  }
+
+  /** On the finest track. @param {number} action */
+  showAction(action) {
+    if (!this.playback) return;
+    const lengths = this.playback.scene.tracks.map(({ captions }) => captions.length);
+    this.playback.switchTrack(lengths.indexOf(Math.max(...lengths)), action);
+    this.isPlaying = false;
+    this.elapsed = 0;
+    this.#settle();
   }
 
   destroy() {
@@ -95,6 +166,7 @@ export class Player {
     this.listeners.abort();
     this.resizes.disconnect();
     players.delete(this);
+    if (this.isInUrl) forgetUrl();
     this.root.remove();
     this.themeProbe.remove();
   }
@@ -103,7 +175,7 @@ export class Player {
     if (!this.playback) return;
     this.isPlaying = !this.isPlaying;
     if (this.isPlaying && this.playback.done === this.playback.length) this.playback.seek(0);
-    this.#refresh();
+    this.#settle();
   }
 
   /** @param {number} done */
@@ -111,7 +183,7 @@ export class Player {
     this.isPlaying = false;
     this.elapsed = 1;
     this.playback?.seek(clamp(done, 0, this.playback.length));
-    this.#refresh();
+    this.#settle();
   }
 
   /** @param {number} steps */
@@ -125,7 +197,7 @@ export class Player {
   chooseTrack(index) {
     this.playback?.switchTrack(index);
     this.elapsed = 0;
-    this.#refresh();
+    this.#settle();
   }
 
   toggleFullScreen() {
@@ -134,12 +206,12 @@ export class Player {
   }
 
   #measure() {
-    return `${this.screen.clientWidth} ${this.screen.clientHeight}`;
+    return [this.screen, this.picture].map((box) => [box.clientWidth, box.clientHeight]).join();
   }
 
   #layOut() {
     const { playback, screen } = this;
-    if (!playback || !screen.clientWidth) return;
+    if (!screen.clientWidth) return;
     const themeName = themeNameFor(this.themeProbe);
     const theme = this.themes[themeName];
     const { page, card, ink, muted, line, outlines } = theme;
@@ -164,6 +236,7 @@ export class Player {
       ),
     );
     this.root.style.setProperty("--scale", String(scale));
+    if (!playback) return;
     const colours = new Colours(theme, playback.scene.isPicture);
     this.legend.replaceChildren(...legendItems(playback.scene.legend, colours));
     this.transport.update(playback, this.isPlaying); // the figure gets the room that these leave
@@ -176,7 +249,7 @@ export class Player {
   #refresh() {
     if (!this.playback) return;
     this.figure?.follow();
-    this.source?.light(this.playback.actions());
+    this.source?.light(linesOf(this.playback.scene, this.playback.actions()));
     this.transport.update(this.playback, this.isPlaying);
     this.#requestFrame();
   }
@@ -211,7 +284,7 @@ export class Player {
       );
       this.elapsed %= 1;
     } else this.isPlaying = false;
-    this.#refresh();
+    this.#settle();
   }
 
   #draw() {

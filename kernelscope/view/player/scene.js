@@ -75,6 +75,7 @@ export const Outline = { LOAD: 0, STORE: 1, CHANGE: 2, WINDOW: 3, RUNNING: 4 };
  * @property {Numbers} owner
  */
 /** @typedef {{label: string, value: number, unit: string}} Fact */
+/** @typedef {{label: string, text: string, file: string, line: number, actions: number[]}} Remark */
 /** @typedef {{name: string, role?: number, outline?: number}} LegendEntry */
 /**
  * @typedef {object} Scene
@@ -86,6 +87,7 @@ export const Outline = { LOAD: 0, STORE: 1, CHANGE: 2, WINDOW: 3, RUNNING: 4 };
  * @property {{file: string, text: string}[]} sources
  * @property {Numbers} links
  * @property {Fact[]} facts
+ * @property {Remark[]} findings
  * @property {LegendEntry[]} legend
  * @property {number} opening
  * @property {boolean} isPicture

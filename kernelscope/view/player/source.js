@@ -1,46 +1,61 @@
 // The kernel's source, with the step's lines lit.
 import { button, element } from "./dom.js";
+import { gutterFor, rowOf, tokenised } from "./highlight.js";
 import { Outline } from "./scene.js";
 
-const TOKENS = new RegExp(
-  [
-    String.raw`(?<comment>\/\/.*)`,
-    String.raw`(?<watch>WATCH\([^;]*\);)`,
-    String.raw`(?<keyword>#\w+|\b(?:__\w+|const|if|else|for|while|do|return|static|typedef|struct|void)\b)`,
-    String.raw`(?<type>\b(?:u?(?:char|short|int|long)|float|half|double|bool|[A-Z])\d*\b)`,
-    String.raw`(?<call>\b(?:v?(?:load|store)\w*|async_\w+|wait_group_events|get_\w+|select|barrier|fma|shuffle2?)\b)`,
-  ].join("|"),
-  "g",
-);
-const LINE_CLASSES = { [Outline.LOAD]: "load", [Outline.STORE]: "store" };
+/** @typedef {{file: string, line: number, tone: string}} Line */
 
-/** @param {string} line */
-function highlighted(line) {
-  const parts = [];
-  let end = 0;
-  for (const match of line.matchAll(TOKENS)) {
-    const kind = Object.keys(match.groups ?? {}).find((name) => match.groups?.[name]) ?? "";
-    parts.push(line.slice(end, match.index), element("span", { class: kind }, match[0]));
-    end = match.index + match[0].length;
+const TONES = { [Outline.LOAD]: "load", [Outline.STORE]: "store" };
+
+/** @param {import("./scene.js").Scene} scene @param {number[]} actions @returns {Line[]} */
+export function linesOf({ sources, actions: { file, line, marks } }, actions) {
+  return actions.map((action) => ({
+    file: sources[file[action]].file,
+    line: line[action],
+    tone: TONES[marks.outline[marks.starts[action]]] ?? "change",
+  }));
+}
+
+/** Lights rows, and scrolls them into view. */
+export class Spotlight {
+  /** @type {Set<HTMLElement>} */
+  lit = new Set();
+
+  /** @param {Line[]} lines @param {(line: Line) => HTMLElement | undefined} rowAt */
+  light(lines, rowAt) {
+    const clear = (/** @type {HTMLElement} */ row) =>
+      row.classList.remove("lit", "load", "store", "change");
+    this.lit.forEach(clear);
+    this.lit.clear();
+    for (const line of lines) {
+      const row = rowAt(line);
+      if (!row) continue;
+      clear(row);
+      row.classList.add("lit", line.tone);
+      this.lit.add(row);
+    }
   }
-  return [...parts, line.slice(end)];
+
+  /** @param {HTMLElement} code */
+  reveal(code) {
+    const rows = [...this.lit].filter((row) => row.offsetParent);
+    if (!rows.length) return;
+    const tops = rows.map((row) => row.offsetTop);
+    const [top, bottom] = [Math.min(...tops), Math.max(...tops) + 2 * rows[0].offsetHeight];
+    if (top < code.scrollTop || bottom > code.scrollTop + code.clientHeight) {
+      code.scrollTop = Math.min(top, (top + bottom - code.clientHeight) / 2);
+    }
+  }
 }
 
 export class SourcePane {
   /** @param {import("./scene.js").Scene} scene */
-  constructor(scene) {
-    this.scene = scene;
-    this.files = scene.sources.map(({ text }) =>
-      text
-        .trimEnd()
-        .split("\n")
-        .map((line, index) =>
-          element("div", { class: "line", "data-line": String(index + 1) }, ...highlighted(line)),
-        ),
+  constructor({ sources, findings }) {
+    this.files = new Map(
+      sources.map(({ file, text }) => [file, tokenised(text.trimEnd()).map(rowOf)]),
     );
-    this.tabs = scene.sources.map(({ file }, index) =>
-      button(`Show ${file}`, () => this.#open(index), file),
-    );
+    for (const finding of findings) this.#rowAt(finding)?.classList.add("faulty");
+    this.tabs = sources.map(({ file }) => button(`Show ${file}`, () => this.#open(file), file));
     this.code = element("div", {
       class: "code",
       tabindex: "0",
@@ -53,38 +68,36 @@ export class SourcePane {
       element("div", { class: "tabs" }, ...this.tabs),
       this.code,
     );
-    /** @type {HTMLElement[]} */
-    this.lit = [];
-    this.shown = -1;
-    this.#open(0);
+    this.spotlight = new Spotlight();
+    this.shown = "";
+    this.#open(sources[0].file);
   }
 
-  /** @param {number[]} actions */
-  light(actions) {
-    const { file, line, marks } = this.scene.actions;
-    for (const row of this.lit) row.className = "line";
-    const rows = new Set();
-    for (const action of actions) {
-      const row = this.files[file[action]][line[action] - 1];
-      row.className = `line lit ${LINE_CLASSES[marks.outline[marks.starts[action]]] ?? "change"}`;
-      rows.add(row);
-    }
-    this.lit = [...rows];
-    if (!actions.length) return;
-    this.#open(file[actions[actions.length - 1]]);
-    const { code } = this;
-    const tops = this.lit.filter((row) => row.isConnected).map((row) => row.offsetTop);
-    const [top, bottom] = [Math.min(...tops), Math.max(...tops) + 2 * this.lit[0].offsetHeight];
-    if (top < code.scrollTop || bottom > code.scrollTop + code.clientHeight) {
-      code.scrollTop = Math.min(top, (top + bottom - code.clientHeight) / 2);
-    }
+  /** @param {Line[]} lines */
+  light(lines) {
+    this.spotlight.light(lines, (line) => this.#rowAt(line));
+    if (!lines.length) return;
+    this.#open(lines[lines.length - 1].file);
+    this.spotlight.reveal(this.code);
   }
 
-  /** @param {number} index */
-  #open(index) {
-    if (index === this.shown) return;
-    this.shown = index;
-    this.code.replaceChildren(...this.files[index]);
-    this.tabs.forEach((tab, each) => tab.setAttribute("aria-pressed", String(each === index)));
+  /** @param {string} file @param {number} line */
+  goTo(file, line) {
+    if (this.files.has(file)) this.light([{ file, line, tone: "store" }]);
+  }
+
+  /** @param {{file: string, line: number}} place */
+  #rowAt({ file, line }) {
+    return this.files.get(file)?.[line - 1];
+  }
+
+  /** @param {string} file */
+  #open(file) {
+    const rows = this.files.get(file) ?? [];
+    if (file === this.shown) return;
+    this.shown = file;
+    this.code.replaceChildren(...rows);
+    this.code.style.setProperty("--gutter", gutterFor(rows.length));
+    for (const tab of this.tabs) tab.ariaPressed = String(tab.textContent === file);
   }
 }

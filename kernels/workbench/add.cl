@@ -1,0 +1,12 @@
+// Write or paste your own kernel here, and press Run.
+// Its parameters become the form in the sidebar.
+// WATCH(x) shows a private value in the picture.
+__kernel void add(
+    __global const float *a, __global const float *b,
+    __global float *out, int n)
+{
+  const int i = get_global_id(0);
+  if (i >= n) return;
+  const float sum = a[i] + b[i];  WATCH(sum);
+  out[i] = sum;
+}

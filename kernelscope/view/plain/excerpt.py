@@ -1,0 +1,39 @@
+"""Cuts a recording down to what can be animated. Its findings come from the whole."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from kernelscope.checks import Array
+from kernelscope.tracing.trace import Trace
+from kernelscope.words import count
+
+MOST_VALUES = 12_000
+
+
+def excerpt(trace: Trace) -> tuple[Trace, str]:
+    """Groups with a finding go first. The note says what is left out."""
+    tables = trace.events, trace.watches, trace.barriers
+    groups, phases, lanes, orders, items, widths = (
+        np.concatenate([table[name] for table in tables]).astype(np.int64)
+        for name in ("group", "phase", "lane", "order", "item", "lanes")
+    )
+    named = [item << 32 | order for each in trace.findings for item, order in each.steps]
+    is_named = np.isin(items << 32 | orders, named)
+    in_turn = np.lexsort((orders, lanes, phases, groups, ~np.isin(groups, groups[is_named])))
+    fits = np.cumsum(widths[in_turn].clip(1)) <= MOST_VALUES
+    if fits.all():
+        return trace, "" if trace.is_whole else _share(trace.groups, trace, "recorded")
+    whole = np.setdiff1d(groups[in_turn[fits]], groups[in_turn[~fits]])
+    kept = is_named | np.isin(groups, whole)
+    note = _share(whole, trace, "animated")
+    if not len(whole):
+        kept[in_turn[fits]] = True
+        note = f"{np.count_nonzero(kept):,} of {count(len(kept), 'step')} animated"
+    masks = np.split(kept, np.cumsum([len(table) for table in tables[:2]]))
+    events, watches, barriers = (table[mask] for table, mask in zip(tables, masks, strict=True))
+    return replace(trace, events=events, watches=watches, barriers=barriers, groups=whole), note
+
+
+def _share(groups: Array, trace: Trace, verb: str) -> str:
+    return f"{len(groups):,} of {count(trace.group_count, 'work-group')} {verb}"

@@ -1,0 +1,1 @@
+"""Any kernel, recorded and examined: the workbench page and `kernelscope trace`."""

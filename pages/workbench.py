@@ -1,0 +1,52 @@
+"""The workbench: edit any kernel, see what it does, and be told what is wrong with it."""
+
+import streamlit as st
+
+from kernelscope.ui import editor, frame, link
+from kernelscope.view.address import complaint, one_of
+from lessons.catalog import NAMES, PAGES
+from lessons.workbench.examples import EXAMPLES
+from pages.bench.edited import show_lesson
+from pages.bench.own import show_own
+
+START = "lesson"
+starts = [*EXAMPLES, *NAMES]
+labels = {name: f"Example: {name}" for name in EXAMPLES} | {"own": "A kernel of your own"}
+
+
+def start_afresh() -> None:
+    kept = {name: st.query_params[name] for name in ("device",) if name in st.query_params}
+    st.query_params.from_dict({START: st.session_state["start"], **kept})
+
+
+frame.open_page("Workbench", PAGES)
+start = st.query_params.get(START, starts[0])
+if start not in starts:
+    link.complain(complaint(START, start, one_of(starts)))
+    start = starts[0]
+st.session_state["start"] = start
+st.sidebar.selectbox(
+    "Start from",
+    starts,
+    format_func=lambda name: labels.get(name, f"Lesson: {name}"),
+    key="start",
+    on_change=start_afresh,
+    help="Each keeps its own draft, in this browser.",
+)
+sidebar = st.sidebar.container()
+device = frame.pick_device(with_notice=False)
+
+with st.container(gap=None, key="heading"):
+    st.title("Workbench")
+    st.caption(
+        "Change the kernel and press Run. It runs on your device, every access is recorded, and "
+        "a click on a finding shows the step where it happened."
+        if editor.may_edit()
+        else editor.EDITING_IS_OFF
+    )
+if device is None:
+    frame.explain_no_device()
+elif start in EXAMPLES:
+    show_own(start, sidebar, device)
+else:
+    show_lesson(start, sidebar, device)
