@@ -90,6 +90,8 @@ class Fitting(Generic[Settings]):
         notes = [f"Your data sets the shape: {shapes}."] if not self._left_to_controls else []
         if missing := [name for name in self.names if name not in self._taken]:
             notes.append(f"You gave no {listing(missing)}, so the seed fills that in.")
+        else:
+            decides.append("seed")
         own = Fitted(self._taken, self.own, [*notes, *self.notes], decides)
         lengths: dict[str, Any] = self.lengths
         return replace(self.settings, own=own, **lengths)

@@ -41,11 +41,11 @@ def _typed(lesson_name: str, settings: TakesData) -> OwnData:
     # Streamlit forgets a box that is not drawn, so the text is also kept beside it.
     state, box, kept = st.session_state, f"{NUMBERS}-{lesson_name}", f"typed in {lesson_name}"
     linked = st.query_params.get(NUMBERS)
-    if box not in state:
-        state[box] = state.get(kept, "" if linked else settings.EXAMPLE)
-        if linked is not None and linked != TOO_LONG:
-            state[box] = linked
-    text = state[kept] = st.text_area("Your numbers", key=box, height=170, help=_HOW_TO_TYPE)
+    start = state.get(kept, "" if linked else settings.EXAMPLE)
+    start = start if linked in (None, TOO_LONG) else linked
+    text = st.text_area("Your numbers", start, key=box, height=190, help=_HOW_TO_TYPE) or ""
+    state[kept] = text
+    st.html(f"<style>.st-key-{box} textarea {{ font-family: monospace }}</style>")
     st.caption(settings.TAKES)
     if linked == TOO_LONG and not text:
         raise InputError("The numbers were too many for a link; paste them into the box again.")

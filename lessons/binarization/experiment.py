@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernelscope.checks import Array
+from kernelscope.data.pictures import scaled
 from kernelscope.data.sources import COUNTING, PICTURE
 from kernelscope.device.info import Device
 from kernelscope.running import Run
@@ -69,5 +70,8 @@ def carry_out(s: Settings, comparison: str, device: Device) -> Experiment:
 def on_a_large_picture(e: Experiment) -> tuple[Array, Run]:
     s = replace(e.settings, data=PICTURE, height=LARGE_PICTURE, width=LARGE_PICTURE, channels=1)
     x = input_for(s)
+    if s.own is not None and s.own.origin.is_picture:
+        (planes,) = s.own.origin.values()
+        x = np.asarray(greys_about_zero(scaled(planes, x.shape[2:], False))[None], F16.dtype)
     options = Options(e.run.device, variant=COMPARISONS[e.comparison], portable=s.portable)
     return x, run_binarize(x, thresholds(s), s.switch_out, LOCAL_BYTES, options)

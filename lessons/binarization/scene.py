@@ -1,6 +1,7 @@
 """Eight lanes in binary: value, comparison, mask and blended bits."""
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,12 @@ class _MaskFlow(StagingFlow):
             later = [write.cell + column for write in loaded for column in range(1, len(COLUMNS))]
             effect.writes.extend([*loaded, *(Write(cell, np.nan, Role.EMPTY) for cell in later)])
             effect.marks.append(Mark(Outline.LOAD, loaded[0].cell, LANES, 1))
+        if name == "x":  # a tail value takes one lane, and a branch in place of the mask
+            (loaded_x,) = self._column(moment, "v", [_pattern(moment)])
+            rest = range(loaded_x.cell + 1, loaded_x.cell + LANES * len(COLUMNS))
+            roles = [Role.EMPTY if cell == rest[len(COLUMNS) - 2] else Role.IDLE for cell in rest]
+            effect.writes.extend([loaded_x, *map(Write, rest, repeat(np.nan), roles)])
+            effect.marks.append(Mark(Outline.LOAD, loaded_x.cell))
         return effect
 
     def watch(self, moment: Moment) -> Effect:
@@ -81,7 +88,10 @@ class _MaskFlow(StagingFlow):
         if is_tail:
             one, t = (number(self._held(moment, name)) for name in ("x", "t"))
             outcome = number(moment.values[0])
-            caption = f"is in the scalar tail: it tests {one} ≤ {t}, and stores {outcome}."
+            caption = f"is in the scalar tail, with no mask: it tests {one} ≤ {t}, and stores "
+            caption += f"{outcome}."
+            writes += self._column(moment, "bits", [_pattern(moment)])
+            marks.append(Mark(Outline.STORE, writes[-1].cell))
         else:
             marks.append(
                 Mark(
@@ -102,6 +112,10 @@ class _MaskFlow(StagingFlow):
 
     def _held(self, moment: Moment, name: str) -> float:
         return self.latest[self.registers.cells_of(name, moment.item, 1)[0]].value
+
+
+def _pattern(moment: Moment) -> int:
+    return int(np.float16(moment.values[0]).view(np.uint16))
 
 
 def build_scene(e: Experiment) -> Scene:
@@ -135,7 +149,7 @@ def build_scene(e: Experiment) -> Scene:
         Panel(
             kind="bits",
             title="The two outcomes",
-            weight=0.15,
+            weight=0.3,
             values=patterns[None],
             roles=np.full((1, 2, 1), Role.DATA),
             row_labels=["low", "high"],
@@ -153,7 +167,10 @@ def build_scene(e: Experiment) -> Scene:
         column_labels=list(COLUMNS.values()),
         rules=(0, 1),
         bit_fields=[("", 16)],
-        hover={Role.DATA: "Lane {row} of {column}\nprivate to work-{block}"},
+        hover={
+            Role.DATA: "Lane {row} of {column}\nprivate to work-{block}",
+            Role.IDLE: "Not used: a tail value is tested alone, with a branch.",
+        },
     )
     names = [name for name in ("v", "t", "x") if name in registers.widths]
     lanes = registers.add_rows(names, scale, weight=0.3, aspect=max(aspect, 1.2))
@@ -191,7 +208,7 @@ def build_scene(e: Experiment) -> Scene:
         sources=trace.program.files,
         links=np.array(flow.links),
         facts=launch_facts(trace),
-        legend={Role.FAULT: "wrong"},
+        legend={Role.FAULT: "wrong", Role.IDLE: "idle or unused"},
         opening=blends[len(blends) // 2] + 1 if blends and not is_picture else len(by_beat.steps),
         is_picture=is_picture,
     )

@@ -21,7 +21,7 @@ INPUT_NAMES = [f"xs_{index}" for index in range(4)]
 
 @dataclass(frozen=True)
 class Settings(TakesData):
-    EXAMPLE = "first = [1 2 3 4 5]\nsecond = [" + " ".join(map(str, range(10, 30))) + "]"
+    EXAMPLE = "3 1 4 1 5 9 2"
     TAKES = "Up to four arrays, each one run of elements. Of four axes, the first is the batch."
 
     inputs: int = 3

@@ -2,6 +2,7 @@
 
 from kernelscope.words import byte_size, count
 from lessons.conv3x3.experiment import Experiment, options_for
+from lessons.overflow import overflow_notes
 from lessons.python_call import python_call
 from ops.lanes.halves import F16, NATIVE
 
@@ -31,6 +32,7 @@ def what_to_notice(e: Experiment) -> str:
     s, across = e.settings, e.run.output.shape[3]
     vectors, tail = divmod(across, F16.lanes // s.stride)
     notes = [
+        *overflow_notes(e.run),
         "**Aligned loads only.** The left neighbours of eight lanes start 2 bytes before a vector. "
         "The chip that this design comes from loads aligned vectors fastest, so the kernel loads "
         "those on each side and cuts out what it needs.",

@@ -21,7 +21,7 @@ from ops.lanes.halves import F16, LOCAL_BYTES
 @dataclass(frozen=True)
 class Settings(TakesData):
     EXAMPLE = "x =\n1 2 3 4 5 6 7 8 9\n9 8 7 6 5 4 3 2 1\n\nw =\n0 1 0\n1 -4 1\n0 1 0"
-    TAKES = "The input `x` (up to N×C×H×W), and if you wish the filters `w` (up to F×C×3×3)."
+    TAKES = "The input *x* (up to N×C×H×W), and if you wish the filters *w* (up to F×C×3×3)."
 
     height: int = 3
     width: int = 19

@@ -2,6 +2,7 @@
 
 from kernelscope.words import count, times
 from lessons.convolution.experiment import ELEMENT, STAGES, Experiment
+from lessons.overflow import overflow_notes
 from lessons.python_call import python_call
 
 TITLE = "A whole convolution"
@@ -30,6 +31,7 @@ def what_to_notice(e: Experiment) -> str:
     _, pixels, depth = problem.spec.matrix_shape
     filters = len(problem.names)
     notes = [
+        *overflow_notes(e.run),
         f"**It is one matrix product.** {count(pixels, 'window')} of {count(depth, 'value')} meet "
         f"{count(filters, 'filter')}: {times((pixels, depth))} times {times((depth, filters))}.",
         "**Four of the five kernels only move data.** They arrange it so that the multiply can "
@@ -45,14 +47,14 @@ def what_to_notice(e: Experiment) -> str:
 def the_stages(e: Experiment) -> str:
     total = sum(map(e.milliseconds, STAGES))
     rows = [
-        f"| `{e.traces[stage].kernel}` | {_JOBS[stage]} | "
+        f"| `{e.traces[stage].kernel}` | {_JOBS[stage]} | {times(e.traces[stage].global_size)} | "
         f"{e.problem.size(stage).replace(', ', ' | ')} | {e.milliseconds(stage):.3g} | "
         f"{e.milliseconds(stage) / (total or 1):.0%} |"
         for stage in STAGES
     ]
     heading = [
-        "| Kernel | What it does | Shape | Bytes | Milliseconds | Share |",
-        "|---|---|--:|--:|--:|--:|",
+        "| Kernel | What it does | Work-items | Shape | Bytes | Milliseconds | Share |",
+        "|---|---|--:|--:|--:|--:|--:|",
     ]
     return "\n".join([*heading, *rows])
 

@@ -8,6 +8,7 @@ from kernelscope.checks import Array
 from kernelscope.tracing.origins import measure_origins
 from kernelscope.tracing.trace import Trace
 from kernelscope.view.arrangement import above, arrange, beside
+from kernelscope.view.facts import launch_facts
 from kernelscope.view.moments import lane_elements
 from kernelscope.view.scene import (
     NO_CELL,
@@ -177,4 +178,5 @@ def _facts(e: Experiment) -> list[Fact]:
         Fact("the picture's memory, as a matrix", pixels * depth / problem.arrays["x"].size, "×"),
         Fact("multiply-adds", computed),
         Fact("of them needed", 100 * pixels * depth * len(problem.names) / computed, "%"),
+        launch_facts(e.traces["multiply"])[-1]._replace(label="of multiply items busy"),
     ]

@@ -17,9 +17,7 @@ ALL, TYPED = "all three", "typed"
 
 @dataclass(frozen=True)
 class Settings(TakesData):
-    EXAMPLE = (
-        "0 0 0 0 0 0 0\n0 9 9 9 9 9 0\n0 0 0 9 0 0 0\n0 0 0 9 0 0 0\n0 0 0 9 0 0 0\n0 0 0 0 0 0 0"
-    )
+    EXAMPLE = "9 9 9 9 9 0\n9 0 0 0 0 0\n9 0 0 5 5 5\n9 0 0 5 9 9\n0 0 0 5 9 9"
     TAKES = "One plane: a table, or a picture, which becomes grey."
 
     filter: str = "edges"

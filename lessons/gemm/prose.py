@@ -5,6 +5,7 @@ import numpy as np
 from kernelscope.words import count, number, times
 from lessons.gemm.experiment import Experiment, element_for
 from lessons.gemm.settings import BIAS, LOCAL, Settings
+from lessons.overflow import overflow_notes
 from lessons.python_call import python_call
 from ops.matrices.arithmetic import fixed_factor
 from ops.matrices.chain import TILE_ROWS
@@ -39,7 +40,9 @@ _FAMILY = {
 def what_to_notice(experiment: Experiment) -> str:
     s = experiment.settings
     notes = _about_bias(s) if s.operation == BIAS else _about_products(s)
-    return "\n".join(f"- {note}" for note in [*notes, *_about_numbers(s)])
+    return "\n".join(
+        f"- {note}" for note in [*overflow_notes(experiment.run), *notes, *_about_numbers(s)]
+    )
 
 
 def _about_bias(s: Settings) -> list[str]:
@@ -126,6 +129,8 @@ def the_check(experiment: Experiment) -> str:
     run = experiment.run
     if run.tolerance is None or not run.tolerance.any():
         return "This arithmetic is defined exactly, so every value must equal NumPy's."
+    if not np.isfinite(run.output).all():
+        return "NumPy multiplies in float64. An overflow matches only where its result has one too."
     error = np.abs(run.output.astype(float) - run.reference).max()
     return (
         "NumPy multiplies in float64. The device rounds at each step, so it is allowed an error "

@@ -30,8 +30,7 @@ ONES = "ones"
 class Settings(TakesData):
     EXAMPLE = "A =\n1 2 3\n4 5 6\n\nB =\n1 0 2 1\n0 1 1 3\n2 1 0 1"
     TAKES = (
-        "`A` (M×K), and if you wish `B` (K×N) and `C`. To add a bias: `A` and `bias`. Locally "
-        "connected: `A` and `W` (M×K×N)."
+        "The matrix A, and if you wish B and C. The other operations take A and bias, or A and W."
     )
 
     operation: str = MULTIPLY

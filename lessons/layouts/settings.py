@@ -26,7 +26,7 @@ TYPES = {32: "f32", 16: "f16", 8: "qasymm8"}
 @dataclass(frozen=True)
 class Settings(TakesData):
     EXAMPLE = "A =\n1 2 3\n4 5 6\n7 8 9\n\nB =\n1 2 3 4 5\n6 7 8 9 10\n11 12 13 14 15"
-    TAKES = "The matrices `A` (M×K) and `B` (K×N), or just one."
+    TAKES = "The matrices A (M×K) and B (K×N), or just one."
 
     m: int = 6
     n: int = 10

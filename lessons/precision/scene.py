@@ -4,6 +4,7 @@ import numpy as np
 
 from kernelscope.checks import Array
 from kernelscope.view.arrangement import above, arrange, beside
+from kernelscope.view.facts import launch_facts
 from kernelscope.view.figures import value_range
 from kernelscope.view.scene import (
     Action,
@@ -244,4 +245,5 @@ def _facts(e: Experiment, ledger: _Ledger) -> list[Fact]:
         Fact("products rounded", rounded[PRODUCT]),
         Fact("additions rounded", rounded[SUM]),
         Fact(f"of {ROWS * COLUMNS} cells saturated", int(e.saturated.sum())),
+        launch_facts(e.trace)[-1],
     ]

@@ -26,7 +26,7 @@ POSITIVE, ONES = "positive", "ones"
 @dataclass(frozen=True)
 class Settings(TakesData):
     EXAMPLE = "A =\n1000 0.1 0.2 0.3 -1000\n\nB =\n1\n1\n1\n1\n1"
-    TAKES = "`A`, of up to 4 rows, and if you wish `B`, of up to 8 columns."
+    TAKES = "The matrix A, of up to 4 rows, and if you wish B, of up to 8 columns."
 
     k: int = 7
     largest: float = 1.0
@@ -57,7 +57,7 @@ class Settings(TakesData):
 def _filled(name: str, lines: Array, wanted: int, noun: str, notes: list[str]) -> Array:
     if lines.ndim > 2 or len(lines) == wanted:
         return lines
-    has = f"{name} has {count(len(lines), noun)}"
+    has = f"Your {name} has {count(len(lines), noun)}"
     if len(lines) > wanted:
         raise InputError(f"{has}, but this page takes up to {wanted}; give a slice of it.")
     notes.append(f"{has}; the rest are zeros.")
@@ -91,7 +91,7 @@ SECTIONS = (
                     "Largest value",
                     0.01,
                     1000,
-                    applies=lambda s: s.data != ONES and not {"A", "B"} <= set(s.own or ()),
+                    applies=lambda s: s.data != ONES,
                     step=0.5,
                 )
             ],

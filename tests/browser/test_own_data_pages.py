@@ -1,0 +1,83 @@
+"""Typing and uploading, in a real browser."""
+
+from urllib.parse import parse_qs, urlparse
+
+import pytest
+
+pytestmark = pytest.mark.exhaustive
+
+
+def box(visitor):
+    return visitor.page.get_by_role("textbox", name="Your numbers")
+
+
+def type_in(visitor, text):
+    box(visitor).fill(text)
+    box(visitor).press("Control+Enter")
+
+
+def choose_data(visitor, label):
+    visitor.page.locator(".st-key-data").get_by_role("combobox").click()
+    visitor.page.get_by_role("option", name=label, exact=True).click()
+
+
+def upload(visitor, name, content):
+    file = {"name": name, "mimeType": "text/csv", "buffer": content}
+    visitor.page.locator("input[type=file]").set_input_files(file)
+
+
+def sees(visitor, words):
+    visitor.page.get_by_text(words).wait_for()
+
+
+def numbers_in_url(visitor):
+    return parse_qs(urlparse(visitor.page.url).query).get("numbers")
+
+
+def test_typed_numbers_travel_in_a_link_and_are_never_lost(address, visit):
+    first = visit(f"{address}/binarization")
+    with first.new_picture():
+        choose_data(first, "typed")
+    assert numbers_in_url(first) is None
+    with first.new_picture():
+        type_in(first, "1;-2,5;3\n4;5;-6")
+    assert first.values("Input") == [1, -2.5, 3, 4, 5, -6]
+    assert first.page.locator(".st-key-height").evaluate("e => getComputedStyle(e).opacity") < "1"
+    assert visit(first.page.url).values("Input") == [1, -2.5, 3, 4, 5, -6]
+
+    type_in(first, "1 2\n3 **x**")
+    sees(first, "Line 2 has '**x**', which is not a number")
+    with first.new_picture():
+        choose_data(first, "random")
+    assert numbers_in_url(first) is None
+    assert first.page.locator(".st-key-height").evaluate("e => getComputedStyle(e).opacity") == "1"
+    choose_data(first, "typed")
+    assert box(first).input_value() == "1 2\n3 **x**"
+
+    with first.new_picture():
+        type_in(first, ("0.125 " * 20 + "\n") * 20)
+    second = visit(first.page.url)
+    sees(second, "too many for a link; paste them")
+    with second.new_picture():
+        type_in(second, "7 8")
+    assert numbers_in_url(second) == ["7 8"]
+
+
+def test_an_upload_stays_with_the_user_who_made_it(address, visit):
+    first = visit(f"{address}/binarization?data=upload")
+    sees(first, "Choose a file")
+    upload(first, "bad.csv", b"1,2\n3\n")
+    sees(first, "bad.csv: Line 2 has a row of 1 value")
+    with first.new_picture():
+        upload(first, "mine.csv", "a;b\r\n0,1;2\r\n".encode("utf-16"))
+    assert first.values("Input") == pytest.approx([0.1, 2], abs=1e-4)
+    sees(first, "float16 rounds 1 value")
+
+    other = visit(first.page.url)
+    sees(other, "it must be uploaded again")
+    assert other.player.count() == 0
+
+    for label in ("counting", "upload"):
+        with first.new_picture():
+            choose_data(first, label)
+    assert first.values("Input")[1] == 2
