@@ -48,7 +48,9 @@ def plain_scene(whole: Trace, width: int = Machine.width) -> tuple[Scene, str]:
     flow = PlainFlow(trace, views, registers, names, items)
     flow.play(moments)
     findings = remarks_of(trace.findings, moments)
-    stores = [index for index, moment in enumerate(moments) if moment.site.kind == "store"]
+    stores = [
+        index for index, moment in enumerate(moments) if moment.site.kind in ("store", "atomic")
+    ]
     openings = [*(a for each in findings for a in each.actions), *stores[len(stores) * 3 // 5 :]]
     scene = Scene(
         description=f"The buffers, registers and work-items of {trace.kernel}.",
