@@ -2,6 +2,7 @@
 
 import gc
 import html
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
@@ -24,7 +25,7 @@ SIDEBAR_WIDTH = 290
 
 
 def open_page(title: str, pages: Sequence[PageLink]) -> None:
-    _calm_the_garbage_collector()
+    _tune_the_interpreter()
     # Our own icon: the browser would fetch a Material one from the internet.
     st.set_page_config(title, str(Path(__file__).with_name("icon.svg")), "wide", SIDEBAR_WIDTH)
     st.html(Path(__file__).with_name("page.css"))
@@ -119,7 +120,10 @@ def _invitation(urls: Sequence[str]) -> str:
 
 
 @cache
-def _calm_the_garbage_collector() -> None:
-    """A scene is many small objects, and each collection would walk all that was imported."""
+def _tune_the_interpreter() -> None:
+    # A scene is many small objects, and each collection would walk all that was imported.
     gc.freeze()
     gc.set_threshold(200_000)
+    # A small run lets go of the interpreter hundreds of times, and waits this long each time for
+    # another user's large one to hand it back.
+    sys.setswitchinterval(0.0005)

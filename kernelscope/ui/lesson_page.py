@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from kernelscope import classroom
+from kernelscope.data.sources import NUMBERS
 from kernelscope.device.info import Device
 from kernelscope.errors import DeviceError, InputError
 from kernelscope.export.material import Material
@@ -55,9 +56,15 @@ def lesson_page(
     widgets.forget_other_lessons(lesson.name, lesson.defaults)
     if STAGE not in st.session_state:
         st.session_state[_LINKED_STAGE] = st.query_params.get(STAGE, "")
-    data_place = st.sidebar.container(key="own-data")
-    widgets.controls(st.sidebar.container(), lesson.defaults, lesson.sections, rerun_only=_MAIN)
-    _main(_Page(lesson, pages, material_of, data_place, frame.pick_device(with_notice=False)))
+    data_places = [st.sidebar]
+
+    def make_room_for_data(row: Sequence[Control]) -> None:
+        if any(control.key == "data" for control in row):
+            data_places.append(st.container(key="own-data"))
+
+    widgets.controls(st.sidebar, lesson.defaults, lesson.sections, _MAIN, make_room_for_data)
+    device = frame.pick_device(with_notice=False)
+    _main(_Page(lesson, pages, material_of, data_places[-1], device))
 
 
 @st.fragment(key=_MAIN)
@@ -100,6 +107,7 @@ def _picture(page: _Page, settings: Any, showing: Showing[Any]) -> None:
             parameters = {"lesson": page.name, **to_parameters(page.lesson, settings)}
             parameters |= {STAGE: showing.stages.shown} if showing.stages else {}
             parameters |= {"device": str(page.device)}
+            parameters |= {NUMBERS: st.query_params[NUMBERS]} if NUMBERS in st.query_params else {}
             st.page_link(_WORKBENCH, label="Edit this kernel  →", query_params=parameters)
     if showing.stages:
         widgets.stage_strip(showing.stages)

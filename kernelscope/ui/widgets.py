@@ -33,7 +33,11 @@ def forget_other_lessons(lesson: str, defaults: Settings) -> None:
 
 
 def controls(
-    place: DeltaGenerator, defaults: Settings, sections: Sequence[Section], rerun_only: str = ""
+    place: DeltaGenerator,
+    defaults: Settings,
+    sections: Sequence[Section],
+    rerun_only: str = "",
+    after_row: Callable[[Sequence[Control]], None] = lambda row: None,
 ) -> Settings:
     """A control may depend on those above it.
 
@@ -56,6 +60,7 @@ def controls(
                         default = getattr(defaults, control.key)
                         value = _widget(control, default, settings, on_change)
                     settings = replace(settings, **{control.key: value})
+                after_row(row)
     return settings
 
 

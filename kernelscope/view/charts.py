@@ -60,7 +60,7 @@ def bar_charts(charts: Mapping[str, Mapping[str, float]], theme: Theme) -> Figur
     for position, (title, bars) in enumerate(charts.items()):
         box = (position * share + 0.005, 0.02, share - 0.05, 1 - 0.4 / height)
         axes = plain_axes(figure, theme, box)
-        axes.set_title(title, loc="left", color=theme.ink, fontsize=10, weight="bold")
+        axes.set_title(title, loc="left", y=1, color=theme.ink, fontsize=10, weight="bold")
         axes.barh(range(len(bars)), list(bars.values()), 0.36, color=theme.shading[1])
         for row, (label, value) in enumerate(bars.items()):
             text = f"{label}: {number(round(value, 2))}"

@@ -38,7 +38,8 @@ def plain_axes(
     figure: Figure, theme: Theme, box: tuple[float, float, float, float], title: str = ""
 ) -> Axes:
     axes = figure.add_axes(box, facecolor=theme.page)
-    axes.set_title(title, color=theme.ink, fontsize=10, parse_math=False)
+    # Given no y, matplotlib lays out every tick once more to find room for the title.
+    axes.set_title(title, y=1, color=theme.ink, fontsize=10, parse_math=False)
     axes.tick_params(colors=theme.muted, labelsize=8, length=0)
     for spine in axes.spines.values():
         spine.set_color(theme.line)

@@ -1,12 +1,14 @@
 """Static figures that stand beside the player."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
 from kernelscope.checks import Array
 from kernelscope.view.drawing import new_figure, plain_axes, shading, short_number, write_in_cells
@@ -16,6 +18,7 @@ from kernelscope.words import count, number
 
 WIDTH = 10.0  # inches
 _MOST_NUMBERED = (26, 20)  # rows and columns
+_EDGE_GAP = 0.05  # inches
 _MOST_DRAWN = 600  # rows or columns; more are thinned
 
 
@@ -104,14 +107,28 @@ def draw_matrix(
         aspect="equal" if is_numbered or 0.5 <= rows / columns <= 2 else "auto",
         interpolation="nearest",
     )
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True, nbins=4, min_n_ticks=1))
+    _number_the_edges(axes, rows, columns, theme)
     if is_numbered:
         axes.hlines(np.arange(rows - 1) + 0.5, -0.5, columns - 0.5, theme.page, linewidth=1)
         axes.vlines(np.arange(columns - 1) + 0.5, -0.5, rows - 0.5, theme.page, linewidth=1)
         centres = np.indices(shown.shape).reshape(2, -1)[::-1].T
         texts = [short_number(value) for value in shown.flat]
         write_in_cells(axes, texts, centres, colours(norm(shown)), 0.48, 0.84)
+
+
+def _number_the_edges(axes: Axes, rows: int, columns: int, theme: Theme) -> None:
+    """As plain text: matplotlib's ticks would take half of the figure's time."""
+    for axis, size, align in ((axes.xaxis, columns, "center"), (axes.yaxis, rows, "right")):
+        axis.set_visible(False)
+        is_x = axis is axes.xaxis
+        edge = axes.get_xaxis_transform() if is_x else axes.get_yaxis_transform()
+        shift = (0, -_EDGE_GAP) if is_x else (-_EDGE_GAP, 0)
+        place = edge + ScaledTranslation(*shift, axes.figure.dpi_scale_trans)
+        style: dict[str, Any] = {"ha": align, "va": "top" if is_x else "center_baseline", "size": 8}
+        ticks = MaxNLocator(integer=True, nbins=4, min_n_ticks=1).tick_values(-0.5, size - 0.5)
+        for tick in (int(each) for each in ticks if 0 <= each < size):
+            x, y = (tick, 0) if is_x else (0, tick)
+            axes.text(x, y, str(tick), transform=place, color=theme.muted, **style)
 
 
 def _thinning(matrix: Array) -> tuple[int, int]:

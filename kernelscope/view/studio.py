@@ -1,6 +1,7 @@
 """Draws figures in a process of their own, where matplotlib holds up no page."""
 
 import contextlib
+import gc
 import hashlib
 import os
 import pickle
@@ -40,12 +41,13 @@ def _draw(order: bytes) -> bytes:
 
 
 def _draw_in_worker(order: bytes) -> bytes:
-    _give_way()
+    _settle_in()
     return _draw(order)
 
 
 @cache
-def _give_way() -> None:
-    """On a busy computer, a figure can wait and a player cannot."""
+def _settle_in() -> None:
+    gc.freeze()  # or each collection would walk all of matplotlib
+    gc.set_threshold(20_000)
     if sys.platform != "win32":
-        os.nice(3)
+        os.nice(3)  # on a busy computer, a figure can wait and a player cannot
