@@ -15,7 +15,7 @@ from kernelscope.view.sheet import Layer, Pen, Point, Rect, Sheet, polygon, roun
 from kernelscope.view.still_letters import cut_to, width_of
 from kernelscope.words import number
 
-SMALLEST_WITH_TEXT = 13
+SMALLEST_WITH_TEXT = 11
 SMALLEST_WITH_CUE = 6
 _SHADES = 32
 _OUTLINE_STYLES: dict[Outline, tuple[float, float, tuple[float, ...]]] = {  # radius, width, dashes

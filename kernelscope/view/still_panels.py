@@ -129,8 +129,8 @@ class StripPlace:
         room = box.width - 18
         self._cell_width = float(np.clip(room / (high - low + 2), 3, 23))
         length = min(strip.length, int(room // self._cell_width))
-        page = max(1, length - (high - low))  # it turns a page at a time, so a GIF does not shake
-        left = min(low - low % page, strip.length - length)
+        left = low - low % max(1, length // 2)  # by half pages, so that a GIF does not shake
+        left = min(max(left, min(low, high - length)), strip.length - length)
         self._shown = range(left, left + length)
 
     def rect_of(self, cell: int, rows: int = 1, columns: int = 1) -> Rect | None:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.colors import to_hex, to_rgb
 
+from kernelscope.view.palette import Theme
 from kernelscope.view.playback import State
 from kernelscope.view.scene import Outline, Scene, Step
 from kernelscope.view.sheet import Layer, Pen, Rect, Sheet
@@ -28,10 +30,13 @@ def draw_source(painter: Painter, box: Rect, scene: Scene, state: State) -> None
     lit = {action.line: action for action in state.actions if action.file == file}
     lines = scene.sources[file].rstrip().split("\n")
     room = int((box.height - 32) // _LINE_HEIGHT)
-    # By half pages, so that a GIF's text mostly stands still.
-    half = room // 2
-    first = -(-(max(lit, default=1) + 2 - room) // half) * half
-    first = max(0, min(first, min(lit, default=1) - 1, len(lines) - room))
+    # It shows all the lines that ever run, or else turns by half pages, so a GIF's text stays put.
+    running = {action.line for action in scene.actions if action.file == file} or {1}
+    if max(running) - min(running) < room - 2:
+        first = max(running) + 2 - room
+    else:
+        first = -(-(max(lit, default=1) + 2 - room) // (room // 2)) * (room // 2)
+    first = max(0, min(first, min(lit, default=first + 1) - 1, len(lines) - room))
     painter.card(box, file)
     colours = {"comment": theme.muted, "keyword": theme.series[0]}
     for row, line in enumerate(lines[first : first + room]):
@@ -40,7 +45,7 @@ def draw_source(painter: Painter, box: Rect, scene: Scene, state: State) -> None
             outline = next((mark.outline for mark in lit[number].marks), Outline.CHANGE)
             colour = theme.outlines[min(outline, Outline.CHANGE)]
             band = Rect(box.x, y - _LINE_HEIGHT / 2, box.width, _LINE_HEIGHT)
-            sheet.box(Pen(Layer.CELL, colour, opacity=0.2), band)
+            sheet.box(Pen(Layer.CELL, band_colour(colour, theme)), band)
             sheet.box(Pen(Layer.CUE, colour), band._replace(width=3))
         face: Face = "mono bold" if number in lit else "mono"
         x = 6 + sheet.text(f"{number:3}", box.x + 1, y, size=_CODE_SIZE, align="left", face=face)
@@ -49,6 +54,11 @@ def draw_source(painter: Painter, box: Rect, scene: Scene, state: State) -> None
             face = "mono bold" if token.lastgroup == "call" else "mono"
             colour = colours.get(token.lastgroup or "", theme.ink)
             x = sheet.text(token[0], x, y, size=_CODE_SIZE, colour=colour, align="left", face=face)
+
+
+def band_colour(outline: str, theme: Theme) -> str:
+    """Behind a line that runs."""
+    return to_hex(np.average([to_rgb(outline), to_rgb(theme.card)], 0, (1, 4)).tolist())
 
 
 def draw_caption(sheet: Sheet, box: Rect, step: Step | None) -> None:

@@ -1,0 +1,57 @@
+"""A call of `ops` that repeats a run, and the run's tensors as an .npz file."""
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kernelscope.checks import Array
+from kernelscope.export.material import FILE_VERSION
+from kernelscope.running import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """It uses only what docs/reference.md lists."""
+
+    function: str
+    arrays: Mapping[str, Array | Sequence[Array]]  # by keyword
+    options: Mapping[str, object]
+    caveat: str = ""  # if it cannot repeat the run, why not
+
+    @property
+    def inputs(self) -> dict[str, Array]:
+        """A list `xs` gives `xs_0`, `xs_1` and so on."""
+        inputs: dict[str, Array] = {}
+        for name, given in self.arrays.items():
+            if isinstance(given, np.ndarray):
+                inputs[name] = given
+            else:
+                inputs |= {f"{name}_{index}": each for index, each in enumerate(given)}
+        return inputs
+
+    def source(self, **more: object) -> str:
+        """Python, in which the inputs go by their names."""
+        lines = []
+        for name, given in self.arrays.items():
+            parts = ", ".join(f"{name}_{index}" for index in range(len(given)))
+            lines.append(f"{name}={name if isinstance(given, np.ndarray) else f'[{parts}]'}")
+        lines += [f"{name}={_plain(value)!r}" for name, value in {**self.options, **more}.items()]
+        return "\n".join([f"ops.{self.function}(", *(f"    {line}," for line in lines), ")"])
+
+
+def npz(call: Call, run: Run) -> bytes:
+    arrays: dict[str, Any] = {**call.inputs, "output": run.output, "reference": run.reference}
+    arrays |= {"version": FILE_VERSION, "device": str(run.device), "call": call.source()}
+    file = io.BytesIO()
+    np.savez_compressed(file, **arrays)
+    return file.getvalue()
+
+
+def _plain(value: object) -> object:
+    """Python's own numbers, whose repr needs no import."""
+    if isinstance(value, tuple):
+        return tuple(map(_plain, value))
+    return value.item() if isinstance(value, np.generic) else value

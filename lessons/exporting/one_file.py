@@ -1,0 +1,107 @@
+"""From the command line's words to one exported file."""
+
+import argparse
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from kernelscope.device.discovery import choose_device
+from kernelscope.errors import InputError
+from kernelscope.export.formats import MEDIA_TYPES, made
+from kernelscope.export.material import position_in
+from kernelscope.export.saving import check_file, save_file
+from kernelscope.view.address import complaint, from_parameters, one_of, quoted, stage_complaint
+from kernelscope.view.lesson import STAGE, Lesson
+from kernelscope.view.palette import THEMES
+from kernelscope.words import byte_size
+from lessons.catalog import lesson_named
+from lessons.exporting.material import material_of
+
+_OF_THE_PLAYER = ("step", "by", "still_step")
+_ONLY_FOR_THE_PAGE = ("device", "h100", "byte_offset")  # a pasted URL may have them
+
+
+def export_file(
+    options: argparse.Namespace, draw: Callable[[int, int, str], None]
+) -> tuple[str, list[str]]:
+    """What was written, and the lesson's name if its result was wrong."""
+    path, kind = options.output, options.output.suffix.lower().removeprefix(".")
+    if kind not in MEDIA_TYPES:
+        endings = one_of([f".{each}" for each in MEDIA_TYPES])
+        raise InputError(f"The file's name must end in {endings}, unlike {quoted(path.name)}.")
+    check_file(path)
+    name, parameters = read_request(options.lesson, options.settings)
+    parameters |= {k: v for k in ("step", "by") if (v := getattr(options, k)) is not None}
+    lesson = lesson_named(name)
+    settings = _settings(lesson, options.preset, parameters)
+    if options.data:
+        if path.resolve() == options.data.resolve():
+            raise InputError(f"{path} is also the --data file; choose another name.")
+        settings = _with_data(lesson, settings, options.data)
+    by, step = _asked_step(parameters, is_overruled=options.step is not None)
+
+    showing = lesson.perform(settings, choose_device(getattr(options, "device", None)))
+    stages = showing.stages.names if showing.stages else ()
+    if wrong_stage := stage_complaint(parameters.get(STAGE, ""), stages):
+        raise InputError(wrong_stage)
+    position, theme = position_in(showing.scene, by, step), THEMES[options.theme or "light"]
+    material = material_of(lesson, settings, showing)
+    content = made(kind, material, position, theme, lambda done, of: draw(done, of, path.name))
+    save_file(path, content)
+    about = [byte_size(len(content)), *([] if kind in ("npz", "ipynb") else [str(position)])]
+    notes = getattr(getattr(settings, "own", None), "notes", ())
+    report = " ".join([f"Wrote {path} ({', '.join(about)}).", material.note, *notes])
+    return report, [] if showing.run.ok else [name]
+
+
+def read_request(address: str, pairs: Sequence[str]) -> tuple[str, dict[str, str]]:
+    """A lesson's name and its parameters. A URL is only read, never opened."""
+    try:
+        url = urlsplit(address.strip())
+    except ValueError:
+        raise InputError(f"{quoted(address)} is neither a lesson's name nor its URL.") from None
+    in_url = parse_qsl(url.query, keep_blank_values=True)
+    parameters = {key: text for key, text in in_url if key not in _ONLY_FOR_THE_PAGE}
+    for pair in pairs:
+        key, equals, text = pair.partition("=")
+        if not equals:
+            raise InputError(f"Write a setting as KEY=VALUE, such as height=6, not {quoted(pair)}.")
+        parameters[key] = text
+    return url.path.rstrip("/").rpartition("/")[2].lower(), parameters
+
+
+def _settings(lesson: Lesson[Any, Any], preset: str | None, parameters: dict[str, str]) -> Any:
+    if preset is not None:
+        presets = {name.lower(): settings for name, settings in lesson.presets.items()}
+        if preset.lower() not in presets:
+            raise InputError(
+                complaint("--preset", preset, one_of(list(map(quoted, lesson.presets))))
+            )
+        lesson = replace(lesson, defaults=presets[preset.lower()])
+    settings, complaints = from_parameters(lesson, parameters, _OF_THE_PLAYER)
+    if complaints:
+        raise InputError(" ".join(complaints.values()))
+    return settings
+
+
+def _asked_step(parameters: dict[str, str], is_overruled: bool) -> tuple[str | None, int | None]:
+    """`still_step` counts on the first track, wherever the player is."""
+    key = "still_step" if "still_step" in parameters and not is_overruled else "step"
+    text = parameters.get(key)
+    if text is not None and not re.fullmatch(r"[0-9]{1,18}", text):
+        raise InputError(complaint(key, text, "a whole number from 0"))
+    return parameters.get("by") if key == "step" else None, None if text is None else int(text)
+
+
+def _with_data(lesson: Lesson[Any, Any], settings: Any, path: Path) -> Any:
+    from kernelscope.data import read_file
+
+    if not hasattr(settings, "own"):
+        raise InputError(f"{lesson.name} takes no data of your own; leave --data out.")
+    try:
+        return replace(settings, own=read_file(path.name, path.read_bytes()))
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}); check its name.") from None

@@ -1,0 +1,77 @@
+"""The whole course as a static site: a page for each preset and stage of each lesson."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from kernelscope.device.discovery import DeviceChoice, choose_device
+from kernelscope.device.info import Device
+from kernelscope.errors import InputError
+from kernelscope.export.blocks_as_html import Figures
+from kernelscope.export.saving import earlier_site, save_site
+from kernelscope.words import byte_size, count
+from lessons.catalog import NAMES, lesson_named
+from lessons.exporting import site_pages
+from lessons.exporting.calls import is_wrong_on_purpose
+from lessons.exporting.site_frame import assets
+from lessons.exporting.site_map import Recorded, SiteMap
+
+
+def export_site(
+    folder: Path,
+    device: DeviceChoice,
+    draw: Callable[[int, int, str], None],
+    names: Sequence[str] = NAMES,
+) -> tuple[str, list[str]]:
+    """What was written, and the pages whose result was wrong."""
+    earlier_site(folder)  # a wrong folder is refused before the long work
+    chosen, figures = choose_device(device), Figures()
+    files, wrong, left_out = assets(), list[str](), list[str]()
+    total, done = sum(len(lesson_named(name).presets) for name in names), 0
+    for name in names:
+        site = SiteMap(names, chosen, figures, list(_recordings(name, chosen, left_out)))
+        if not site.recorded:
+            raise InputError(f"{chosen} can run no preset of {name}; choose another --device.")
+        presets = list(lesson_named(name).presets)
+        for each in site.recorded:
+            draw(done + presets.index(each.preset), total, each.file)
+            files[each.file] = site_pages.lesson(site, each).encode()
+            if not each.showing.run.ok and not is_wrong_on_purpose(each.showing):
+                wrong.append(each.file)
+        done += len(presets)
+    site = SiteMap(names, chosen, figures, [])
+    home, is_right = site_pages.home(site)
+    wrong += [] if is_right else ["index.html"]
+    files |= {"index.html": home.encode(), "glossary.html": site_pages.glossary(site).encode()}
+    files |= figures.files
+    save_site(folder, files)
+    pages = count(sum(name.endswith(".html") for name in files), "page")
+    size = byte_size(sum(map(len, files.values())))
+    report = f"Wrote {pages} ({size}), recorded on {chosen}. Open {folder / 'index.html'}."
+    return "\n".join([*left_out, report]), wrong
+
+
+def _recordings(name: str, device: Device, left_out: list[str]) -> Iterator[Recorded]:
+    """Each preset as it opens, and then at its other stages. The first is the lesson's front."""
+    lesson, is_first = lesson_named(name), True
+    for preset, settings in lesson.presets.items():
+        record = partial(Recorded, name, lesson, preset)
+        with _unless_refused(f"{name}, {preset}", left_out):
+            showing = lesson.perform(settings, device)
+            yield record(settings, showing, is_opening=True, is_front=is_first)
+            is_first, strip = False, showing.stages
+            for stage in [each for each in strip.names if each != strip.shown] if strip else ():
+                with _unless_refused(f"{name}, {preset}, {stage}", left_out):
+                    staged = replace(settings, stage=stage)
+                    yield record(staged, lesson.perform(staged, device))
+
+
+@contextmanager
+def _unless_refused(what: str, left_out: list[str]) -> Iterator[None]:
+    """A small device may have no room for some kernel."""
+    try:
+        yield
+    except InputError as error:
+        left_out.append(f"Left out {what}: {error}")
