@@ -14,10 +14,23 @@ _BRIGHTER, _TIMES_THE_FILTERS = 10, 16
 
 def questions(showing: Showing[Experiment]) -> list[Question]:
     problem = showing.experiment.problem
-    return [_brighter(problem), _companions(problem), _more_filters(problem)]
+    return [
+        _brighter(problem, showing.run.output[0, 0][problem.pixel]),
+        _companions(problem),
+        _more_filters(problem),
+    ]
 
 
-def _brighter(problem: Problem) -> Question:
+def _brighter(problem: Problem, now: float) -> Question:
+    y, x = problem.pixel
+    whose = "the first filter's" if len(problem.names) > 1 else "the"
+    ask = (
+        f"Add {_BRIGHTER} to every pixel of the picture. By how much does {whose} output at y {y}, "
+        f"x {x} change?"
+    )
+    if not np.isfinite(now):
+        reason = "The sum has overflowed, and a few more tens cannot bring it back."
+        return question(ask, f"It stays {number(now)}", reason)
     spec, weights = problem.spec, problem.arrays["w"][0].astype(float)
     on_picture = []
     for axis, start in enumerate(problem.pixel):
@@ -28,12 +41,9 @@ def _brighter(problem: Problem) -> Question:
     total = weights[:, inside].sum()
     if abs(total) < 1e-6 * abs(weights).max():  # such as three stored thirds, less one
         total = 0
-    y, x = problem.pixel
-    whose = "the first filter's" if len(problem.names) > 1 else "the"
     padded = np.count_nonzero(~inside)
     return question(
-        f"Add {_BRIGHTER} to every pixel of the picture. By how much does {whose} output at y {y}, "
-        f"x {x} change?",
+        ask,
         f"By {number(_BRIGHTER * total, 4)}",
         f"Each weight on the picture adds {_BRIGHTER} times itself, and those weights sum to "
         f"{number(total, 4)}."

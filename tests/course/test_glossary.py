@@ -1,4 +1,4 @@
-"""The glossary, the route, and the links in the lecturer's guide."""
+"""The glossary, and the route through the course."""
 
 import ast
 import re

@@ -2,13 +2,18 @@
 
 import importlib
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import ops
+from kernelscope.data.own import OwnData
+from kernelscope.data.sources import TYPED, UPLOAD, with_arrays
+from kernelscope.errors import InputError
 from kernelscope.tracing.trace import ASYNC_COPY
+from kernelscope.view.controls import Choice, Number
 from kernelscope.words import number
 from lessons.catalog import NAMES, lesson_named
 from lessons.concat.paths import stored_by_path
@@ -16,6 +21,7 @@ from lessons.layouts.experiment import operands
 from lessons.precision.formats import real_operands
 
 slow = pytest.mark.exhaustive
+ROUNDS = 10
 NUMBER = r"(?<![\w.])−?\d+(?:,\d{3})*(?:\.\d+)?(?:e[−+]\d+)?"
 
 
@@ -52,6 +58,13 @@ def loads(trace, buffer):
     return trace.events[(trace.events["buffer"] == buffer) & ~trace.events["is_store"]]
 
 
+def assert_well_formed(asked):
+    assert len({each.ask for each in asked.questions}) == 3
+    for each in asked.questions:
+        assert "?" in each.ask
+        assert not re.search(r"np\.|\bnan\b|\binf\b|[{}]", each.ask + each.answer)
+
+
 @slow
 @pytest.mark.parametrize("name", NAMES)
 def test_every_preset_and_stage_has_three_questions(best_device, name):
@@ -60,10 +73,60 @@ def test_every_preset_and_stage_has_three_questions(best_device, name):
         stages = first.showing.stages.names if first.showing.stages else []
         others = [Asked(name, best_device, **vars(preset) | {"stage": each}) for each in stages]
         for asked in [first, *others]:
-            assert len({each.ask for each in asked.questions}) == 3
-            for each in asked.questions:
-                assert "?" in each.ask
-                assert not re.search(r"np\.|\bnan\b|\binf\b|[{}]", each.ask + each.answer)
+            assert_well_formed(asked)
+
+
+def random_settings(lesson, random):
+    """A third of the controls move, often to their least value."""
+    changes = {}
+    for control in (each for part in lesson.sections for row in part.rows for each in row):
+        usual = getattr(lesson.defaults, control.key)
+        if isinstance(control, Choice):
+            options = [each for each in control.options if each not in (TYPED, UPLOAD)]
+        elif isinstance(control, Number):
+            options = [control.low, min(control.high, usual + 1), min(control.high, usual + 5)]
+        else:
+            options = [not usual if isinstance(usual, bool) else usual]
+        if random.random() < 1 / 3:
+            changes[control.key] = type(usual)(options[random.integers(len(options))])
+    return changes
+
+
+@slow
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "speed"])
+def test_odd_settings(best_device, name):
+    random, answered = np.random.default_rng(7), 0
+    for _ in range(20 * ROUNDS):
+        with suppress(InputError):  # such as a window that does not fit
+            changes = random_settings(lesson_named(name), random)
+            assert_well_formed(Asked(name, best_device, **changes))
+            answered += 1
+        if answered == ROUNDS:
+            break
+    assert answered == ROUNDS
+
+
+def with_own(name, device, numbers, **changes):
+    settings = replace(lesson_named(name).defaults, **changes)
+    return Asked(name, device, **vars(with_arrays(settings, OwnData({"x": np.array(numbers)}))))
+
+
+@slow
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "speed"])
+def test_own_data(best_device, name):
+    assert_well_formed(with_own(name, best_device, [[0.0]] * (2 if name == "layouts" else 1)))
+    if name in ("im2col", "layouts", "concat", "binarization"):  # the others refuse NaN
+        assert_well_formed(with_own(name, best_device, [[1, np.nan, 3], [np.inf, 5, -6]]))
+
+
+@slow
+def test_answers_that_own_data_decides(best_device):
+    spoiled = with_own("convolution", best_device, [[3e38]], filter="sharpen")
+    assert spoiled.results[0] == "It stays ∞"
+    signs = with_own("binarization", best_device, [[np.nan, 0, 2, -1, np.nan]])
+    assert signs.results == ["In 1", "0", "No: 3 stay the same"]
+    zeros = with_own("precision", best_device, [[0.0]])
+    assert zeros.found[:2] == [[0], [pytest.approx(2**-24, rel=0.006)]]
 
 
 NO_PADDING = {"pad_top": 0, "pad_bottom": 0, "pad_left": 0, "pad_right": 0}
