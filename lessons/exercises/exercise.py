@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kernelscope.checks import whole_number
@@ -30,7 +30,7 @@ class Exercise:
     hints: tuple[str, ...]
     why: str
     kernel_file: str
-    other_files: Mapping[str, str]  # by the names that the kernel includes
+    other_files: Mapping[str, str] = field(hash=False)  # by the names that the kernel includes
     file: str  # the one that holds the lines
     above: str
     below: str

@@ -27,13 +27,24 @@ class Flaw(NamedTuple):
     sentence: str
 
 
+class Compared(NamedTuple):
+    name: str
+    got: Array
+    wanted: Array
+    wrong: Array
+
+
 @dataclass(frozen=True)
 class Outcome:
     name: str
-    size: int  # elements of output
+    outputs: Sequence[Compared]
     trace: Trace  # of the launch that shows it best
     flaws: tuple[Flaw, ...]
     cost: str  # what was measured, if the trial has a limit
+
+    @property
+    def size(self) -> int:
+        return sum(output.got.size for output in self.outputs)
 
 
 @dataclass(frozen=True)
@@ -58,13 +69,6 @@ class Grade:
         return next(iter(self.outcomes), None)
 
 
-class _Compared(NamedTuple):
-    name: str
-    got: Array
-    wanted: Array
-    wrong: Array
-
-
 def grade(
     exercise: Exercise, files: Mapping[str, str], device: Device, seed: int | None = None
 ) -> Grade:
@@ -82,19 +86,19 @@ def grade(
     return Grade(tuple(outcomes))
 
 
-def _operate(exercise: Exercise, trial: Trial, edit: Edit, device: Device) -> list[_Compared]:
+def _operate(exercise: Exercise, trial: Trial, edit: Edit, device: Device) -> list[Compared]:
     assert trial.operation
     with blaming(exercise, InputError, DeviceError), editing(edit):
         # Every group of the edited launches is recorded, or a race could hide.
         run = trial.operation(device=device, trace=True)
-        compared = _Compared("output", run.output, run.reference, run.wrong)
+        compared = Compared("output", run.output, run.reference, run.wrong)
     if not edit.traces:
         cause = f"trial {trial.name!r} never launches {edit.kernel_file}; choose that variant"
         raise BrokenExerciseError(exercise.trials_path, cause)
     return [compared]
 
 
-def _launch(exercise: Exercise, trial: Trial, edit: Edit, device: Device) -> list[_Compared]:
+def _launch(exercise: Exercise, trial: Trial, edit: Edit, device: Device) -> list[Compared]:
     program = edit.applied_to(Program("", edit.kernel_file, trial.defines))
     kernel, sizes = edit.kernel_file.removesuffix(".cl"), (trial.global_size, trial.local_size)
     trace = record_program(
@@ -108,12 +112,12 @@ def _launch(exercise: Exercise, trial: Trial, edit: Edit, device: Device) -> lis
             wanted = wanted.astype(got.dtype)
         is_near = np.isclose(got, wanted, rtol=0, atol=trial.tolerance, equal_nan=True)
         is_right = is_near if trial.tolerance or got.dtype.kind == "f" else got == wanted
-        outputs.append(_Compared(name, got, wanted, ~is_right))
+        outputs.append(Compared(name, got, wanted, ~is_right))
     return outputs
 
 
 def _judged(
-    exercise: Exercise, trial: Trial, traces: Sequence[Trace], outputs: Sequence[_Compared]
+    exercise: Exercise, trial: Trial, traces: Sequence[Trace], outputs: Sequence[Compared]
 ) -> Outcome:
     flaws = [flaw for output in outputs for flaw in _wrong_cells(output)]
     blamed = []
@@ -128,11 +132,10 @@ def _judged(
     if trial.most_segments:
         cost, excess = _cost(traces, trial.most_segments)
         flaws += [Flaw("cost", excess)] if excess else []
-    size = sum(output.got.size for output in outputs)
-    return Outcome(trial.name, size, blamed[0] if blamed else traces[-1], tuple(flaws), cost)
+    return Outcome(trial.name, outputs, blamed[0] if blamed else traces[-1], tuple(flaws), cost)
 
 
-def _wrong_cells(output: _Compared) -> Iterator[Flaw]:
+def _wrong_cells(output: Compared) -> Iterator[Flaw]:
     if total := np.count_nonzero(output.wrong):
         index = tuple(int(i) for i in np.argwhere(output.wrong)[0])
         got, wanted = _told_apart(output.got[index], output.wanted[index])

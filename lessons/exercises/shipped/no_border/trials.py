@@ -14,16 +14,17 @@ def trials(rng: np.random.Generator) -> Trials:
         src = np.pad(x, ((0, 0), (0, 0), (pad, pad)), constant_values=np.nan)
         padded = np.pad(x, ((0, 0), (pad, pad), (pad, pad)))
         windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (1, 2))
-        _, out_h, out_w, *_ = (windows := windows[:, ::step, ::step]).shape
+        windows = windows[:, ::step, ::step]
+        out_h, out_w = windows.shape[1:3]
         matrix = windows.transpose(1, 2, 0, 3, 4).reshape(out_h * out_w, -1)
         shape = {
-            **{"first": pad * src.itemsize, "row_bytes": src.strides[1]},
-            **{"plane_bytes": src.strides[0], "width": width, "height": height},
-            **{"channels": planes, "planes": planes, "columns": 9 * planes, "has_bias": 0},
-            **{"out_w": out_w, "out_h": out_h, "window_w": 3, "window_h": 3},
-            **{"stride_x": step, "stride_y": step, "pad_left": pad, "pad_top": pad},
-            **{"dilation_x": 1, "dilation_y": 1},
-        }
+            "first": pad * src.itemsize, "row_bytes": src.strides[1],
+            "plane_bytes": src.strides[0], "width": width, "height": height,
+            "channels": planes, "planes": planes, "columns": 9 * planes, "has_bias": 0,
+            "out_w": out_w, "out_h": out_h, "window_w": 3, "window_h": 3,
+            "stride_x": step, "stride_y": step, "pad_left": pad, "pad_top": pad,
+            "dilation_x": 1, "dilation_y": 1,
+        }  # fmt: skip
         yield {
             "name": f"a {planes}×{height}×{width} image, stride {step}, padding {pad}",
             "global_size": (out_w + -out_w % 4, out_h, planes),

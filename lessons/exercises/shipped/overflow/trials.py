@@ -8,10 +8,10 @@ from lessons.exercises.samples import Trials, size, sizes
 
 def trials(rng: np.random.Generator) -> Trials:
     for (m, k, n), lowest, highest, c_offset, multiplier, shift in (
-        ((2, 2, 3), 255, 255, 0, 16513, 24),
+        ((4, 2, 3), 255, 255, 0, 16513, 24),
         ((2, 2, 4), 20, 99, 0, 16513, 21),
         ((3, 3, 4), 1, 9, -300, 3, 1),  # every sum is negative
-        ((3, 5, 5), 200, 255, 77, 1_000_003, 31),
+        ((4, 5, 5), 200, 255, 77, 1_000_003, 31),
         (sizes(rng, (5, 7), (6, 9), (17, 20)), 0, 255, -1000, size(rng, 2**29, 2**30), 41),
     ):
         a, b = (

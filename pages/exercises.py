@@ -1,0 +1,155 @@
+"""The exercises."""
+
+import html
+import textwrap
+import uuid
+
+import streamlit as st
+
+from kernelscope.device.info import Device
+from kernelscope.ui import editor, frame, link, progress
+from kernelscope.ui.text import literal
+from kernelscope.view.address import complaint
+from kernelscope.words import count
+from lessons.catalog import PAGES
+from lessons.exercises import as_html
+from lessons.exercises.attempt import Attempt, attempt, first_view
+from lessons.exercises.exercise import KINDS, Exercise
+from lessons.exercises.shelf import EXTRA, read_shelf
+
+PARAMETER, CHOSEN, LAST = "exercise", "chosen versions", "the last attempt"
+ABOVE_THE_BENCH, CHOICE_PADDING, CHOICE_LINE = 196, 12, 15  # pixels
+
+
+def open_exercise(name: str) -> None:
+    st.query_params[PARAMETER] = name
+
+
+def heading(exercise: Exercise) -> None:
+    # Where the fault lies is for the student to find.
+    place = f" · {exercise.file}, line {exercise.line}" if exercise.kind == "write" else ""
+    about = f"{KINDS[exercise.kind]} · {exercise.level}{place}"
+    with st.container(key="heading", horizontal=True, vertical_alignment="bottom"):
+        st.html(f"<h1>{html.escape(exercise.title)}</h1>", width="content")
+        st.html(f'<span class="about">{html.escape(about)}</span>', width="content")
+    progress.coach(
+        progress.Coaching(
+            exercise.name,
+            exercise.task,
+            exercise.hints,
+            f"{exercise.file}, from line {exercise.line}",
+            textwrap.dedent(exercise.solution).strip("\n"),
+            exercise.why,
+        )
+    )
+
+
+def choices(exercise: Exercise) -> tuple[int, str] | None:
+    """The number of the version last run, and a name for that run."""
+    chosen: dict[Exercise, tuple[int, str]] = st.session_state.setdefault(CHOSEN, {})
+
+    def choose(index: int) -> None:
+        chosen[exercise] = index, uuid.uuid4().hex
+
+    with st.container(key="choices"):
+        for index, lines in enumerate(exercise.choices):
+            is_lit = exercise in chosen and chosen[exercise][0] == index
+            with st.container(key=f"version-{index}", horizontal=True, vertical_alignment="center"):
+                st.button(
+                    f"Run {index + 1}",
+                    on_click=choose,
+                    args=(index,),
+                    type="primary" if is_lit else "secondary",
+                )
+                st.html(as_html.choice(lines, exercise.choices))
+    return chosen.get(exercise)
+
+
+def height_of_choices(exercise: Exercise) -> int:
+    lines = max(2, *(each.count("\n") for each in exercise.choices))
+    return -(-len(exercise.choices) // 2) * (CHOICE_PADDING + CHOICE_LINE * lines)
+
+
+def graded(exercise: Exercise, files: dict[str, str], device: Device, run: str) -> Attempt:
+    """Each press of Run is graded once."""
+    if st.session_state.get(LAST, [None])[0] != (exercise, device, run):
+        made = attempt(exercise, files, device)
+        st.session_state[LAST] = (exercise, device, run), made
+    kept: Attempt = st.session_state[LAST][1]
+    return kept
+
+
+def details(shown: Attempt, device: Device) -> None:
+    if not shown.grade.outcomes:
+        return
+    st.header("The trials")
+    st.caption(f"They ran on {literal(device)}. Each attempt gets new random data.")
+    st.html(as_html.trials_table(shown.grade))
+    outputs = shown.grade.shown.outputs if shown.grade.shown else []
+    grids = "".join(as_html.beside_numpy(each) for each in outputs if each.wrong.any())
+    if grids:
+        st.header("The smallest failure, beside NumPy")
+        st.html(grids)
+
+
+frame.open_page("Exercises", PAGES)
+st.html(as_html.STYLE)
+shelf = read_shelf()
+names = list(shelf.exercises)
+name = st.query_params.get(PARAMETER, names[0])
+if name not in names:
+    link.complain(complaint(PARAMETER, name, "the name of an exercise in the list"))
+    del st.query_params[PARAMETER]
+    name = names[0]
+exercise, key = shelf.exercises[name], f"exercise {name}"
+with st.sidebar:
+    entries = [
+        progress.Entry(n, each.title, "From your course" if n.startswith(EXTRA) else each.level)
+        for n, each in shelf.exercises.items()
+    ]
+    progress.contents(entries, name, open_exercise)
+device = frame.pick_device(with_notice=False)
+
+with st.container(key="messages"):
+    link.notice()
+    if shelf.problems:
+        with st.expander(f"Left out, being broken: {count(len(shelf.problems), 'exercise')}"):
+            for problem in shelf.problems:
+                st.warning(literal(problem))
+
+with st.container(key="exercise"):
+    heading(exercise)
+    if device is None:
+        frame.explain_no_device()
+        st.stop()
+    may_edit = editor.may_edit()
+    draft, choice = editor.submitted(key), None if may_edit else choices(exercise)
+    status = st.container(key="graded", horizontal=True, vertical_alignment="center")
+    with frame.errors_as_sentences(), status.empty(), st.spinner("Running the trials…"):
+        shown = start = first_view(exercise, device)
+        whose = "The starter" if may_edit else "The starter. Editing is off, so run a version above"
+        if draft:
+            files = exercise.files_with(exercise.starter) | dict(draft.files)
+            shown, whose = graded(exercise, files, device, draft.run), "Your kernel"
+        elif choice:
+            files = exercise.files_of_choice(choice[0])
+            shown, whose = graded(exercise, files, device, choice[1]), f"Version {choice[0] + 1}"
+    is_solved = shown.grade.passed and shown is not start
+    status.html(as_html.verdict(shown.grade, whose, shown.note))
+    if is_solved and name != names[-1]:
+        following = names[names.index(name) + 1]
+        status.button("Next exercise", on_click=open_exercise, args=(following,), type="primary")
+    editor.bench(
+        key,
+        start.files if may_edit else shown.files,
+        shown.scene,
+        shown.problems,
+        reserve=ABOVE_THE_BENCH + (0 if may_edit else height_of_choices(exercise)),
+        with_facts=False,
+    )
+
+details(shown, device)
+if not may_edit:
+    st.caption(literal(editor.EDITING_IS_OFF))
+if is_solved:
+    progress.note_solved(name)
