@@ -62,6 +62,8 @@ def _empty_at_start(row: Row) -> int:
 def _count_headings(rows: Sequence[Row]) -> int:
     """A heading is mostly words. "x 2" above two columns is more likely a slip, and is not one."""
     for index, row in enumerate(rows):
+        if 0 < index < len(rows) - 1 and not any(cell.text.strip("-:") for cell in row):
+            continue  # a rule, or no units
         filled = [cell for cell in row if cell.text and not _MISSING.fullmatch(cell.text)]
         words = sum(map(_is_label, filled))
         is_title = 2 * words == len(filled) and _is_label(row[0]) and len(row) != len(rows[-1])

@@ -28,7 +28,7 @@ def with_own_data(place: DeltaGenerator, lesson_name: str, settings: Settings) -
         _put_in_url(None)
     if not isinstance(settings, TakesData) or not settings.is_own:
         return settings
-    with place.container(border=True, gap="xsmall"):
+    with place.container(gap="xsmall"):
         own = _typed(lesson_name, settings) if settings.data == TYPED else _uploaded(settings)
         fitted = with_arrays(settings, own)
         assert fitted.own is not None

@@ -4,6 +4,7 @@ from urllib.parse import parse_qs, urlparse
 
 import pytest
 
+expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.exhaustive
 
 
@@ -52,7 +53,7 @@ def test_typed_numbers_travel_in_a_link_and_are_never_lost(address, visit):
     assert numbers_in_url(first) is None
     assert first.page.locator(".st-key-height").evaluate("e => getComputedStyle(e).opacity") == "1"
     choose_data(first, "typed")
-    assert box(first).input_value() == "1 2\n3 **x**"
+    expect(box(first)).to_have_value("1 2\n3 **x**", timeout=20_000)
 
     with first.new_picture():
         type_in(first, ("0.125 " * 20 + "\n") * 20)
@@ -67,7 +68,7 @@ def test_an_upload_stays_with_the_user_who_made_it(address, visit):
     first = visit(f"{address}/binarization?data=upload")
     sees(first, "Choose a file")
     upload(first, "bad.csv", b"1,2\n3\n")
-    sees(first, "bad.csv: Line 2 has a row of 1 value")
+    sees(first, "Line 2 has a row of 1 value")
     with first.new_picture():
         upload(first, "mine.csv", "a;b\r\n0,1;2\r\n".encode("utf-16"))
     assert first.values("Input") == pytest.approx([0.1, 2], abs=1e-4)

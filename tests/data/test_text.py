@@ -36,6 +36,7 @@ TABLES = {
     "an empty margin": ",1,-2.5,3\n,40,0.125,-6",
     "row labels": "top,1,-2.5,3\nbottom,40,0.125,-6",
     "remarks": "a,b,c,note\n-,mm,-,\n1,-2.5,3,seen\n40,0.125,-6,new",
+    "Markdown": "| a | b | c |\n|---|--:|---|\n| 1 | -2.5 | 3 |\n| 40 | 0.125 | -6 |",
     "a code fence": "```\n\uff11,-2.5,3\n40,0.125,-6\n```",
     "Unicode": "1\u00a0−2.5\u202f3\n40\u00a00.125\u00a0–6",
     "exponents and fractions": "1e0 -5/2 +3\n4E1 1 / 8 -6.",
