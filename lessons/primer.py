@@ -79,12 +79,13 @@ def perform(device: Device) -> tuple[Run, Scene]:
         tracks.lock_step(SUB_GROUP_SIZE),
         tracks.by_group(),
     )
+    names = ["Lane", *list(_HERE)[1:]]  # short enough for a phone
     return run, Scene(
         description="Work-items copy src to dst through their registers, four numbers at a time.",
         panels=board.panels,
         boxes=arrange(above(items.panel, beside(source, lanes, target))),
         actions=flow.actions,
-        tracks=[replace(t, name=name) for t, (name, _, _) in zip(by_term, TERMS, strict=True)],
+        tracks=[replace(t, name=name) for t, name in zip(by_term, names, strict=True)],
         sources={trace.program.file: trace.program.source},
         links=flow.links,
         opening=5,

@@ -48,35 +48,6 @@ _WORK = (
          "kernel uses none."),
 )  # fmt: skip
 
-_MEMORY = (
-    Term("Register", "home", "a place for a value inside the processor, far faster than memory.",
-         "Each work-item has its own, which OpenCL calls *private memory*.", seen_in="gemm"),
-    Term("Access", "home", "a *load*, from memory to a register, or a *store*, the other way."),
-    Term("Global memory", "conv3x3", "the device's main memory: large, slow, and open to all "
-         "work-items.", "A *buffer* is one array in it."),
-    Term("Local memory", "conv3x3", "a small, fast memory that one work-group shares. Copying data "
-         "there is *staging* it.", "It lasts only as long as the work-group.", "shared memory"),
-    Term("Async copy", "conv3x3", "a copy to or from local memory that a whole work-group starts, "
-         "and later waits for."),
-    Term("Pitch", "im2col", "the distance in memory from the start of one row to the next.",
-         "It may be more than the row needs."),
-    Term("Memory segment", "im2col", "the piece that memory delivers, however little of it is "
-         "wanted.", "The lessons count segments of 64 bytes; NVIDIA's are 32.", "sector", "concat"),
-    Term("Coalescing", "im2col", "a GPU merges a sub-group's accesses to one segment into one "
-         "transfer.", "So neighbouring work-items should touch neighbouring addresses.",
-         seen_in="concat"),
-    Term("Cache line", "layouts", "a segment of memory, kept close to the processor for a while in "
-         "case more of it is wanted."),
-    Term("Alignment", "concat", "an address is *aligned* to 16 if it is a multiple of 16. Wide "
-         "accesses often need that.", "A *misaligned* one may be slow, wrong or a crash."),
-    Term("Block access", "concat", "one load or store that a whole sub-group makes together.",
-         "It has nothing to do with CUDA's blocks."),
-    Term("Bank conflict", "workbench", "work-items of a sub-group want different words from one "
-         "*bank* of local memory, and must take turns.",
-         "On NVIDIA's GPUs, 4-byte words go round 32 banks."),
-    Term("Bandwidth", "speed", "the bytes that memory can move in a second."),
-)  # fmt: skip
-
 _TECHNIQUES = (
     Term("Convolution", "im2col", "a weighted sum of each *window* of an image. The window moves "
          "by the *stride*, and *padding* is a border of zeros.",
@@ -106,6 +77,35 @@ _TECHNIQUES = (
          seen_in="layouts"),
     Term("Roofline", "speed", "a chart of the best speed that a device allows, against the "
          "arithmetic done for each byte loaded.", "That ratio is the *arithmetic intensity*."),
+)  # fmt: skip
+
+_MEMORY = (
+    Term("Register", "home", "a place for a value inside the processor, far faster than memory.",
+         "Each work-item has its own, which OpenCL calls *private memory*.", seen_in="gemm"),
+    Term("Access", "home", "a *load*, from memory to a register, or a *store*, the other way."),
+    Term("Global memory", "conv3x3", "the device's main memory: large, slow, and open to all "
+         "work-items.", "A *buffer* is one array in it."),
+    Term("Local memory", "conv3x3", "a small, fast memory that one work-group shares. Copying data "
+         "there is *staging* it.", "It lasts only as long as the work-group.", "shared memory"),
+    Term("Async copy", "conv3x3", "a copy to or from local memory that a whole work-group starts, "
+         "and later waits for."),
+    Term("Pitch", "im2col", "the distance in memory from the start of one row to the next.",
+         "It may be more than the row needs."),
+    Term("Memory segment", "im2col", "the piece that memory delivers, however little of it is "
+         "wanted.", "The lessons count segments of 64 bytes; NVIDIA's are 32.", "sector", "concat"),
+    Term("Coalescing", "im2col", "a GPU merges a sub-group's accesses to one segment into one "
+         "transfer.", "So neighbouring work-items should touch neighbouring addresses.",
+         seen_in="concat"),
+    Term("Cache line", "layouts", "a segment of memory, kept close to the processor for a while in "
+         "case more of it is wanted."),
+    Term("Alignment", "concat", "an address is *aligned* to 16 if it is a multiple of 16. Wide "
+         "accesses often need that.", "A *misaligned* one may be slow, wrong or a crash."),
+    Term("Block access", "concat", "one load or store that a whole sub-group makes together.",
+         "It has nothing to do with CUDA's blocks."),
+    Term("Bank conflict", "workbench", "work-items of a sub-group want different words from one "
+         "*bank* of local memory, and must take turns.",
+         "On NVIDIA's GPUs, 4-byte words go round 32 banks."),
+    Term("Bandwidth", "speed", "the bytes that memory can move in a second."),
 )  # fmt: skip
 
 _NUMBERS = (
@@ -139,8 +139,8 @@ _FAULTS = (
 
 TERMS = {
     "Who does the work": _WORK,
-    "Memory": _MEMORY,
     "Operations and techniques": _TECHNIQUES,
+    "Memory": _MEMORY,
     "Numbers": _NUMBERS,
     "Faults": _FAULTS,
 }
