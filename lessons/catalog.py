@@ -69,6 +69,7 @@ PAGES = (
     PageLink("app.py", "Home"),
     *LESSONS,
     PageLink("pages/workbench.py", "Workbench"),
+    PageLink("pages/exercises.py", "Exercises"),
     PageLink("pages/glossary.py", "Glossary"),
     PageLink("pages/device.py", "Device check"),
 )

@@ -120,6 +120,7 @@ export class Player {
     this.isPlaying = false;
     this.picture.replaceChildren(element("p", {}, "Nothing ran, so there is nothing to play."));
     this.facts.show([]);
+    this.legend.replaceChildren();
     pane.light([]);
     this.#present(pane, why);
   }
