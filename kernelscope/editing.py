@@ -13,8 +13,6 @@ from kernelscope.tracing.trace import Trace
 if TYPE_CHECKING:
     from kernelscope.running import Run
 
-EDIT_DEADLINE = 10.0  # seconds; someone is waiting, and an endless loop is the likeliest delay
-
 
 @dataclass(frozen=True)
 class Edit:

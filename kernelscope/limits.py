@@ -10,3 +10,4 @@ MAX_EXPANSION = 2_000_000  # characters that macros and includes produce, at all
 MAX_SOURCE = 200_000  # characters, with headers and defines
 MAX_BENCH_BYTES = 1 << 25  # in all buffers
 MAX_BENCH_WORK_ITEMS = 1 << 18
+EDIT_DEADLINE = 10.0  # seconds; someone is waiting, and an endless loop is the likeliest delay

@@ -13,8 +13,9 @@ from kernelscope.device import inside
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Buffer, Job, Launch, Size
 from kernelscope.device.pool import DEFAULT_DEADLINE, pool_for
-from kernelscope.editing import EDIT_DEADLINE, current_edit
+from kernelscope.editing import current_edit
 from kernelscope.errors import InputError
+from kernelscope.limits import EDIT_DEADLINE
 from kernelscope.tracing.findings.places import unwritten, written_elements
 from kernelscope.tracing.groups import Groups, groups_by_launch
 from kernelscope.tracing.recorder import record_launch

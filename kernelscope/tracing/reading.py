@@ -7,8 +7,8 @@ from kernelscope.device import inside
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Program
 from kernelscope.device.pool import pool_for
-from kernelscope.editing import EDIT_DEADLINE
 from kernelscope.errors import InputError
+from kernelscope.limits import EDIT_DEADLINE
 from kernelscope.tracing.preparation import parsed
 from kernelscope.tracing.rewrite import kernels_of, parameters_of, reached_from
 from kernelscope.tracing.signature import Parameter

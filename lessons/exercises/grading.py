@@ -9,8 +9,9 @@ import numpy as np
 from kernelscope.checks import Array
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Program
-from kernelscope.editing import EDIT_DEADLINE, Edit, editing
+from kernelscope.editing import Edit, editing
 from kernelscope.errors import DeviceError, InputError
+from kernelscope.limits import EDIT_DEADLINE
 from kernelscope.tracing.cost import Machine, line_costs
 from kernelscope.tracing.findings.sentences import and_others
 from kernelscope.tracing.recording import record_program

@@ -6,9 +6,8 @@ from math import prod
 
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Program
-from kernelscope.editing import EDIT_DEADLINE
 from kernelscope.errors import InputError
-from kernelscope.limits import MAX_BENCH_WORK_ITEMS
+from kernelscope.limits import EDIT_DEADLINE, MAX_BENCH_WORK_ITEMS
 from kernelscope.tracing.groups import Groups
 from kernelscope.tracing.pasted import check_source_size, foreign_program, read_defines
 from kernelscope.tracing.recording import record_program
