@@ -89,7 +89,7 @@ class Fitting(Generic[Settings]):
         shapes = listing(f"{name} is {times(each.shape)}" for name, each in self._taken.items())
         notes = [f"Your data sets the shape: {shapes}."] if not self._left_to_controls else []
         if missing := [name for name in self.names if name not in self._taken]:
-            notes.append(f"You gave no {listing(missing)}, so the seed fills that in.")
+            notes.append(f"Random values stand in for {listing(missing)}.")
         else:
             decides.append("seed")
         own = Fitted(self._taken, self.own, [*notes, *self.notes], decides)

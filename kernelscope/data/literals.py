@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kernelscope.checks import Array
-from kernelscope.data.sizes import MOST_AXES, MOST_VALUES, check_amount
+from kernelscope.data.sizes import MOST_AXES
 from kernelscope.data.written import Cell, array_of, value_of
 from kernelscope.errors import InputError
 from kernelscope.words import count, times
@@ -69,7 +69,6 @@ def read_literal(lines: Sequence[Cell]) -> Array:
         previous = text
     if stack[-1] is not whole:
         raise stack[-1].opener.refused("which is never closed; the text may have been cut short")
-    check_amount(len(values), MOST_VALUES, "values")
     parts = [part for row in whole.rows for part in row]
     return array_of(values, parts[0].shape if len(parts) == 1 else _stacked(parts))
 

@@ -3,8 +3,10 @@
 from kernelscope.errors import InputError
 
 MOST_FILE_BYTES = 20 * 2**20
-MOST_TEXT_BYTES = 4 * 2**20
-MOST_VALUES = 2**20  # in all of a file's arrays together
+MOST_CHARACTERS = 2**22
+MOST_LINES = 2**15
+MOST_WRITTEN_NUMBERS = 2**18  # text is read in Python, which holds up every other user
+MOST_VALUES = 2**20  # in all of a NumPy file's arrays together
 MOST_ARRAYS = 64
 MOST_AXES = 8
 MOST_PIXELS = 25_000_000

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from kernelscope.checks import Array
 from kernelscope.data.cells import Row, rows_of
 from kernelscope.data.marks import values_of
-from kernelscope.data.sizes import MOST_VALUES, check_amount
 from kernelscope.data.written import Cell, array_of, is_elision, is_named_number, quoted, value_of
 from kernelscope.errors import InputError
 from kernelscope.words import count
@@ -23,7 +22,6 @@ def read_table(lines: Sequence[Cell], is_file: bool, notes: list[str]) -> Array:
     rows = rows_of(lines, is_file, notes)
     if not rows:
         raise InputError(NO_NUMBERS)
-    check_amount(sum(map(len, rows)), MOST_VALUES, "values")
     headings = _count_headings(rows)
     if headings == len(rows):
         value_of(next(cell for cell in rows[-1] if _is_word(cell)))  # raises, with the cause

@@ -5,7 +5,13 @@ import re
 from kernelscope.checks import Array
 from kernelscope.data.literals import OPENING, read_literal
 from kernelscope.data.own import UNNAMED, OwnData
-from kernelscope.data.sizes import MOST_ARRAYS, MOST_TEXT_BYTES, MOST_VALUES, check_amount
+from kernelscope.data.sizes import (
+    MOST_ARRAYS,
+    MOST_CHARACTERS,
+    MOST_LINES,
+    MOST_WRITTEN_NUMBERS,
+    check_amount,
+)
 from kernelscope.data.tables import NO_NUMBERS, read_table
 from kernelscope.data.written import Cell
 from kernelscope.errors import InputError
@@ -13,6 +19,7 @@ from kernelscope.errors import InputError
 _PLAIN = str.maketrans("−–\u2010\u2011“”", '----""', "\ufeff\u200b\u200e\u200f\u2060\x1a")
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|%|//|```)")  # but #DIV/0! is a value
+_NUMBER = re.compile(r"\d[-+.\deE]*")
 _NAME = re.compile(r"\s*([A-Za-z]\w{0,30})\s*=\s*")
 
 
@@ -22,13 +29,14 @@ def read_text(text: str) -> OwnData:
 
 
 def read_saved_text(source: str, text: str) -> OwnData:
-    check_amount(len(text), MOST_TEXT_BYTES, "characters of text")
+    check_amount(len(text), MOST_CHARACTERS, "characters of text")
+    check_amount(max(map(text.count, "\r\n")), MOST_LINES, "lines")
+    check_amount(_NUMBER.subn("", text)[1], MOST_WRITTEN_NUMBERS, "groups of digits")
     arrays: dict[str, Array] = {}
     notes: list[str] = []
     for name, lines in _by_name(text.translate(_PLAIN | _FULL_WIDTH)).items():
         is_literal = OPENING.match(lines[0].text)
         arrays[name] = read_literal(lines) if is_literal else read_table(lines, bool(source), notes)
-    check_amount(sum(each.size for each in arrays.values()), MOST_VALUES, "values")
     return OwnData(arrays, source, notes=notes, text="" if source else text)
 
 

@@ -45,7 +45,7 @@ def _typed(lesson_name: str, settings: TakesData) -> OwnData:
     start = start if linked in (None, TOO_LONG) else linked
     text = st.text_area("Your numbers", start, key=box, height=190, help=_HOW_TO_TYPE) or ""
     state[kept] = text
-    st.html(f"<style>.st-key-{box} textarea {{ font-family: monospace }}</style>")
+    st.html(f"<style>.st-key-{box} textarea {{ font-family: monospace; white-space: pre }}</style>")
     st.caption(settings.TAKES)
     if linked == TOO_LONG and not text:
         raise InputError("The numbers were too many for a link; paste them into the box again.")

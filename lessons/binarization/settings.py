@@ -25,7 +25,7 @@ USUAL_COMPARISON = "eight scalars"
 
 @dataclass(frozen=True)
 class Settings(TakesData):
-    EXAMPLE = "-2 -1 -0.5 0 0.5 1 nan inf 3 -3"
+    EXAMPLE = "-2 -1 0 .5 1 nan inf 3 -3"
     TAKES = (
         "A table is one plane, and a third axis is channels: C×H×W. *nan* and *inf* are welcome."
     )

@@ -18,10 +18,12 @@ from kernelscope.data import (
     with_parameters,
 )
 from kernelscope.data.sources import SOURCES
+from kernelscope.export.call import npz
 from kernelscope.view.controls import every_control
 from kernelscope.view.encode import encode
 from kernelscope.view.scene import Role
 from lessons.catalog import lesson_named
+from lessons.exporting.calls import call_of
 from tests.course.truth import at_the_end
 
 NAMES = [
@@ -119,7 +121,7 @@ def test_an_operand_left_out_keeps_its_controls():
     settings = fit("gemm", "1 2 3\n4 5 6", n=11)
     assert (settings.m, settings.k, settings.n) == (2, 3, 11)
     assert settings.own.decides == {"m", "k"}
-    assert "You gave no B" in notes(settings)
+    assert "stand in for B" in notes(settings)
 
 
 def test_layouts_reshapes_the_matrices_given(best_device):
@@ -232,3 +234,16 @@ def test_the_work_group_changes_the_launch_and_not_the_picture(best_device, name
     assert wide.scene.facts[-1].value < usual.scene.facts[-1].value == 100
     assert wide.scene.tracks == usual.scene.tracks
     assert np.array_equal(wide.scene.links, usual.scene.links)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", NAMES)
+def test_an_exported_npz_can_be_uploaded_again(best_device, name):
+    lesson = lesson_named(name)
+    settings = replace(
+        lesson.defaults, data="counting", **{"stage": "f32"} if name == "precision" else {}
+    )
+    showing = lesson.perform(settings, best_device)
+    own = read_file("run.npz", npz(call_of(name, showing), showing.run))
+    again = lesson.perform(with_arrays(settings, own), best_device)
+    assert np.array_equal(again.run.output, showing.run.output)

@@ -187,6 +187,8 @@ def test_several_arrays_have_names():
         ("1/0", "divides by zero"),
         ("1e999", "too large"),
         pytest.param("1 " * 2**22, "past the limit of 4,194,304", id="long"),
+        pytest.param("1\n" * 40_000, "40,000 lines, past the limit of 32,768", id="tall"),
+        pytest.param("1," * 300_000, "past the limit of 262,144", id="many"),
     ],
 )
 def test_bad_text_is_refused_with_its_cause(text, cause):
