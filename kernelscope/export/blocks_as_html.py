@@ -82,8 +82,7 @@ def folded(title: str, inside: str) -> str:
 def verdict(run: Run, note: str = "") -> str:
     agreement = "bit for bit" if run.tolerance is None else "within its error bound"
     headline = f"✓ Matched NumPy {agreement}" if run.ok else "✗ Differed from NumPy"
-    kernels = run.launches[0].kernel if len(run.launches) == 1 else f"{len(run.launches)} launches"
-    details = filter(None, [kernels, f"recorded on {run.device}", note, *run.notes])
+    details = filter(None, [f"recorded on {run.device}", note, *run.notes])
     spans = "".join(f"<span>{escape(detail)}</span>" for detail in details)
     return f'<div class="verdict {"right" if run.ok else "wrong"}"><b>{headline}</b>{spans}</div>'
 

@@ -23,7 +23,8 @@ from kernelscope.view.scene import Scene
 from kernelscope.words import byte_size
 
 STILL_STEP = "still_step"
-_PREVIEW_WIDTH = 1400  # Streamlit would encode a wider one again
+_PREVIEW_WIDTH = 880  # with the buttons, it fits a small screen
+_PREVIEW_PIXELS = 1440  # Streamlit would shrink a wider one, and encode it again
 _BUTTONS = {
     "png": ("PNG", "This step, 1920×1080"),
     "svg": ("SVG", "This step, sharp at any size"),
@@ -63,8 +64,9 @@ def _show(material: Material, position: Position) -> None:
                 _button(kind, material, position, theme)
     bar = st.empty()
     key = weakref.ref(material.scene), str(position), theme
-    preview = _kept("preview", key, partial(png, material, position, theme, _PREVIEW_WIDTH))
-    st.image(preview, width="stretch", output_format="PNG")
+    preview = _kept("preview", key, partial(png, material, position, theme, _PREVIEW_PIXELS))
+    with st.container(width=_PREVIEW_WIDTH):
+        st.image(preview, width="stretch", output_format="PNG")
     st.caption(literal(f"{position}. To save another step, move the player."))
 
     def advance(done: int, total: int) -> None:

@@ -61,7 +61,7 @@ def _layouts(e: layouts.Experiment) -> Call:
         options = {"pitch": pitches, "offset": (s.offset, s.offset), "variant": variant}
         options |= {"local_size": 1} | ({} if s.bits == 8 else {"accumulate": "f32"})
         return Call("gemm_u8" if s.bits == 8 else "gemm", {"a": a, "b": b}, options)
-    options = {"offset": s.offset, "local_size": (s.group_x, s.group_y)}
+    options = {"offset": s.offset, **_group(s)}
     if s.stage == TRANSPOSE:
         return Call("transpose", {"b": b}, {"pitch": pitches[1], **options})
     return Call("interleave", {"a": a}, {"pitch": pitches[0], **options})
@@ -71,16 +71,16 @@ def _gemm(e: gemm.Experiment) -> Call:
     s, call = e.settings, e.call
     lanes = BIAS_LANES if s.operation == BIAS else gemm.element_for(s).lanes
     layout = {"pitch": _pitch(call.arrays["a"], lanes, s.extra_pitch), "offset": s.offset}
-    options = {**call.options, **layout, "local_size": (s.group_x, s.group_y)}
+    options = {**call.options, **layout, **_group(s)}
     return Call(call.function, call.arrays, options)
 
 
 def _precision(e: precision.Experiment) -> Call:
-    return Call(e.coded.function, e.coded.arrays, {**e.coded.options, "local_size": 1})
+    return Call(e.coded.function, e.coded.arrays, {**e.coded.options, **_group(e.settings)})
 
 
 def _convolution(e: convolution.Experiment) -> Call:
-    return Call("conv2d", e.problem.arrays, e.problem.options)
+    return Call("conv2d", e.problem.arrays, {**e.problem.options, **_group(e.problem.settings)})
 
 
 def _concat(e: concat.Experiment) -> Call:
@@ -111,6 +111,10 @@ def _binarization(e: binarization.Experiment) -> Call:
 
 def _speed(e: Recording) -> Call:
     return Call("gemm", {"a": e.a, "b": e.b}, {"variant": e.rung.variant})
+
+
+def _group(settings: Any) -> dict[str, object]:
+    return {"local_size": (settings.group_x, settings.group_y)}
 
 
 def _pitch(matrix: Array, lanes: int, extra: int) -> int:

@@ -3,6 +3,7 @@
 from typing import Any
 from urllib.parse import urlencode
 
+from kernelscope.data import own_parameters
 from kernelscope.export.call import Call, npz
 from kernelscope.export.material import Material
 from kernelscope.export.notebook import notebook
@@ -20,7 +21,8 @@ def material_of(lesson: Lesson[Any, Any], settings: Any, showing: Showing[Any]) 
         return call_of(name, showing)
 
     def as_notebook() -> bytes:
-        address = f"/{name}?{urlencode(to_parameters(lesson, settings))}".removesuffix("?")
+        parameters = to_parameters(lesson, settings) | own_parameters(settings)
+        address = f"/{name}?{urlencode(parameters)}".removesuffix("?")
         introduction = f"{lesson.aim}\n\nThis repeats Kernelscope's page `{address}`."
         return notebook(lesson.title, introduction, call(), run)
 

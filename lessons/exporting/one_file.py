@@ -8,6 +8,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from kernelscope.data import OwnData, read_file, with_arrays, with_parameters
+from kernelscope.data.sizes import MOST_FILE_BYTES, check_amount
+from kernelscope.data.sources import NUMBERS, TYPED, UPLOAD, TakesData
 from kernelscope.device.discovery import choose_device
 from kernelscope.errors import InputError
 from kernelscope.export.formats import MEDIA_TYPES, made
@@ -38,9 +41,11 @@ def export_file(
     lesson = lesson_named(name)
     settings = _settings(lesson, options.preset, parameters)
     if options.data:
-        if path.resolve() == options.data.resolve():
-            raise InputError(f"{path} is also the --data file; choose another name.")
-        settings = _with_data(lesson, settings, options.data)
+        settings = with_arrays(settings, _read_data(options.data, path))
+    elif parameters.get("data") == UPLOAD:
+        raise InputError("No link holds an uploaded file; name it with --data FILE.")
+    else:
+        settings = with_parameters(settings, parameters)
     by, step = _asked_step(parameters, is_overruled=options.step is not None)
 
     showing = lesson.perform(settings, choose_device(getattr(options, "device", None)))
@@ -52,7 +57,7 @@ def export_file(
     content = made(kind, material, position, theme, lambda done, of: draw(done, of, path.name))
     save_file(path, content)
     about = [byte_size(len(content)), *([] if kind in ("npz", "ipynb") else [str(position)])]
-    notes = getattr(getattr(settings, "own", None), "notes", ())
+    notes = settings.own.notes if isinstance(settings, TakesData) and settings.own else ()
     report = " ".join([f"Wrote {path} ({', '.join(about)}).", material.note, *notes])
     return report, [] if showing.run.ok else [name]
 
@@ -81,7 +86,12 @@ def _settings(lesson: Lesson[Any, Any], preset: str | None, parameters: dict[str
                 complaint("--preset", preset, one_of(list(map(quoted, lesson.presets))))
             )
         lesson = replace(lesson, defaults=presets[preset.lower()])
-    settings, complaints = from_parameters(lesson, parameters, _OF_THE_PLAYER)
+    others = list(_OF_THE_PLAYER)
+    if NUMBERS in parameters and isinstance(lesson.defaults, TakesData):
+        if parameters.get("data", TYPED) != TYPED:
+            raise InputError(f"{NUMBERS} is for data={TYPED}; leave one of them out.")
+        parameters, others = {**parameters, "data": TYPED}, [*others, NUMBERS]
+    settings, complaints = from_parameters(lesson, parameters, others)
     if complaints:
         raise InputError(" ".join(complaints.values()))
     return settings
@@ -96,12 +106,12 @@ def _asked_step(parameters: dict[str, str], is_overruled: bool) -> tuple[str | N
     return parameters.get("by") if key == "step" else None, None if text is None else int(text)
 
 
-def _with_data(lesson: Lesson[Any, Any], settings: Any, path: Path) -> Any:
-    from kernelscope.data import read_file
-
-    if not hasattr(settings, "own"):
-        raise InputError(f"{lesson.name} takes no data of your own; leave --data out.")
+def _read_data(path: Path, output: Path) -> OwnData:
     try:
-        return replace(settings, own=read_file(path.name, path.read_bytes()))
+        if output.exists() and output.samefile(path):
+            raise InputError(f"{output} is also the --data file; choose another name.")
+        check_amount(path.stat().st_size, MOST_FILE_BYTES, "bytes")
+        with path.open("rb") as file:
+            return read_file(path.name, file.read(MOST_FILE_BYTES + 1))
     except OSError as error:
         raise InputError(f"Cannot read {path} ({error.strerror}); check its name.") from None

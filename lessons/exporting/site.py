@@ -31,9 +31,9 @@ def export_site(
     files, wrong, left_out = assets(), list[str](), list[str]()
     total, done = sum(len(lesson_named(name).presets) for name in names), 0
     for name in names:
-        site = SiteMap(names, chosen, figures, list(_recordings(name, chosen, left_out)))
-        if not site.recorded:
+        if not (recorded := list(_recordings(name, chosen, left_out))):
             raise InputError(f"{chosen} can run no preset of {name}; choose another --device.")
+        site = SiteMap(names, chosen, figures, _with_a_front(recorded))
         presets = list(lesson_named(name).presets)
         for each in site.recorded:
             draw(done + presets.index(each.preset), total, each.file)
@@ -54,18 +54,24 @@ def export_site(
 
 
 def _recordings(name: str, device: Device, left_out: list[str]) -> Iterator[Recorded]:
-    """Each preset as it opens, and then at its other stages. The first is the lesson's front."""
-    lesson, is_first = lesson_named(name), True
+    """Each preset as it opens, and then at its other stages."""
+    lesson = lesson_named(name)
     for preset, settings in lesson.presets.items():
         record = partial(Recorded, name, lesson, preset)
         with _unless_refused(f"{name}, {preset}", left_out):
             showing = lesson.perform(settings, device)
-            yield record(settings, showing, is_opening=True, is_front=is_first)
-            is_first, strip = False, showing.stages
+            yield record(settings, showing, is_opening=True)
+            strip = showing.stages
             for stage in [each for each in strip.names if each != strip.shown] if strip else ():
                 with _unless_refused(f"{name}, {preset}, {stage}", left_out):
                     staged = replace(settings, stage=stage)
                     yield record(staged, lesson.perform(staged, device))
+
+
+def _with_a_front(recorded: list[Recorded]) -> list[Recorded]:
+    """The lesson opens as it does in the app."""
+    front = next((each for each in recorded if each.settings == each.lesson.defaults), recorded[0])
+    return [replace(each, is_front=each is front) for each in recorded]
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from lessons.catalog import NAMES, lesson_named
 from lessons.exporting.site_frame import framed, label_of, links
 from lessons.exporting.site_map import Recorded, SiteMap
 
-_ABOVE_THE_PLAYER = 178  # pixels
+_ABOVE_THE_PLAYER = 150  # pixels
 _HOME_TITLE = "See what a GPU kernel really does"
 _HOME_AIM = "Recordings of real neural-network kernels: every load and store, beside the source."
 _ORDER = (
@@ -58,7 +58,8 @@ def glossary(site: SiteMap) -> str:
 def lesson(site: SiteMap, page: Recorded) -> str:
     taught, showing = page.lesson, page.showing
     presets = {each.preset: each.file for each in site.recorded if each.is_opening}
-    switches = _switch("Presets", presets, page.preset)
+    choice, checked = _switch("Presets", presets, page.preset), verdict(showing.run, showing.note)
+    switches = f'<div class="bar">{choice}{checked}</div>'
     if strip := showing.stages:
         files = site.stages_of(page.preset)
         stages = {name: files[name] for name in strip.names if name in files}
@@ -67,7 +68,6 @@ def lesson(site: SiteMap, page: Recorded) -> str:
     numpy_code = "\n\n".join(map(inspect.getsource, taught.references))
     body = [
         switches,
-        verdict(showing.run, showing.note),
         player_element(showing.scene, look),
         f'<p class="aside">{_ORDER}</p>',
         folded("The settings of this recording", _settings(page)),
