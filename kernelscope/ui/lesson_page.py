@@ -23,7 +23,6 @@ from kernelscope.view.lesson import STAGE, Lesson, Showing
 
 _HEADING_HEIGHT, _STRIP_HEIGHT = 134, 36  # pixels above the player
 _FIRST_BLOCKS = 4  # two headings with their prose
-_WORKBENCH = "pages/workbench.py"
 _MAIN, _TOLD, _LINKED_STAGE = "main", "the run whose story is told", "the link's stage"
 
 
@@ -65,11 +64,11 @@ def lesson_page(
     widgets.controls(st.sidebar, lesson.defaults, lesson.sections, _MAIN, make_room_for_data)
     device = frame.pick_device(with_notice=False)
     _main(_Page(lesson, pages, material_of, data_places[-1], device))
+    widgets.allow_partial_reruns()
 
 
 @st.fragment(key=_MAIN)
 def _main(page: _Page) -> None:
-    widgets.allow_partial_reruns()
     lesson = page.lesson
     settings = widgets.with_stage(widgets.current(lesson.defaults, lesson.sections))
     widgets.heading(lesson.title, lesson.aim, lesson.presets, settings)
@@ -103,12 +102,11 @@ def _main(page: _Page) -> None:
 def _picture(page: _Page, settings: Any, showing: Showing[Any]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="verdict"):
         results.verdict(showing.run, showing.note)
-        if any(each.script == _WORKBENCH for each in page.pages):
-            parameters = {"lesson": page.name, **to_parameters(page.lesson, settings)}
-            parameters |= {STAGE: showing.stages.shown} if showing.stages else {}
-            parameters |= {"device": str(page.device)}
-            parameters |= {NUMBERS: st.query_params[NUMBERS]} if NUMBERS in st.query_params else {}
-            st.page_link(_WORKBENCH, label="Edit this kernel  →", query_params=parameters)
+        parameters = {"lesson": page.name, **to_parameters(page.lesson, settings)}
+        parameters |= {STAGE: showing.stages.shown} if showing.stages else {}
+        parameters |= {NUMBERS: st.query_params[NUMBERS]} if NUMBERS in st.query_params else {}
+        parameters |= {"device": str(page.device)}
+        st.page_link("pages/workbench.py", label="Edit this kernel  →", query_params=parameters)
     if showing.stages:
         widgets.stage_strip(showing.stages)
     reserve = _HEADING_HEIGHT + _STRIP_HEIGHT * bool(showing.stages)

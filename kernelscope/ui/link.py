@@ -5,23 +5,23 @@ from contextlib import suppress
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.errors import StreamlitAPIException
 
 from kernelscope.errors import InputError
 from kernelscope.ui.text import literal
 from kernelscope.view.address import as_text, read_value
-from kernelscope.view.controls import Control, Number, every_control
+from kernelscope.view.controls import Control, every_control
 from kernelscope.view.lesson import Lesson
 
 _COMPLAINTS = "complaints about the link"
-_STILL_STEP = Number("still_step", "Step", 0, 999_999)
 
 
 def check(lesson: Lesson[Any, Any], others: Mapping[Control, object] | None = None) -> None:
     """Call it before the controls are drawn. `others` has more controls, with their defaults."""
     defaults = {each: getattr(lesson.defaults, each.key) for each in every_control(lesson.sections)}
     complaints = {}
-    for control, default in [*defaults.items(), *(others or {}).items(), (_STILL_STEP, 0)]:
+    for control, default in [*defaults.items(), *(others or {}).items()]:
         if control.key in st.query_params:
             try:
                 read_value(control, default, st.query_params[control.key])
@@ -42,12 +42,14 @@ def complain(sentence: str) -> None:
         st.session_state.setdefault(_COMPLAINTS, []).append(sentence)
 
 
-def notice(place: Any = st) -> None:
+def notice(place: DeltaGenerator | None = None) -> None:
     """Says once what was wrong with the link."""
     complaints: Iterable[str] = dict.fromkeys(st.session_state.pop(_COMPLAINTS, []))
     if complaints:
         details = "".join(f"\n- {literal(each)}" for each in complaints)
-        place.warning(f"**This link has bad values, so the usual ones were used.**{details}")
+        (place or st).warning(
+            f"**This link has bad values, so the usual ones were used.**{details}"
+        )
 
 
 def kept_in_url(control: Control, default: object) -> dict[str, Any]:

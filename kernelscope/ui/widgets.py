@@ -65,7 +65,7 @@ def controls(
 
 
 def allow_partial_reruns() -> None:
-    """The fragment says so when it starts. A click before that has cut the page short."""
+    """Call it last. A page that a click cut short must be drawn whole, or old parts stay."""
     st.session_state[_IS_WHOLE] = True
 
 

@@ -122,8 +122,8 @@ def _number_the_edges(axes: Axes, rows: int, columns: int, theme: Theme) -> None
         axis.set_visible(False)
         is_x = axis is axes.xaxis
         edge = axes.get_xaxis_transform() if is_x else axes.get_yaxis_transform()
-        shift = (0, -_EDGE_GAP) if is_x else (-_EDGE_GAP, 0)
-        place = edge + ScaledTranslation(*shift, axes.figure.dpi_scale_trans)
+        right, up = (0.0, -_EDGE_GAP) if is_x else (-_EDGE_GAP, 0.0)
+        place = edge + ScaledTranslation(right, up, axes.figure.dpi_scale_trans)
         style: dict[str, Any] = {"ha": align, "va": "top" if is_x else "center_baseline", "size": 8}
         ticks = MaxNLocator(integer=True, nbins=4, min_n_ticks=1).tick_values(-0.5, size - 0.5)
         for tick in (int(each) for each in ticks if 0 <= each < size):

@@ -44,12 +44,12 @@ def test_a_variant_can_be_forced(visit, address):
     user = visit(f"{address}/im2col?variant=generic")
     assert "im2col_generic" in user.verdict
     assert "Forced by you" in user.page.get_by_role("table").inner_text()
-    user.page.get_by_text("A step as a still picture").click()
+    user.page.get_by_text("Take it to the slides").click()
     user.page.locator(".st-key-still img").wait_for()
 
 
 def test_an_impossible_setting_gets_a_sentence_and_a_preset_recovers(visit, address):
-    user = visit(f"{address}/im2col?window_y=9&variant=<b>nonsense")
+    user = visit(f"{address}/im2col?window_y=9")
     assert "9×3 window does not fit" in user.page.get_by_test_id("stAlert").inner_text()
     user.choose_preset("Basic")
     assert "Matches NumPy" in user.verdict

@@ -1,36 +1,34 @@
 """What holds for all lessons."""
 
-import importlib
 import json
+import pickle
 import re
 from dataclasses import fields, replace
-from pathlib import Path
 
 import pytest
 
 from kernelscope.locate import course_folder
-from kernelscope.view.controls import Choice, Number, in_a_page_s_words
+from kernelscope.view.blocks import Block, Heading, Picture, Prose, Question
+from kernelscope.view.controls import Choice, Number, every_control, in_a_page_s_words
 from kernelscope.view.drawing import as_png
 from kernelscope.view.encode import encode
 from kernelscope.view.palette import THEMES
 from kernelscope.view.still import still
-from lessons.catalog import LESSONS
+from lessons.catalog import LESSONS, NAMES, lesson_named
+from lessons.glossary import terms_for
 
-NAMES = [Path(page.script).stem for page in LESSONS]
-BY_NAME = {name: importlib.import_module(f"lessons.{name}.lesson").LESSON for name in NAMES}
+BY_NAME = {name: lesson_named(name) for name in NAMES}
 PRESETS = [(name, preset) for name, lesson in BY_NAME.items() for preset in lesson.presets]
 LONGEST_CAPTION = 135  # what one line of the player holds on a projector
-
-
-def controls(lesson):
-    return [control for section in lesson.sections for row in section.rows for control in row]
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_every_setting_has_one_control_and_is_in_the_manual(name):
     lesson = BY_NAME[name]
-    keys = {field.name for field in fields(lesson.defaults)}
-    assert sorted(control.key for control in controls(lesson)) == sorted(keys - {"stage"})
+    keys = {field.name for field in fields(lesson.defaults)} - {"own"}
+    assert sorted(control.key for control in every_control(lesson.sections)) == sorted(
+        keys - {"stage"}
+    )
     manual = (course_folder() / "docs" / "reference.md").read_text(encoding="utf-8")
     row = next(line for line in manual.splitlines() if line.startswith(f"| `/{name}` |"))
     assert keys <= set(re.findall(r"`(\w+)`", row))
@@ -41,7 +39,7 @@ def test_every_setting_has_one_control_and_is_in_the_manual(name):
 def test_a_preset_can_be_set_runs_and_encodes(best_device, name, preset):
     lesson = BY_NAME[name]
     settings = lesson.presets[preset]
-    for control in controls(lesson):
+    for control in every_control(lesson.sections):
         value = getattr(settings, control.key)
         assert type(value) is type(getattr(lesson.defaults, control.key))
         assert not isinstance(control, Number) or control.low <= value <= control.high
@@ -67,6 +65,22 @@ def test_matplotlib_draws_the_lesson_with_and_without_a_device(best_device, name
     assert before != opening
     for settings in lesson.presets.values():
         assert lesson.numpy_alone(settings, theme).axes[0].images
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", NAMES)
+def test_a_story_has_its_terms_figures_and_questions(best_device, name):
+    lesson = BY_NAME[name]
+    blocks = list(lesson.story(lesson.perform(lesson.defaults, best_device)))
+    assert all(isinstance(block, Block) for block in blocks)
+    assert blocks[: len(terms_for(name))] == terms_for(name)
+    # A class is sent these four before it scrolls.
+    assert all(map(isinstance, blocks, [Heading, Prose, Heading, Prose]))
+    assert isinstance(blocks[-1], Question)
+    pictures = [block for block in blocks if isinstance(block, Picture)]
+    assert pictures
+    for picture in pictures:
+        assert pickle.loads(pickle.dumps(picture.make))(THEMES["dark"]).axes
 
 
 @pytest.mark.parametrize("name", [n for n in NAMES if hasattr(BY_NAME[n].defaults, "stage")])
