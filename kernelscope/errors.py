@@ -9,6 +9,10 @@ class InputError(ValueError):
     """An argument, a setting or a kernel construct that cannot be used."""
 
 
+class TooLargeForDeviceError(InputError):
+    """Another device might run it."""
+
+
 class DeviceError(RuntimeError):
     """A failed build or device. `log` holds the compiler's or the driver's own words."""
 

@@ -24,8 +24,8 @@ LOCAL_MEMORY = Number(
     "local_bytes", "Local memory", 16, LOCAL_BYTES, "The bytes that a work-group may use.", step=64
 )
 RECORDED_GROUPS = (
-    Number("first_group", "First group", 0, 999_999, "The first one to record."),
-    Number("groups", "Groups", 0, 999_999, "How many to record; 0 is all that fit."),
+    Number("first_group", "First group", 0, 999_999, "The first work-group to record."),
+    Number("groups", "Groups", 0, 999_999, "How many work-groups to record; 0 is all that fit."),
 )
 
 

@@ -5,11 +5,10 @@ from math import prod
 import numpy as np
 
 from kernelscope.checks import Array, within_size_limit
-from kernelscope.device.launch import Argument, Buffer, Launch
+from kernelscope.device.launch import Argument, Buffer, Launch, blocks
 
 from .layout import Layout
 from .matrices.chain import Chain
-from .matrices.steps import blocks
 from .sources import load_program
 from .tuning import CpuTile
 from .unfold.spec import Im2colSpec

@@ -9,7 +9,7 @@ import numpy as np
 
 from kernelscope.checks import Array, as_list, whole_number
 from kernelscope.device.info import Device
-from kernelscope.errors import InputError
+from kernelscope.errors import InputError, TooLargeForDeviceError
 from kernelscope.limits import MAX_WORK_ITEMS
 
 Size = tuple[int, ...]
@@ -117,6 +117,11 @@ class Job:
         return replace(self, unpack=np.asarray)
 
 
+def blocks(length: int, size: int) -> int:
+    """How many of `size` it takes to cover `length`."""
+    return -(-length // size)
+
+
 def work_size(name: str, value: object) -> Size:
     items = as_list(value)
     items = [value] if items is None else items
@@ -138,7 +143,7 @@ def fits(device: Device, local_size: Size) -> bool:
 
 def check_group_fits(device: Device, local_size: Size) -> None:
     if not fits(device, local_size):
-        raise InputError(
+        raise TooLargeForDeviceError(
             f"local_size {local_size} is too large for {device.name}, whose work-groups hold "
             f"{device.max_group_size} work-items, at most {device.max_group_shape} per "
             "dimension; use a smaller one."
@@ -158,5 +163,5 @@ def cover(device: Device, items: Size, local_size: object, default: Size) -> tup
             raise InputError(f"local_size {local} has too many dimensions; use {len(items)}.")
         local += (1,) * (len(items) - len(local))
         check_group_fits(device, local)
-    rounded = tuple(-(-n // step) * step for n, step in zip(items, local, strict=True))
+    rounded = tuple(blocks(n, step) * step for n, step in zip(items, local, strict=True))
     return work_size("the global size", rounded), local

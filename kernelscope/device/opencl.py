@@ -14,7 +14,7 @@ from kernelscope.device import binaries
 from kernelscope.device.drivers import Driver
 from kernelscope.device.info import Device, Kind
 from kernelscope.device.launch import Launch, LocalMemory, Size, with_original_lines
-from kernelscope.errors import BuildError, InputError
+from kernelscope.errors import BuildError, InputError, TooLargeForDeviceError
 
 warnings.simplefilter("ignore", cl.CompilerWarning)
 
@@ -167,7 +167,7 @@ class Session:
 
     def _check_allocation(self, name: str, nbytes: int) -> None:
         if nbytes > self.device.max_buffer_bytes:
-            raise InputError(
+            raise TooLargeForDeviceError(
                 f"{name} needs {nbytes:,} bytes, but a buffer on {self.device.name} holds at "
                 f"most {self.device.max_buffer_bytes:,}; use a smaller shape."
             )
@@ -177,7 +177,7 @@ class Session:
         query = cl.kernel_work_group_info
         most = kernel.get_work_group_info(query.WORK_GROUP_SIZE, self._handle)
         if prod(local_size) > most:
-            raise InputError(
+            raise TooLargeForDeviceError(
                 f"local_size {local_size} is too large: {self.device.name} runs this kernel with "
                 f"at most {most} work-items per group."
             )
@@ -186,7 +186,7 @@ class Session:
             sum(arg.nbytes for arg in args if isinstance(arg, LocalMemory)),
         )
         if needed > self.device.local_memory_bytes:
-            raise InputError(
+            raise TooLargeForDeviceError(
                 f"The kernel needs {needed:,} bytes of local memory, but {self.device.name} has "
                 f"{self.device.local_memory_bytes:,}; use smaller __local arrays."
             )

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import pairwise
 from math import prod
 
-from kernelscope.tracing.cost import SEGMENT_BYTES as SEGMENT_BYTES
+from kernelscope.tracing.cost import SEGMENT_BYTES
 from kernelscope.tracing.trace import Trace, id_text
 from kernelscope.view.moments import Moment
 from kernelscope.view.scene import Step, Track

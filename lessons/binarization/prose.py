@@ -42,7 +42,7 @@ def what_to_notice(e: Experiment) -> str:
         f"input has {count(int(ties), 'tie')} and {count(int(nans), 'NaN')}. Infinities compare "
         "like any other number, and −0 equals 0.",
         f"**The rest is a tail.** A row of {s.width} is {count(vectors, 'vector')} and "
-        f"{count(tail, 'value')} done one at a time, with a branch and no mask. The plane waits "
+        f"{count(tail, 'value')} done one at a time, with a branch and no mask. Each channel waits "
         "in local memory (CUDA: shared memory), and is changed in place.",
     ]
     return "\n".join(f"- {note}" for note in notes)

@@ -81,7 +81,7 @@ SECTIONS = (
                     applies=lambda s: s.per_channel, step=0.1,
                 ),
             ],
-            [Toggle("switch_out", "Switch the outputs", "switch_out: +1 for low values.")],
+            [Toggle("switch_out", "Switch the outputs", "Gives +1 for low values.")],
         ],
         is_open=True,
     ),
@@ -89,7 +89,7 @@ SECTIONS = (
         "Kernel and launch",
         [
             [PORTABLE],
-            [Number("group_size", "Work-items", 1, 16, "In a work-group."), SUB_GROUP],
+            [Number("group_size", "Group size", 1, 16, "Work-items in a work-group."), SUB_GROUP],
             [LOCAL_MEMORY],
             RECORDED_GROUPS,
         ],

@@ -1,6 +1,6 @@
 """The lesson's words, in Markdown, with the current run's numbers."""
 
-from kernelscope.view.tracks import SEGMENT_BYTES
+from kernelscope.tracing.cost import SEGMENT_BYTES
 from kernelscope.words import count, listing
 from lessons.concat.experiment import Experiment, options_for
 from lessons.concat.paths import BLOCK, HEAD, Group
@@ -9,8 +9,8 @@ from ops.lanes.concat import INTEL, LANES
 
 TITLE = "concat: lining up a sub-group"
 AIM = (
-    "Joining tensors is only a copy, but a sub-group (CUDA: warp) of 16 lanes moves 128 elements "
-    "at once only if they start on a boundary."
+    "Joining tensors is only a copy, but a sub-group (CUDA: warp) of 16 work-items, its lanes, "
+    "moves 128 elements at once only if they start aligned."
 )
 TRY_THIS = """\
 - Make input 0 one larger. Input 1 starts one later, so its head shrinks and its tail grows.
@@ -22,7 +22,7 @@ TRY_THIS = """\
 """
 SHARES = (
     "Each point is a recorded launch. An input gets no block until it is longer than 128, and its "
-    "last 1 to 128 elements are always a tail. So the share climbs in teeth."
+    "last 1 to 128 elements are always a tail. So the share climbs like a saw's teeth."
 )
 _MOST_ROWS = 24
 
@@ -39,9 +39,9 @@ def what_to_notice(e: Experiment) -> str:
         f"is {listing(start % LANES for start in starts)} past a multiple of 16. A head of *a* "
         f"elements makes up the difference: here {listing(heads or ['no input has one'])}. "
         "An input too short for a head and a block goes without.",
-        "**A block is strided.** Lane 3 holds elements 3, 19, 35 and so on, so at each "
-        "step the lanes touch 16 neighbours. In a tail each lane has eight in a row, so at each "
-        "step they touch elements 8 apart, and many more segments.",
+        "**A block is dealt out like cards.** Lane 3 holds elements 3, 19, 35 and so on, so at "
+        "each step the lanes touch 16 neighbours. In a tail each lane has eight in a row, so at "
+        "each step they touch elements 8 apart, and many more segments.",
         "**This device has block accesses,** so the eight steps of a block are one instruction."
         if INTEL in e.run.notes
         else "**This run used plain accesses** in the block's pattern. A GPU merges (*coalesces*) "
@@ -49,8 +49,8 @@ def what_to_notice(e: Experiment) -> str:
     ]
     if INTEL in e.run.notes and any(BLOCK in g.stored and not g.reads_blocks for g in e.groups):
         notes.append(
-            "**One end at a time.** Aligning the write left a read on an odd half, which is not a "
-            "4-byte boundary. That read falls back to plain loads."
+            "**One end at a time.** Aligning the write left a read on an odd-numbered f16, which "
+            "is not a 4-byte boundary. That read falls back to plain loads."
         )
     if any(BLOCK in g.stored and g.first_stored % LANES for g in e.groups):
         notes.append(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kernelscope.tracing.cost import SEGMENT_BYTES
 from kernelscope.tracing.trace import Trace
 from kernelscope.view.arrangement import above, arrange, beside
 from kernelscope.view.facts import launch_facts
@@ -21,7 +22,7 @@ from kernelscope.view.scene import (
     Write,
     marks_over,
 )
-from kernelscope.view.tracks import SEGMENT_BYTES, Tracks
+from kernelscope.view.tracks import Tracks
 from kernelscope.words import count, listing, span
 from lessons.concat.experiment import Experiment
 from lessons.concat.panels import HEAD_ROW, Panels, add_panels

@@ -9,6 +9,7 @@ import numpy as np
 from kernelscope.checks import Array
 from kernelscope.data import OwnData
 from kernelscope.data.sources import COUNTING, PICTURE, TakesData
+from kernelscope.device.launch import blocks
 from kernelscope.view.controls import Choice, Number, Section
 from lessons.common_controls import PORTABLE, data_and_seed
 from lessons.fitting import Fitting
@@ -64,7 +65,7 @@ class Settings(TakesData):
 
 def in_rows(size: int) -> tuple[int, int]:
     """The shape in which the page draws an input."""
-    return -(-size // LANES), LANES
+    return blocks(size, LANES), LANES
 
 
 def greys_in_a_run(greys: Array, size: int) -> Array:
@@ -82,7 +83,7 @@ PRESETS = {
 
 
 def _size(index: int) -> Number:
-    about = "Elements in one batch item: C·H·W." if index == 0 else ""
+    about = "Elements in one batch item: channels × height × width." if index == 0 else ""
     return Number(
         f"size_{index}", f"Input {index}", 1, LARGEST_INPUT, about, lambda s: index < s.inputs
     )

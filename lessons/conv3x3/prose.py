@@ -1,5 +1,6 @@
 """The lesson's words, in Markdown, with the current run's numbers."""
 
+from kernelscope.device.launch import blocks
 from kernelscope.words import byte_size, count
 from lessons.conv3x3.experiment import Experiment, options_for
 from lessons.overflow import overflow_notes
@@ -43,7 +44,7 @@ def what_to_notice(e: Experiment) -> str:
         "only what lies inside the image is copied over them.",
         "**These lanes are real halves.** The sums are floats, and are rounded once, at the store."
         if NATIVE in e.run.notes
-        else "**These lanes are the bits of halves,** in a `ushort8`. They shift in the same way, "
+        else "**This form holds halves as 16-bit integers.** They shift in the same way, "
         "and become floats to be multiplied.",
     ]
     if s.stride == 2:
@@ -56,7 +57,7 @@ def what_to_notice(e: Experiment) -> str:
 
 def the_budget(e: Experiment) -> str:
     s = e.settings
-    chunks, passes = -(-s.channels // e.chunk), -(-e.run.output.shape[3] * s.stride // e.span)
+    chunks, passes = blocks(s.channels, e.chunk), blocks(e.run.output.shape[3] * s.stride, e.span)
     return (
         f"A work-group uses **{byte_size(sum(e.local_bytes.values()))} of its "
         f"{byte_size(s.local_bytes)}**. That holds {count(e.chunk, 'channel')} of {e.span} "

@@ -69,7 +69,13 @@ SECTIONS = (
         [
             [PORTABLE],
             [
-                Number("group_size", "Work-items", 1, 8, "In a work-group; each takes 8 columns."),
+                Number(
+                    "group_size",
+                    "Group size",
+                    1,
+                    8,
+                    "Work-items in a work-group; each takes 8 columns.",
+                ),
                 SUB_GROUP,
             ],
             [LOCAL_MEMORY],

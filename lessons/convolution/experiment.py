@@ -9,6 +9,7 @@ import numpy as np
 import ops
 from kernelscope.checks import Array
 from kernelscope.device.info import Device
+from kernelscope.device.launch import blocks
 from kernelscope.errors import InputError
 from kernelscope.running import Run
 from kernelscope.tracing.trace import Trace
@@ -18,7 +19,6 @@ from lessons.convolution.settings import ALL, TYPED, Settings
 from lessons.samples import sample
 from ops.elements import Element
 from ops.matrices.chain import TILE_ROWS
-from ops.matrices.steps import blocks
 from ops.unfold.spec import Im2colSpec, checked_spec
 
 STAGES = ("im2col", "interleave", "transpose", "multiply", "col2im")

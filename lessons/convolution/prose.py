@@ -11,7 +11,7 @@ AIM = (
     "output pixel back through all of them."
 )
 TRY_THIS = """\
-- Hover over any output pixel. The matrices turn to its tile, and its whole ancestry lights up.
+- Hover over any output pixel. The matrices turn to its tile, and all that it came from lights up.
 - Hover over a pixel of the picture, or over a weight. How many outputs does each reach?
 - Follow the pixel at y 0, x 0, and find its padding in each stage.
 - Press **Pin this run**, then choose *All three*. What do two more filters cost?
@@ -21,7 +21,7 @@ _JOBS = {
     "im2col": "Each window becomes a row",
     "interleave": "Four rows are woven into one",
     "transpose": "The filters are cut into 16-byte strips",
-    "multiply": "Each work-item (CUDA: thread) sums 4 pixels × 4 filters",
+    "multiply": "Each work-item sums 4 pixels × 4 filters",
     "col2im": "Each column becomes a picture",
 }
 

@@ -1,13 +1,12 @@
 """Runs one case, and says whether it passed."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 
 from kernelscope.checks import Array
 from kernelscope.device.info import Device
-from kernelscope.errors import DeviceError, InputError
+from kernelscope.errors import DeviceError, InputError, TooLargeForDeviceError
 from kernelscope.running import Run
 from kernelscope.words import count
 from lessons.device.case import Call, Case
@@ -15,8 +14,6 @@ from lessons.device.replay import recording_fault
 from lessons.device.report import Result, WrongValue
 
 MOST_WRONG_SHOWN = 5
-# Only these refusals are the device's limits. Any other must not hide as "unsupported".
-_PAST_A_LIMIT = re.compile(r"^local_size .* is too large|bytes of local memory|but a buffer on")
 
 
 def judge(case: Case, device: Device) -> Result:
@@ -38,9 +35,9 @@ def _judge_call(case: Case, call: Call, device: Device) -> Result:
         run = call.run(device, case.options)
     except DeviceError as error:
         return Result(case, "fail", str(error), log=error.log)
+    except TooLargeForDeviceError as error:
+        return Result(case, "unsupported", str(error))
     except InputError as error:
-        if _PAST_A_LIMIT.search(str(error)):
-            return Result(case, "unsupported", str(error))
         return Result(case, "fail", str(error))
     if case.form and case.form.fallback in run.notes:
         reason = f"The device lists {case.form.extension}, but did not pass the trial of it."

@@ -10,6 +10,7 @@ import ops
 from kernelscope.checks import Array
 from kernelscope.data.sources import COUNTING, PICTURE
 from kernelscope.device.info import Device
+from kernelscope.device.launch import blocks
 from kernelscope.running import Run
 from kernelscope.tracing.trace import Trace
 from lessons.gemm.settings import BIAS, LOCAL, ONES, Settings
@@ -18,7 +19,6 @@ from lessons.samples import counting, greys_as_digits, picture
 from ops.elements import Element
 from ops.matrices.chain import TILE_ROWS
 from ops.matrices.layers import BIAS_LANES
-from ops.matrices.steps import blocks
 
 MULTIPLY_STAGE = "multiply"
 

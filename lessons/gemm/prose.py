@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kernelscope.device.launch import blocks
 from kernelscope.words import count, number, times
 from lessons.gemm.experiment import Experiment, element_for
 from lessons.gemm.settings import BIAS, LOCAL, Settings
@@ -10,7 +11,6 @@ from lessons.python_call import python_call
 from ops.matrices.arithmetic import fixed_factor
 from ops.matrices.chain import TILE_ROWS
 from ops.matrices.layers import BIAS_LANES
-from ops.matrices.steps import blocks
 
 TITLE = "GEMM: a tile at a time"
 AIM = (
@@ -29,7 +29,7 @@ _FAMILY = {
     "interleave": "Weaves four rows of A into one",
     "transpose": "Lays each 16-byte strip of B out as a row",
     "gemm_midgard": "A 4 × L tile in four vector accumulators; k unrolled by 2",
-    "gemm_bifrost": "A 4 × 4 tile in sixteen scalar accumulators, with `fma`; k unrolled by 4",
+    "gemm_bifrost": "A 4 × 4 tile in sixteen scalars, with fused multiply-adds; k unrolled by 4",
     "gemm_vector": "L outputs of the only row, with no reshaping; k unrolled by 4",
     "matrix_add": "Adds beta·C in place, L elements at a time",
     "add_bias": "Adds one vector to each row in place, 16 elements at a time",
@@ -72,7 +72,7 @@ def _about_products(s: Settings) -> list[str]:
         "lets loads start early.",
         f"**Tiles come whole.** {times(tiles)} tiles of {times((rows, lanes))} cover the "
         f"{times((s.m, s.n))} product. That is "
-        f"{count(tiles[0] * rows * tiles[1] * lanes - s.m * s.n, 'cell')} of slack, which is "
+        f"{count(tiles[0] * rows * tiles[1] * lanes - s.m * s.n, 'spare cell')}, which is "
         "cheaper to compute and cut off than to test for.",
     ]
     if s.is_reshaped and s.type == "f32":
@@ -95,7 +95,7 @@ def _about_numbers(s: Settings) -> list[str]:
         return [
             f"**Bytes in, 32 bits inside.** Each term is (a + {number(s.a_offset)}) × (b + "
             f"{number(s.b_offset)}). A sum becomes a byte again as (sum + {number(s.c_offset)}) × "
-            f"{s.multiplier} ≫ {s.shift}, clamped to 0–255."
+            f"{s.multiplier} ÷ 2^{s.shift}, rounded down and clamped to 0–255."
         ]
     if element.is_fixed_point:
         alpha = f" Alpha is stored as {fixed_factor(s.alpha, element)}." if s.scales else ""

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from kernelscope.device.launch import blocks
 from kernelscope.view.blocks import Question
 from kernelscope.view.lesson import Showing
 from kernelscope.words import count, number, times
@@ -10,7 +11,6 @@ from lessons.gemm.experiment import Experiment, element_for
 from ops.matrices.chain import TILE_ROWS
 from ops.matrices.layers import BIAS_LANES
 from ops.matrices.reference import add_bias_reference
-from ops.matrices.steps import blocks
 
 
 class _Tiling(NamedTuple):

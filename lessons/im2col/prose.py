@@ -35,7 +35,7 @@ def what_to_notice(experiment: Experiment) -> str:
         f"**One row for each window.** The {times(spec.window)} window fits {times(spec.out)} "
         f"times, so each image gives {count(windows, 'row')} of {count(columns, 'value')}"
         + (", the last of them the bias's 1." if spec.bias else "."),
-        f"**Width saves accesses.** Here a work-item makes {_accesses(loads, 'load')} and "
+        f"**Wide vectors save accesses.** Here a work-item makes {_accesses(loads, 'load')} and "
         f"{_accesses(stores, 'store')}.",
     ]
     constants = np.count_nonzero(experiment.origins.buffers["dst"] == NOT_COPIED)
@@ -43,7 +43,7 @@ def what_to_notice(experiment: Experiment) -> str:
         how = (
             "tests each position first, and never reads the border"
             if experiment.problem.plan.variant.name == "generic"
-            else "loads junk from the border and then masks those lanes, which needs no branch"
+            else "loads junk from the border and then masks those lanes, which needs no `if`"
         )
         notes.append(
             f"**Padding is made, not read.** {count(padding, 'cell')} of the matrix came from no "
@@ -60,7 +60,7 @@ def what_to_notice(experiment: Experiment) -> str:
             f"{count(spec.element.frac_bits, 'bit')} after the binary point."
         )
     notes.append(
-        f"**Memory is flat.** An input row holds {count(layout.width, 'value')}, but the next one "
+        f"**Memory is flat.** An input row holds {count(layout.width, 'value')}, and the next one "
         f"starts {count(layout.byte_strides(spec.element)[1], 'byte')} later: its *pitch*."
     )
     return "\n".join(f"- {note}" for note in notes)

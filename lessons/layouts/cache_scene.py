@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from kernelscope.device.launch import blocks
+from kernelscope.tracing.cost import SEGMENT_BYTES
 from kernelscope.tracing.trace import id_text
 from kernelscope.view.arrangement import above, arrange, beside
 from kernelscope.view.moments import Moment, moments_of
@@ -21,7 +23,6 @@ from kernelscope.view.scene import (
     Write,
     marks_over,
 )
-from kernelscope.view.tracks import SEGMENT_BYTES
 from kernelscope.words import count, labels
 from lessons.layouts.experiment import Comparison, Reading
 from lessons.matrices.panels import Stored
@@ -35,7 +36,7 @@ class _Memory:
         self._size, self._across = stored.size, SEGMENT_BYTES // stored.size
         self._inside = set(stored.addresses().ravel().tolist())
         self._fetched: set[int] = set()
-        lines = -(-stored.before.size // self._across)
+        lines = blocks(stored.before.size, self._across)
         addresses = np.arange(lines * self._across).reshape(1, lines, self._across)
         loads = count(len(reading.loads(pointer)), "load")
         where = "byte {address}, in the line that starts at {row}"

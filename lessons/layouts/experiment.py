@@ -8,6 +8,7 @@ import numpy as np
 import ops
 from kernelscope.checks import Array
 from kernelscope.device.info import Device
+from kernelscope.device.launch import blocks
 from kernelscope.running import Run
 from kernelscope.tracing.trace import Trace
 from kernelscope.view.facts import segments_touched
@@ -15,7 +16,6 @@ from lessons.layouts.settings import TYPES, Settings
 from lessons.samples import sample
 from ops.elements import Element
 from ops.matrices.chain import TILE_ROWS
-from ops.matrices.steps import blocks
 
 
 @dataclass(frozen=True, eq=False)

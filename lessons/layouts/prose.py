@@ -1,17 +1,17 @@
 """The lesson's words, in Markdown, with the current run's numbers."""
 
-from kernelscope.view.tracks import SEGMENT_BYTES
+from kernelscope.device.launch import blocks
+from kernelscope.tracing.cost import SEGMENT_BYTES
 from kernelscope.words import count
 from lessons.layouts.experiment import Comparison, Reading, element_for, operands
 from lessons.layouts.settings import INTERLEAVE, TRANSPOSE, Settings
 from lessons.python_call import python_call
 from ops.matrices.chain import TILE_ROWS
-from ops.matrices.steps import blocks
 
 TITLE = "Layouts: interleave and transpose"
 AIM = (
-    "A multiply work-item (CUDA: thread) needs a column of A and a row of B for each k. Reshape "
-    "both first, and it reads them front to back."
+    "Each step of the product A·B needs a column of A and a row of B. Reshape both first, and a "
+    "work-item reads them front to back."
 )
 TRY_THIS = """\
 - Hover over a cell of either grid to see where it goes, and the arithmetic that sends it there.
@@ -26,7 +26,7 @@ TRY_THIS = """\
 def stage_detail(s: Settings, stage: str) -> str:
     lanes = element_for(s).lanes
     return {
-        INTERLEAVE: f"a work-item turns 4 rows of {lanes}",
+        INTERLEAVE: f"a work-item weaves 4 rows of {lanes}",
         TRANSPOSE: f"a work-item moves 16 bytes, 1×{lanes}",
     }.get(stage, "one tile of A·B, computed from each layout")
 
@@ -53,9 +53,10 @@ def why_bother(s: Settings, both: Comparison) -> str:
     return (
         f"Memory arrives in whole cache lines, taken here as {SEGMENT_BYTES} bytes. Two kernels "
         f"computed the same tile, and both were recorded. On A and B as they are, its work-item "
-        f"made **{count(as_is.all_loads, 'load')} from {count(as_is.all_lines, 'line')}**; on the "
-        f"reshaped ones, **{reshaped.all_loads:,} from {reshaped.all_lines:,}**. Interleaving "
-        "saves loads. Transposing saves lines, once a row of B is wider than a vector.\n\n"
+        f"made **{count(as_is.all_loads, 'load')} from {count(as_is.all_lines, 'cache line')}**; "
+        f"on the reshaped ones, **{reshaped.all_loads:,} from {reshaped.all_lines:,}**. "
+        "Interleaving saves loads. Transposing saves lines, once a row of B is wider than a "
+        "vector.\n\n"
         f"Reshaping is not free: it reads and writes each value once more. But each value of A is "
         f"then read by {count(blocks(s.n, element_for(s).lanes), 'work-item')} and each of B by "
         f"{blocks(s.m, TILE_ROWS)}, and in a real layer by hundreds."

@@ -72,7 +72,10 @@ SECTIONS = (
         "Launch and memory",
         [
             [GROUP_X, GROUP_Y],
-            [SUB_GROUP, Number("tile", "Tile", 0, 99, "The multiply work-item to follow.")],
+            [
+                SUB_GROUP,
+                Number("tile", "Tile to follow", 0, 99, "The multiply work-item to follow."),
+            ],
             PITCH_AND_OFFSET,
         ],
     ),

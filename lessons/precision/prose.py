@@ -34,7 +34,7 @@ _HOW = {
     "f16": "**11 significant bits.** The sum is a half too, so the larger it grows, the more of "
     "each new term it drops.",
     F16_IN_F32: "**Narrow in memory, wide in registers.** A product of two halves is exact in a "
-    "float. Nearly all the error is from coding the operands and the result.",
+    "float. Nearly all the error is from storing the operands and the result.",
     "qs16": "**Even steps.** Each product is rounded back to the fraction bits; adding is then "
     "exact, until a value meets the end of the range and stays there.",
     "u8": "**Exact inside.** Bytes are multiplied and summed in 32 bits with no rounding. All the "
@@ -75,8 +75,8 @@ def what_to_notice(e: Experiment) -> str:
             if e.name == "u8"
             else ""
         ),
-        "**Right is not the same as accurate.** The badge says that the kernel did what its format "
-        "defines. The *error* column says how far that is from the real answer.",
+        "**Right is not the same as accurate.** *Matches NumPy* says that the kernel did what "
+        "its format defines. The *error* column says how far that is from the real answer.",
     ]
     return "\n".join(f"- {note}" for note in notes)
 

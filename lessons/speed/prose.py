@@ -11,13 +11,13 @@ from lessons.speed.workloads import CONVOLUTION, COPY, GEMM, IM2COL, LADDER_SIZE
 
 TITLE = "Speed: from the textbook to tuned"
 AIM = (
-    "Six kernels multiply matrices. Each adds one idea for using a value again before loading "
-    "another. Watch them here, and time them below."
+    "Six kernels, the rungs of a ladder, multiply matrices. Each adds one idea for using a value "
+    "again before loading another."
 )
 METHOD = (
-    "Each kernel is checked against NumPy, then timed warm, as a median, with its data on the "
-    "device and its packing counted. It takes about a minute. A CPU ranks the rungs differently "
-    "from a GPU: its *local memory* (CUDA: shared memory) is only more cache."
+    "Each kernel is checked against NumPy, then timed after a first run, as a median, with its "
+    "data on the device and its packing counted. It takes about a minute. A CPU ranks the rungs "
+    "differently from a GPU: its *local memory* (CUDA: shared memory) is only more cache."
 )
 FAMILIES = {
     GEMM: (
@@ -32,7 +32,7 @@ FAMILIES = {
 ROOFLINE = (
     "No kernel can beat the flat roof, the device's top rate of multiply-adds. One that does "
     "little with each byte is held under the sloping roof, the speed of memory, unless caches "
-    "serve its loads: a rung above that roof is living on them."
+    "serve its loads: a rung above that roof is being served by them."
 )
 
 

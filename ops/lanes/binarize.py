@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from kernelscope.checks import Array, converted, numeric_array, switch
 from kernelscope.device.discovery import choose_device
-from kernelscope.device.launch import Argument, Buffer, Job, Launch, LocalMemory, cover
+from kernelscope.device.launch import Argument, Buffer, Job, Launch, LocalMemory, blocks, cover
 from kernelscope.errors import InputError
 from kernelscope.running import Run, run_job
 
@@ -58,7 +58,7 @@ def run_binarize(
         (run, group), notes = streaming(device), []
         lanes = streaming_lanes(device, F16)
         args |= {"size": np.int32(height * width), "run": np.int32(run)}
-        items = -(-height * width // (run * lanes)), batch * channels
+        items = blocks(height * width, run * lanes), batch * channels
         sizes = cover(device, items, group, group)
         program = load_program("binarize", "binarize_tuned", F16.copy_defines | {"L": str(lanes)})
     else:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from kernelscope.checks import Array, converted, within_size_limit
 from kernelscope.device.discovery import choose_device
 from kernelscope.device.info import Device
-from kernelscope.device.launch import Argument, Buffer, Job, Launch, cover, work_size
+from kernelscope.device.launch import Argument, Buffer, Job, Launch, blocks, cover, work_size
 from kernelscope.editing import editing
 from kernelscope.errors import DeviceError, InputError
 from kernelscope.running import Run, run_job
@@ -116,9 +116,9 @@ def _job(
     form: str,
 ) -> Job:
     defines = element.copy_defines | {"IS_HALF": str(int(element.name == "f16"))}
-    blocks = {"blocks.h": "blocks_intel.h" if form == INTEL else "blocks_portable.h"}
+    aliases = {"blocks.h": "blocks_intel.h" if form == INTEL else "blocks_portable.h"}
     kernel = "concat_tuned" if form == TUNED else "concat"
-    program = load_program("concat", kernel, defines | {"L": str(element.lanes)}, blocks)
+    program = load_program("concat", kernel, defines | {"L": str(element.lanes)}, aliases)
     act = np.array([(ACTIVATIONS.index(activation), slope)], "i4, f4")
     batch, _, *image = inputs[0].shape
     output = element.poisoned((batch, sum(each.shape[1] for each in inputs), *image))
@@ -135,7 +135,7 @@ def _job(
             args["run"] = np.int32(run)
             across = (size + element.lanes) // (run * element.lanes) + 1  # with room to align
         else:
-            across, group = LANES * -(-size // PER_GROUP), (LANES, 1)
+            across, group = LANES * blocks(size, PER_GROUP), (LANES, 1)
         launches.append(
             Launch(program, kernel, *cover(device, (across, batch), group, group), args)
         )

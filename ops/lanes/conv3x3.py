@@ -13,7 +13,7 @@ from kernelscope.checks import Array, whole_number, whole_numbers, within_size_l
 from kernelscope.device.discovery import choose_device
 from kernelscope.device.info import Device
 from kernelscope.device.launch import Argument, Buffer, Job, Launch, LocalMemory, cover
-from kernelscope.errors import InputError
+from kernelscope.errors import InputError, TooLargeForDeviceError
 from kernelscope.running import Run, run_job
 from kernelscope.words import times
 
@@ -121,7 +121,7 @@ def _checked_stride(stride: object) -> int:
 def _channels_that_fit(span: int, room: int) -> int:
     none, one = (sum(local_halves(span, channels).values()) for channels in (0, 1))
     if room < one:
-        raise InputError(
+        raise TooLargeForDeviceError(
             f"One channel of {span:,} columns needs {2 * one:,} bytes of local memory, but "
             f"{2 * room:,} are free; use a smaller local_size or a larger local_bytes."
         )

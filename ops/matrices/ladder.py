@@ -5,13 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from kernelscope.checks import Array
-from kernelscope.device.launch import Program, Size
+from kernelscope.device.launch import Program, Size, blocks
 
 from ..elements import Element
 from ..tuning import CpuTile
 from .arithmetic import Arithmetic
 from .chain import Chain, Matrix
-from .steps import blocks
 
 _F32 = Arithmetic(Element("f32"), "f32")
 _GPU_TILE, _GPU_DEPTH, _TURN = 128, 8, 32

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kernelscope.checks import converted
+from kernelscope.device.launch import blocks
 from kernelscope.errors import InputError
 from kernelscope.running import Run
 from kernelscope.words import count, times
@@ -19,7 +20,6 @@ from .arithmetic import Arithmetic, arithmetic_for
 from .chain import Chain, PerInput, placements
 from .product import TYPES
 from .reference import add_bias_reference, locally_connected_reference
-from .steps import blocks
 
 BIAS_LANES = 16
 

@@ -3,17 +3,13 @@
 import numpy as np
 
 from kernelscope.checks import Array
-from kernelscope.device.launch import Program
+from kernelscope.device.launch import Program, blocks
 
 from ..elements import Element
 from ..sources import load_program
 from ..tuning import streaming, streaming_lanes
 from .arithmetic import Arithmetic
 from .chain import TILE_ROWS, Chain, Matrix
-
-
-def blocks(length: int, size: int) -> int:
-    return -(-length // size)
 
 
 def interleaved(chain: Chain, a: Matrix, is_tuned: bool = False) -> Matrix:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from kernelscope.checks import Array, converted
 from kernelscope.device.discovery import choose_device
 from kernelscope.device.info import Device
-from kernelscope.device.launch import Argument, Buffer, Job, Launch, Size, cover
+from kernelscope.device.launch import Argument, Buffer, Job, Launch, Size, blocks, cover
 from kernelscope.running import Run, run_job
 
 from ..elements import element_of, tensor, type_name
@@ -43,7 +43,7 @@ class Im2colPlan:
             return across, self.spec.out[0], self.spec.batch
         down, across = self.spec.image if self.variant.name == "reduced" else self.spec.out
         if self.variant.name == "1x1":
-            across = -(-across // LANES_OF_1X1)
+            across = blocks(across, LANES_OF_1X1)
         return across, down, self.layout.planes
 
     def launch(self, device: Device, local_size: object, source: str, target: str) -> Launch:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import prod
 
 from kernelscope.checks import switch, whole_numbers, within_size_limit
+from kernelscope.device.launch import blocks
 from kernelscope.errors import InputError
 from kernelscope.limits import MAX_EXTENT
 from kernelscope.words import times
@@ -115,7 +116,7 @@ def _pads(padding: object, image: Pair, reach: Pair, stride: Pair) -> Border:
     if padding != "same":
         raise InputError(f"padding must be numbers, 'valid' or 'same', not {padding!r}.")
     down, across = (
-        max(0, (-(-size // step) - 1) * step + extent - size)
+        max(0, (blocks(size, step) - 1) * step + extent - size)
         for size, extent, step in zip(image, reach, stride, strict=True)
     )
     return down // 2, down - down // 2, across // 2, across - across // 2

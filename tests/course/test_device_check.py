@@ -67,10 +67,10 @@ def test_every_case_passes_unless_the_device_lacks_its_extension(device):
 
 def test_the_cases_reach_every_kernel_file(best_device, monkeypatch):
     class NoDevice:
-        def call(self, function, device, job, recorded):
+        def call(self, function, device, job, recorded, deadline):
             raise LookupError(job.launches)
 
-    monkeypatch.setattr(running, "pool_for", lambda driver: NoDevice())
+    monkeypatch.setattr(running, "pool_for", lambda driver, **_: NoDevice())
     reached = set()
     for each in all_cases():
         for call in each.calls:
@@ -159,7 +159,7 @@ def test_a_recording_must_rebuild_the_output_and_have_no_finding(best_device, pl
     plant("im2col/col2im.cl", STORE, f"{STORE} const T unused = dst[-1];")
     result = judge(replace(case("col2im-f32"), recorded=True), best_device)
     assert result.status == "fail"
-    assert "at byte -4 of dst" in result.reason
+    assert "reads dst[-1]" in result.reason
 
 
 def test_the_command_prints_json_alone_and_needs_no_streamlit(best_device):
