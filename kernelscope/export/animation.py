@@ -20,7 +20,6 @@ from kernelscope.view.still_words import band_colour
 
 GIF_WIDTH = 1280
 SLOW_STEPS, HURRIED_STEPS, FLIGHT_FRAMES = 12, 36, 9
-MOST_FRAMES = SLOW_STEPS * (FLIGHT_FRAMES + 1) + HURRIED_STEPS + 2
 _FLIGHT_MS, _HURRIED_MS, _READING_MS, _END_MS = 60, 200, 1100, 2200
 
 Progress = Callable[[int, int], None]  # done, and of how many

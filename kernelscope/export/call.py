@@ -36,8 +36,10 @@ class Call:
         """Python, in which the inputs go by their names."""
         lines = []
         for name, given in self.arrays.items():
-            parts = ", ".join(f"{name}_{index}" for index in range(len(given)))
-            lines.append(f"{name}={name if isinstance(given, np.ndarray) else f'[{parts}]'}")
+            if isinstance(given, np.ndarray):
+                lines.append(f"{name}={name}")
+            else:
+                lines.append(f"{name}=[{', '.join(f'{name}_{i}' for i in range(len(given)))}]")
         lines += [f"{name}={_plain(value)!r}" for name, value in {**self.options, **more}.items()]
         return "\n".join([f"ops.{self.function}(", *(f"    {line}," for line in lines), ")"])
 

@@ -14,7 +14,7 @@ from kernelscope.view.sheet import Layer, Pen, Rect, Sheet
 from kernelscope.view.still_cells import Painter
 from kernelscope.view.still_letters import Face, cut_to, width_of
 
-_CODE_SIZE, _LINE_HEIGHT = 11.2, 14.8
+_CODE_SIZES, _LINE_HEIGHT = (7.8, 11.2), 14.8  # the smaller fits 80 columns
 _TOKENS = re.compile(
     r"(?P<comment>//.*|WATCH\([^;]*\);)"
     r"|(?P<keyword>#\w+|\b(?:__\w+|const|if|else|for|while|do|return|static|typedef|struct|void"
@@ -28,7 +28,9 @@ def draw_source(painter: Painter, box: Rect, scene: Scene, state: State) -> None
     sheet, theme = painter.sheet, painter.theme
     file = state.actions[-1].file if state.actions else next(iter(scene.sources))
     lit = {action.line: action for action in state.actions if action.file == file}
-    lines = scene.sources[file].rstrip().split("\n")
+    lines = scene.sources[file].rstrip().expandtabs(4).split("\n")
+    widest = width_of("0", 1, "mono") * (3 + max(map(len, lines)))
+    size = float(np.clip(np.floor(10 * (box.width - 8) / widest) / 10, *_CODE_SIZES))
     room = int((box.height - 32) // _LINE_HEIGHT)
     # It shows all the lines that ever run, or else turns by half pages, so a GIF's text stays put.
     running = {action.line for action in scene.actions if action.file == file} or {1}
@@ -48,12 +50,12 @@ def draw_source(painter: Painter, box: Rect, scene: Scene, state: State) -> None
             sheet.box(Pen(Layer.CELL, band_colour(colour, theme)), band)
             sheet.box(Pen(Layer.CUE, colour), band._replace(width=3))
         face: Face = "mono bold" if number in lit else "mono"
-        x = 6 + sheet.text(f"{number:3}", box.x + 1, y, size=_CODE_SIZE, align="left", face=face)
-        shown = cut_to(line.expandtabs(4), box.x + box.width - x, _CODE_SIZE, "mono")
+        x = 6 + sheet.text(f"{number:3}", box.x + 1, y, size=size, align="left", face=face)
+        shown = cut_to(line, box.x + box.width - x, size, "mono")
         for token in _TOKENS.finditer(shown):
             face = "mono bold" if token.lastgroup == "call" else "mono"
             colour = colours.get(token.lastgroup or "", theme.ink)
-            x = sheet.text(token[0], x, y, size=_CODE_SIZE, colour=colour, align="left", face=face)
+            x = sheet.text(token[0], x, y, size=size, colour=colour, align="left", face=face)
 
 
 def band_colour(outline: str, theme: Theme) -> str:
