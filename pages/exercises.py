@@ -115,7 +115,7 @@ with st.container(key="messages"):
     if shelf.problems:
         with st.expander(f"Left out, being broken: {count(len(shelf.problems), 'exercise')}"):
             for problem in shelf.problems:
-                st.warning(literal(problem))
+                st.markdown(literal(problem))
 
 with st.container(key="exercise"):
     heading(exercise)

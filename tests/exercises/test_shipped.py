@@ -24,7 +24,7 @@ REASONS = {
     "four_at_a_time": ({"out_of_bounds"}, "a 1×2×2 image, stride (2, 1)"),
     "interleave_store": ({"output", "unwritten"}, "a 4×4 matrix"),
     "overflow": ({"output"}, "4×2 times 2×3, c_offset 0, multiplier 16513, shift 24"),
-    "lane_shift": ({"output"}, "a 1×3×10 image"),
+    "lane_shift": ({"output"}, "a row of 8 halves"),
     "no_border": ({"out_of_bounds"}, "a 1×3×3 image, stride 1, padding 1"),
     "local_overflow": ({"out_of_bounds"}, "1×5×8"),
     "concat_offset": ({"check"}, "inputs of 1 and 144"),
@@ -60,7 +60,7 @@ def test_all_load_from_easy_to_hard_and_half_are_faults():
 
 def test_a_fault_is_planted_in_the_real_kernel_and_not_in_a_copy():
     with_kernels = {path.parent.name for path in SHIPPED.glob("*/*.cl")}
-    assert with_kernels == {"coalesced_transpose"}
+    assert {EXERCISES[name].kind for name in with_kernels} == {"write"}
 
 
 def test_the_right_choice_is_in_every_place_and_in_none_too_often():

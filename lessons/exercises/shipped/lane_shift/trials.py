@@ -1,21 +1,17 @@
-from functools import partial
-
 import numpy as np
 
-from kernelscope import ops
-from lessons.exercises.samples import Trials, distinct, sizes
+from lessons.exercises.samples import Trials, blank, distinct, size
 
 
 def trials(rng: np.random.Generator) -> Trials:
-    for channels, height, width, stride, padding in (
-        (1, 3, 10, 1, 0),
-        (1, 2, 16, 1, 1),
-        (1, 3, 19, 2, 1),
-        (2, *sizes(rng, (3, 4), (19, 29)), 1, 1),
-    ):
-        x = distinct(rng, 1, channels, height, width, dtype=np.float16)
-        w = distinct(rng, 1, channels, 3, 3, dtype=np.float16)
+    for vectors in (1, 2, size(rng, 3, 11)):
+        src, w = distinct(rng, vectors + 2, 8, dtype=np.float16), distinct(rng, 3)
+        sums = np.correlate(src.ravel().astype(np.float32), w, "same")[8:-8]
         yield {
-            "name": f"a {channels}×{height}×{width} image, stride {stride}, padding {padding}",
-            "operation": partial(ops.conv3x3, x, w, stride, padding, local_size=2),
+            "name": f"a row of {8 * vectors} halves",
+            "global_size": vectors + vectors % 2,
+            "local_size": 2,
+            "defines": {"T": "ushort", "M": "short"},
+            "args": {"src": src, "dst": blank(vectors, 8), "w": w, "vectors": vectors},
+            "expect": {"dst": sums.reshape(vectors, 8)},
         }

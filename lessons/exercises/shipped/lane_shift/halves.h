@@ -1,0 +1,2 @@
+// The form that every device can run.
+#include "halves/as_bits.h"
