@@ -19,7 +19,8 @@ _HOME_AIM = "Recordings of real neural-network kernels: every load and store, be
 _ORDER = (
     "The addresses and values are recorded. Their order is a model: hardware runs work-items in "
     "no fixed order. This saved copy has only the presets; where the text says to change a "
-    "setting, predict what would happen, or try it in the app."
+    "setting, predict what would happen, or try it in the app. “Your device” means the one named "
+    "above."
 )
 
 
