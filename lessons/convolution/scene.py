@@ -67,7 +67,7 @@ def build_scene(e: Experiment) -> Scene:
     whole = Step(
         [len(STAGES)],
         who,
-        f"is {value}. Press Play to trace it to the picture, or hover over any other.",
+        f"is {value}. All that it came from is lit, back to the picture.",
     )
     return Scene(
         description="A picture, the matrices that five kernels make of it, and the output.",

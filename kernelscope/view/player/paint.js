@@ -37,20 +37,27 @@ export class Painter {
 
   /**
    * @param {string} text @param {number} x @param {number} y
-   * @param {{size?: number, bold?: boolean, mono?: boolean, colour?: string, align?: CanvasTextAlign}} style
+   * @param {{size?: number, bold?: boolean, mono?: boolean, colour?: string, align?: CanvasTextAlign, room?: number}} style
    */
   text(
     text,
     x,
     y,
-    { size = 11, bold = false, mono = false, colour = this.theme.muted, align = "center" } = {},
+    {
+      size = 11,
+      bold = false,
+      mono = false,
+      colour = this.theme.muted,
+      align = "center",
+      room,
+    } = {},
   ) {
     const { context } = this;
     context.font = `${bold ? 600 : 400} ${size}px ${mono ? MONO : SANS}`;
     context.fillStyle = colour;
     context.textAlign = align;
     context.textBaseline = "middle";
-    context.fillText(text, x, y);
+    context.fillText(text, x, y, room);
   }
 
   /** Clears a panel's place and draws its card and heading. */
@@ -201,6 +208,7 @@ export class Painter {
       this.text(text, rect.x + rect.w / 2, rect.y + rect.h / 2 + 0.5, {
         size: Math.max(size, 8),
         colour,
+        room: rect.w - 2, // a fallback font may be wider
       });
   }
 
