@@ -1,10 +1,12 @@
 """A lesson's page. A change to a control redraws the main part alone, and not the sidebar."""
 
+import html
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -106,7 +108,9 @@ def _picture(page: _Page, settings: Any, showing: Showing[Any]) -> None:
         parameters |= {STAGE: showing.stages.shown} if showing.stages else {}
         parameters |= {NUMBERS: st.query_params[NUMBERS]} if NUMBERS in st.query_params else {}
         parameters |= {"device": str(page.device)}
-        st.page_link("pages/workbench.py", label="Edit this kernel  →", query_params=parameters)
+        # Not st.page_link, which drops every parameter that has a control on this page.
+        address = html.escape(f"workbench?{urlencode(parameters)}")
+        st.html(f'<a href="{address}">Edit this kernel →</a>', width="content")
     if showing.stages:
         widgets.stage_strip(showing.stages)
     reserve = _HEADING_HEIGHT + _STRIP_HEIGHT * bool(showing.stages)

@@ -1,4 +1,4 @@
-"""Tells a page whether its reader has scrolled to a place."""
+"""Tells a page whether its reader has scrolled past the player to a place."""
 
 import streamlit as st
 
@@ -16,8 +16,17 @@ export default ({ parentElement, data, setStateValue }) => {
     },
     { root, rootMargin: "100000px 0px 250px" },
   );
-  observer.observe(parentElement);
-  return (parentElement.stopWatching = () => observer.disconnect());
+  // Until the player above has its height, this place is in view by accident.
+  let timer;
+  const begin = () => {
+    if (root.querySelector(".st-key-player")?.offsetHeight > 200) observer.observe(parentElement);
+    else timer = setTimeout(begin, 100);
+  };
+  begin();
+  return (parentElement.stopWatching = () => {
+    clearTimeout(timer);
+    observer.disconnect();
+  });
 };
 """
 

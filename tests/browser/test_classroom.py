@@ -25,9 +25,11 @@ from kernelscope.device.pool import pool_for
 from lessons.im2col import lesson
 from tests.device.stalling import stall
 
+folder = sys.argv[1]
+
 def perform(settings, device):
     if settings.seed >= 100:
-        pool_for(device.driver).call(stall, sys.argv[1], f"seed{settings.seed}", deadline=300)
+        pool_for(device.driver).call(stall, folder, f"seed{settings.seed}", deadline=300)
     return lesson.perform(settings, device)
 
 lesson.LESSON = dataclasses.replace(lesson.LESSON, perform=perform)
@@ -68,7 +70,7 @@ def test_the_address_fills_the_screen_and_the_text_comes_with_scrolling(class_ad
     scroller.evaluate("main => main.scrollTop = 1800")
     with user.new_picture():
         page.locator(".st-key-width").get_by_test_id("stNumberInputStepUp").click()
-    page.get_by_text("A row of 20 is").wait_for()
+    page.get_by_text("A row of 20 is").first.wait_for()
     assert "The check" in user.prose
     assert abs(scroller.evaluate("main => main.scrollTop") - 1800) < 60
 

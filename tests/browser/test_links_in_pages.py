@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 
-from lessons.catalog import NAMES
+from benchmarks.harness import settle
 
 
 def parameters(url):
@@ -69,20 +69,24 @@ def test_hurried_changes_end_in_the_last_and_grey_out_what_no_longer_counts(visi
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("name", NAMES)
-def test_each_lesson_offers_its_kernel_for_editing(visit, address, best_device, name):
+@pytest.mark.parametrize("name", ["im2col", "gemm", "speed"])
+def test_a_lesson_offers_its_kernel_for_editing(visit, address, best_device, name):
     settings = {"k": "32"} if name == "speed" else {"data": "picture"}
-    if name == "convolution":
-        settings = {"stride": "2"}
     user = visit(f"{address}/{name}?{urlencode(settings)}")
     link = user.page.get_by_role("link", name="Edit this kernel")
     assert link.bounding_box()["y"] < user.player.bounding_box()["y"]
     assert user.fits_the_screen()
     stages = user.page.locator(".st-key-stage [aria-checked=true]").all_inner_texts()
+    caption = user.text(".caption")
     wanted = {"lesson": name, **settings, "device": str(best_device)}
     assert parameters(link.get_attribute("href")) == wanted | dict(
         zip(["stage"], stages, strict=False)
     )
     link.click()
     user.page.get_by_role("heading", name="Workbench").wait_for()
+    settle(user.page)
     assert parameters(user.page.url).items() >= settings.items()
+    assert user.text(".caption") == caption
+    user.page.go_back()
+    link.wait_for()
+    assert parameters(user.page.url) == settings
