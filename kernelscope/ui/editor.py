@@ -62,7 +62,7 @@ def bench(
         "isLocked": is_locked or not may_edit(),
         "mostCharacters": MAX_SOURCE,
     }
-    content = setup, draft, scene, list(problems)
+    content = setup, reserve, draft, scene, list(problems)
     if st.session_state.get(_SENT, [None])[0] != content:
         data = {
             "id": uuid.uuid4().hex,

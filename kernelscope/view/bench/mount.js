@@ -22,6 +22,7 @@ export function mount({ parentElement, data: bytes, setTriggerValue }, themes) {
   const data = JSON.parse(new TextDecoder().decode(bytes));
   const entry = mounted.get(parentElement) ?? { player: new Player(parentElement, themes, data) };
   mounted.set(parentElement, entry);
+  entry.player.fit(data);
   if (!entry.editor || JSON.stringify(entry.editor.setup) !== JSON.stringify(data.setup))
     entry.editor = new Editor(data.setup, (draft) =>
       setTriggerValue("run", { key: data.setup.key, ...draft }),

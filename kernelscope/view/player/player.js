@@ -70,8 +70,7 @@ export class Player {
       this.transport.root,
       this.legend,
     );
-    this.screen.style.setProperty("--reserve", `${options.reserve}px`);
-    this.screen.style.setProperty("--tallest", `${options.tallest}px`);
+    this.fit(options);
     // The page's text colour is inherited here, so a change of theme ends a transition.
     this.themeProbe = element("span", { class: "theme-probe" });
     this.root = element(
@@ -94,6 +93,12 @@ export class Player {
     this.resizes.observe(this.screen);
     this.resizes.observe(this.picture);
     players.add(this);
+  }
+
+  /** @param {Options} options */
+  fit({ reserve, tallest }) {
+    this.screen.style.setProperty("--reserve", `${reserve}px`);
+    this.screen.style.setProperty("--tallest", `${tallest}px`);
   }
 
   /**
