@@ -9,6 +9,7 @@ from clang.cindex import CursorKind
 
 from kernelscope.tracing.builtins import BUILTINS, Call
 from kernelscope.tracing.emit import Emitter, block
+from kernelscope.tracing.hazards import divisor_type, jumps_back, private_length
 from kernelscope.tracing.preprocess import WATCH_CALL
 from kernelscope.tracing.syntax import (
     Cursor,
@@ -16,6 +17,8 @@ from kernelscope.tracing.syntax import (
     ValueType,
     children,
     is_array,
+    is_constant,
+    is_fixed_number,
     pointee,
     pointee_space,
     space_of,
@@ -24,7 +27,8 @@ from kernelscope.tracing.syntax import (
 )
 from kernelscope.tracing.trace import SiteKind, Space
 
-WIDEST_VALUE = 128  # bytes: a double16
+_WIDEST_MOVE = 128  # bytes: a double16
+_LARGEST_STRUCT = 4096  # that can be copied, in several moves
 _LVALUES = (
     CursorKind.ARRAY_SUBSCRIPT_EXPR,
     CursorKind.MEMBER_REF_EXPR,
@@ -79,6 +83,9 @@ class BodyRewriter:
         if kind in _LOOPS:
             start, _ = self._tree.span(parts[0 if kind == CursorKind.DO_STMT else -1])
             return [Edit(start, start, " KS__TURN "), *self._edits_of(parts)]
+        if kind == CursorKind.GOTO_STMT and jumps_back(cursor):
+            start, _ = self._tree.span(cursor)
+            return [Edit(start, start, " KS__JUMP ")]
         if kind == CursorKind.VAR_DECL:
             return self._declaration(cursor, parts)
         if kind == CursorKind.DECL_STMT:
@@ -99,7 +106,19 @@ class BodyRewriter:
             return self.edits(parts[0])
         if place := self._place(cursor):
             return [self._replace(cursor, self._load(place))]
-        return self._address_edits(cursor) if self._is_in_memory(cursor) else self._edits_of(parts)
+        if self._is_in_memory(cursor):
+            return self._address_edits(cursor)
+        if kind == CursorKind.ARRAY_SUBSCRIPT_EXPR and (
+            length := private_length(self._tree, *parts)
+        ):
+            index = f"KS__WITHIN({self._text(parts[1])}, {length})"
+            return [*self.edits(parts[0]), self._replace(parts[1], index)]
+        return self._edits_of(parts)
+
+    def _operand_edits(self, operator: str, right: Cursor) -> list[Edit]:
+        if type_ := divisor_type(operator, right):
+            return [self._replace(right, f"KS__DIVISOR({type_}, {self._text(right)})")]
+        return self.edits(right)
 
     def _edits_of(self, cursors: Iterable[Cursor]) -> list[Edit]:
         return [edit for cursor in cursors for edit in self.edits(cursor)]
@@ -146,19 +165,30 @@ class BodyRewriter:
             return self._swizzled_place(cursor, parts[0])
         if cursor.kind == CursorKind.ARRAY_SUBSCRIPT_EXPR:
             vector = value_type(parts[0].type)
-            if vector and vector.lanes > 1 and space_of(parts[0].type):
-                raise self._tree.refusal(cursor, "a subscript on a vector in memory", "use .sN")
+            if vector and vector.lanes > 1:
+                return self._lane_place(cursor, *parts)
         space = space_of(cursor.type) if self._is_in_memory(cursor) else None
         if space is None or is_array(cursor.type):
             return None
         value = value_type(cursor.type)
         if value is None:
             raise self._tree.refusal(cursor, f"a pointer kept in __{space} memory", "keep an index")
-        if value.size > WIDEST_VALUE:
-            construct = f"a copy of a struct over {WIDEST_VALUE} bytes"
+        if "(" in value.spelling:  # Clang describes it instead
+            raise self._tree.refusal(cursor, "a copy of a struct with no name", "use a typedef")
+        if value.size > _LARGEST_STRUCT:
+            construct = f"a copy of a struct over {_LARGEST_STRUCT:,} bytes"
             raise self._tree.refusal(cursor, construct, "copy its fields")
         address = "&" + self._text(cursor, self._address_edits(cursor))
         return Place(cursor, space, address, value, self._tree.alignment(cursor))
+
+    def _lane_place(self, cursor: Cursor, vector: Cursor, index: Cursor) -> Place | None:
+        whole, lane = self._place(vector), value_type(cursor.type)
+        if whole is None or lane is None:
+            return None
+        if whole.lanes is not None:
+            raise self._tree.refusal(cursor, "a subscript on a swizzle in memory", "use .sN")
+        address = f"((__{whole.space} {lane.spelling} *){whole.address} + {self._text(index)})"
+        return Place(cursor, whole.space, address, lane, min(whole.alignment, lane.size))
 
     def _swizzled_place(self, cursor: Cursor, vector: Cursor) -> Place | None:
         swizzle = re.fullmatch(r"(\.|->)(\w+)", self._tree.around(cursor, vector)[1])
@@ -180,15 +210,13 @@ class BodyRewriter:
     def _moves(self, kind: SiteKind, place: Place, address: str, copy: str) -> str:
         value = place.value
         if place.lanes is None:
-            site = self.emit.site(
-                kind, place.cursor, value.size, value.element, "", place.alignment
-            )
-            return self.emit.move(site, place.space, address, f"&{copy}")
-        # Only the named lanes are touched: a neighbour may own the others.
-        lane_bytes = value.size // value.lanes
+            starts = range(0, value.size, _WIDEST_MOVE)
+            pieces = [(skip, min(_WIDEST_MOVE, value.size - skip)) for skip in starts]
+        else:  # only the named lanes are touched: a neighbour may own the others
+            width = value.size // value.lanes
+            pieces = [(first * width, length * width) for first, length in _runs(place.lanes)]
         moves = []
-        for first, length in _runs(place.lanes):
-            size, skip = length * lane_bytes, first * lane_bytes
+        for skip, size in pieces:
             site = self.emit.site(
                 kind, place.cursor, size, value.element, "", place.alignment, skip
             )
@@ -228,8 +256,9 @@ class BodyRewriter:
         # As in a plain build, the right side runs first: it may change the place.
         operand, value = self.emit.temporary(), value_type(right.type)
         assert value, "only numbers are added to numbers"
+        text = self._text(right, self._operand_edits(operator, right))
         return block(
-            f"const {value.spelling} {operand} = {self._text(right)};",
+            f"const {value.spelling} {operand} = {text};",
             f"{self._update(place, '', f'{operator} {operand}')};",
         )
 
@@ -240,13 +269,13 @@ class BodyRewriter:
                 return [self._replace(cursor, self._assignment(place, operator, right))]
             if operator == "=" and left.kind == CursorKind.DECL_REF_EXPR:
                 self.emit.note_assignment(right, left.spelling)
-        return self._edits_of([left, right])
+        return self.edits(left) + self._operand_edits(operator, right)
 
     # Declarations and calls
 
     def _declaration(self, cursor: Cursor, parts: list[Cursor]) -> list[Edit]:
         """Array sizes and the values of constants stay constant expressions."""
-        if space_of(cursor.type) or not parts:
+        if space_of(cursor.type) or not parts or (is_fixed_number(cursor) and is_constant(cursor)):
             return []
         if "=" not in self._tree.text[cursor.location.offset : self._tree.span(parts[-1])[0]]:
             return []
@@ -288,14 +317,13 @@ class BodyRewriter:
         if value is None or value.element is None:
             raise self._tree.refusal(watched, "this WATCH", "watch a number or a vector")
         # A plain build drops the expression, so it must make no difference.
-        if self.edits(watched) or re.search(
-            r"\+\+|--|<<=|>>=|(?<![=!<>])=(?!=)", self._tree.source(watched)
-        ):
+        text = self._text(watched)
+        if re.search(r"\bks__|\+\+|--|<<=|>>=|(?<![=!<>])=(?!=)", text):
             construct = "a WATCH that reads memory, calls a helper or changes a variable"
             raise self._tree.refusal(watched, construct, "put the value in a variable first")
         copy = self.emit.temporary()
         site = self.emit.site("watch", watched, value.size, value.element)
-        return block(f"{value.spelling} {copy} = {self._text(watched)};", self.emit.log(site, copy))
+        return block(f"{value.spelling} {copy} = {text};", self.emit.log(site, copy))
 
 
 def register(space: Space, buffer: int, pointer: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from kernelscope.tracing.emit import Emitter, block
 from kernelscope.tracing.syntax import Cursor, ValueType, pointee, pointee_space, value_type
-from kernelscope.tracing.trace import ASYNC_COPY, FENCES, SiteKind, Space
+from kernelscope.tracing.trace import ASYNC_COPY, COMPARE_AND_SWAP, FENCES, SiteKind, Space
 
 _AFTER_ATOMIC = {
     "add": "{old} + {0}",
@@ -123,7 +123,8 @@ def _atomic(call: Call) -> str:
     """Runs the real atomic, and logs the value that it left."""
     space, element = call.target(0)
     emit, type_ = call.emit, element.spelling
-    site = emit.site("atomic", call.cursor, element.size, element.element, "", element.size)
+    name = COMPARE_AND_SWAP if call.name["operation"] == "cmpxchg" else ""
+    site = emit.site("atomic", call.cursor, element.size, element.element, name, element.size)
     place, outside, old, new = (emit.temporary() for _ in range(4))
     operands = [emit.temporary() for _ in call.args[1:]]
     real = f"(volatile __{space} {type_} *)(ks__->base__{space}[{place}.buffer] + {place}.offset)"
@@ -141,6 +142,25 @@ def _atomic(call: Call) -> str:
     )
 
 
+def _second_result(call: Call) -> str:
+    """fract and its kin, which store through their last argument."""
+    *operands, pointer = call.args
+    space, value = call.target(-1)
+    if space is None:
+        return call.unchanged()
+    emit = call.emit
+    site = emit.site("store", call.cursor, value.size, value.element, "", value.footprint)
+    first, second = emit.temporary(), emit.temporary()
+    result = value_type(call.cursor.type)
+    assert result
+    return block(
+        f"{value.spelling} {second};",
+        f"const {result.spelling} {first} = {call.name[0]}({', '.join(operands)}, &{second});",
+        emit.move(site, space, pointer, f"&{second}"),
+        f"{first};",
+    )
+
+
 def _prefetch(call: Call) -> str:
     """A hint, not an access; its address is not a real one here."""
     return f"({', '.join(f'(void){arg}' for arg in call.args)})"
@@ -153,5 +173,6 @@ BUILTINS: dict[str, Callable[[Call], str]] = {
     r"wait_group_events": _wait_for_copies,
     r"(work_group_)?barrier": _barrier,
     rf"atom(ic)?_(?P<operation>{'|'.join(_AFTER_ATOMIC)})": _atomic,
+    r"fract|frexp|lgamma_r|modf|remquo|sincos": _second_result,
     r"prefetch": _prefetch,
 }

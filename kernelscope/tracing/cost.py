@@ -10,7 +10,13 @@ import numpy as np
 from kernelscope.checks import Array, whole_number
 from kernelscope.errors import InputError
 from kernelscope.tracing.findings.sentences import first_on_each_line, line_numbers, site_of
-from kernelscope.tracing.findings.spans import coarsest_grain, grains_of, numbered
+from kernelscope.tracing.findings.spans import (
+    Selection,
+    coarsest_grain,
+    grains_of,
+    numbered,
+    sort_key,
+)
 from kernelscope.tracing.log import repeats
 from kernelscope.tracing.trace import SiteKind, Space, Trace
 
@@ -57,11 +63,14 @@ class LineCost:
 
 
 def line_costs(trace: Trace, machine: Machine) -> list[LineCost]:
-    events = trace.events[np.isin(trace.events["buffer"], [*trace.memories])]
+    events = trace.events
     lines, costs = line_numbers(trace)[events["site"]], []
     for row, _ in first_on_each_line(trace, events):
-        site, memory = site_of(trace, events[row]), trace.memories[str(events["buffer"][row])]
-        own = events[(lines == lines[row]) & (events["buffer"] == memory.name)]
+        site, memory = site_of(trace, events[row]), trace.memories.get(str(events["buffer"][row]))
+        if memory is None:
+            continue
+        own = Selection(events, np.flatnonzero(lines == lines[row]))
+        own = own.where(own["buffer"] == memory.name)
         turns, fewest = _turns(own, memory.space, machine)
         totals = int(own["size"].sum()), len(turns), int(turns.sum()), int(fewest.sum())
         costs.append(LineCost(site.file, site.line, site.kind, memory.name, memory.space, *totals))
@@ -69,17 +78,17 @@ def line_costs(trace: Trace, machine: Machine) -> list[LineCost]:
     return sorted(costs, key=lambda cost: (files.index(cost.file), cost.line))
 
 
-def _turns(events: Array, space: Space, machine: Machine) -> tuple[Array, Array]:
+def _turns(events: Selection, space: Space, machine: Machine) -> tuple[Array, Array]:
     """Per request: how many it takes, and the fewest possible."""
-    visit = repeats(numbered(events["item"], events["phase"], events["site"]))
+    visit = repeats(sort_key(events["item"], events["phase"], events["site"]))
     team = events["lane"] // machine.width
     requests = numbered(events["group"], events["phase"], team, events["site"], visit)
-    grain = min(coarsest_grain(events), BANK_BYTES)
+    grain = min(coarsest_grain(events), BANK_BYTES if space == "local" else machine.segment_bytes)
     rows, offsets, _ = grains_of(events, grain)
 
     def distinct(unit: int) -> tuple[Array, Array]:
         """Each request's different units of so many bytes."""
-        _, firsts = np.unique(numbered(requests[rows], offsets // unit), return_index=True)
+        _, firsts = np.unique(sort_key(requests[rows], offsets // unit), return_index=True)
         return requests[rows[firsts]], offsets[firsts] // unit
 
     if space != "local":

@@ -10,6 +10,7 @@ from kernelscope.device.launch import Size
 from kernelscope.tracing.trace import Site
 
 MOST_UNRECORDED_FAULTS = 1000
+_ROWS_AT_ONCE = 1 << 13  # so that they stay in the cache
 NO_BUFFER = "(no buffer)"
 RECORD_HEAD = [
     ("offset", "i8"),
@@ -44,18 +45,45 @@ def decode(
 ) -> Tables:
     """Each by work-group, barrier phase, work-item and program order."""
     group, lane = group_and_lane(records["item"], global_size, local_size)
-    order = np.lexsort((records["order"], lane, records["phase"], group))
-    records, group, lane = records[order], group[order], lane[order]
+    order = np.lexsort((records["order"], lane, group.astype("i8") << 32 | records["phase"]))
+    floats = {name: type_.itemsize for name, type_ in buffer_types.items() if type_.kind == "f"}
+    float_bytes = np.array([*(floats.get(name, 0) for name in buffer_names), 0])
+    names = np.array([*buffer_names, NO_BUFFER])
+    tables = []
+    for kinds in (("load", "store", "atomic"), ("watch",), ("barrier",)):
+        rows = order[np.array([s.kind in kinds for s in sites], bool)[records["site"][order]]]
+        own = records.take(rows)
+        columns = _shared_columns(own, sites, group[rows], lane[rows])
+        if "barrier" in kinds:
+            tables.append(_table(columns | {"fences": own["raw"][:, 0], "path": own["offset"]}))
+            continue
+        if "watch" in kinds:
+            columns["name"] = np.array([site.name for site in sites], "U").take(own["site"])
+        else:
+            lane_bytes = columns["size"] // np.maximum(columns["lanes"], 1)
+            columns |= {
+                "buffer": names[own["buffer"]],
+                "offset": own["offset"],
+                "stride": np.where(own["stride"], own["stride"], lane_bytes),
+                "is_store": np.array([s.kind != "load" for s in sites], bool)[own["site"]],
+                "out_of_bounds": own["outside"].astype(bool),
+            }
+        widest = max([1, *(site.lanes for site in sites if site.kind in kinds)])
+        tables.append(_table(columns | {"value": np.broadcast_to(np.nan, (len(own), widest))}))
+        _fill_values(tables[-1], own, sites, float_bytes)
+    return Tables(*tables)
 
-    def of_site(values: Sequence[object], dtype: str) -> Array:
-        return np.array(values, dtype).take(records["site"])
 
-    size = of_site([site.size for site in sites], "i4")
-    kind = of_site([site.kind for site in sites], "U7")
-    buffer = np.array([*buffer_names, NO_BUFFER])[records["buffer"]]
-    lanes = of_site([site.lanes for site in sites], "i4")
-    raw = np.where(np.arange(records["raw"].shape[1]) < size[:, None], records["raw"], 0)
-    shared = {
+def _shared_columns(
+    records: Array, sites: Sequence[Site], group: Array, lane: Array
+) -> dict[str, Array]:
+    def of_site(name: str) -> Array:
+        return np.array([getattr(site, name) for site in sites], "i4").take(records["site"])
+
+    size, raw = of_site("size"), records["raw"]
+    for length in {site.size for site in sites}:  # the rest is whatever the log held before
+        raw[size == length, length:] = 0
+    return {
         "item": records["item"].astype("i4"),
         "group": group,
         "lane": lane,
@@ -63,33 +91,11 @@ def decode(
         "order": records["order"].astype("i8"),
         "site": records["site"].astype("i4"),
         "iteration": repeats(records["item"].astype("i8") << 32 | records["site"]),
-        "line": of_site([site.line for site in sites], "i4"),
+        "line": of_site("line"),
         "size": size,
-        "lanes": lanes,
+        "lanes": of_site("lanes"),
         "raw": raw,
     }
-    floats = {name: type_.itemsize for name, type_ in buffer_types.items() if type_.kind == "f"}
-    float_bytes = np.array([*(floats.get(name, 0) for name in buffer_names), 0])
-    values = _values(raw, records["site"], sites, float_bytes[records["buffer"]])
-    only_events = {
-        "buffer": buffer,
-        "offset": records["offset"],
-        "stride": np.where(records["stride"], records["stride"], size // np.maximum(lanes, 1)),
-        "is_store": (kind == "store") | (kind == "atomic"),
-        "out_of_bounds": records["outside"].astype(bool),
-        "value": values[:, : _most_lanes(sites, watches=False)],
-    }
-    only_watches = {
-        "name": of_site([site.name for site in sites], "U"),
-        "value": values[:, : _most_lanes(sites, watches=True)],
-    }
-    only_barriers = {"fences": raw[:, 0], "path": records["offset"]}
-    is_watch, is_barrier = kind == "watch", kind == "barrier"
-    return Tables(
-        _table(shared | only_events, ~(is_watch | is_barrier)),
-        _table(shared | only_watches, is_watch),
-        _table(shared | only_barriers, is_barrier),
-    )
 
 
 def group_and_lane(items: Array, global_size: Size, local_size: Size) -> tuple[Array, Array]:
@@ -110,30 +116,31 @@ def repeats(keys: Array) -> Array:
     return iterations
 
 
-def _most_lanes(sites: Sequence[Site], watches: bool) -> int:
-    return max([1, *(site.lanes for site in sites if (site.kind == "watch") == watches)])
+def _fill_values(table: Array, records: Array, sites: Sequence[Site], float_bytes: Array) -> None:
+    """`float_bytes` is the width of the floats in each buffer, or 0."""
+    values, types = table["value"], [(site.element, site.size) for site in sites]
+    for element, size in set(types):
+        if element is None:
+            continue
+        is_alike = np.array([each == (element, size) for each in types])
+        alike = np.flatnonzero(is_alike[records["site"]])
+        for start in range(0, len(alike), _ROWS_AT_ONCE):
+            rows = alike[start : start + _ROWS_AT_ONCE]
+            lanes = np.ascontiguousarray(records["raw"][rows, :size]).view(element)
+            with np.errstate(invalid="ignore"):  # signalling NaNs
+                values[rows, : lanes.shape[1]] = lanes
+                # Floats travel as their bits in block accesses, and halves without cl_khr_fp16.
+                if element in ("uint16", "uint32"):
+                    are_bits = float_bytes[records["buffer"][rows]] == lanes.itemsize
+                    floats = lanes[are_bits].view(f"f{lanes.itemsize}")
+                    values[rows[are_bits], : lanes.shape[1]] = floats
 
 
-def _values(raw: Array, site_numbers: Array, sites: Sequence[Site], float_bytes: Array) -> Array:
-    """`float_bytes` is the width of the floats in each record's buffer, or 0."""
-    values = np.full((len(raw), max([1, *(site.lanes for site in sites)])), np.nan)
-    with np.errstate(invalid="ignore"):  # signalling NaNs
-        for number, site in enumerate(sites):
-            if site.element is None:
-                continue
-            rows = np.flatnonzero(site_numbers == number)
-            lanes = np.ascontiguousarray(raw[rows, : site.size]).view(site.element)
-            values[rows, : site.lanes] = lanes
-            # Floats travel as their bits in block accesses, and halves without cl_khr_fp16.
-            if site.element in ("uint16", "uint32"):
-                are_bits = float_bytes[rows] == lanes.itemsize
-                values[rows[are_bits], : site.lanes] = lanes[are_bits].view(f"f{lanes.itemsize}")
-    return values
-
-
-def _table(columns: dict[str, Array], rows: Array) -> Array:
+def _table(columns: dict[str, Array]) -> Array:
     fields = [(name, column.dtype, column.shape[1:]) for name, column in columns.items()]
-    table = np.empty(np.count_nonzero(rows), fields)
-    for name, column in columns.items():
-        table[name] = column[rows]
+    table = np.empty(len(columns["item"]), fields)
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        for name, column in columns.items():
+            table[name][rows] = column[rows]
     return table

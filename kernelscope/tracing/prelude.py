@@ -67,6 +67,13 @@ def _declare(name: str) -> list[str]:
     if re.fullmatch(r"intel_sub_group_shuffle(_xor|_up|_down)?", name):
         operands = 2 if name.endswith(("_up", "_down")) else 1
         return [f"{t} {_OVERLOADED} {name}({f'{t}, ' * operands}uint);" for t in _TYPE_BYTES]
+    if re.fullmatch(r"get_(num_sub_groups|(max_)?sub_group_size|sub_group_(local_)?id)", name):
+        return [f"uint {name}(void);"]
+    if across := re.fullmatch(r"(intel_)?sub_group_(broadcast|(reduce|scan_..clusive)_\w+)", name):
+        lane = ", uint" if across[2] == "broadcast" else ""
+        return [f"{t} {_OVERLOADED} {name}({t}{lane});" for t in _TYPE_BYTES]
+    if re.fullmatch(r"sub_group_(all|any|barrier)", name):
+        return [f"int {name}(int);"]
     return [
         f"#define {name} {value}"
         for pattern, value in _CONSTANTS.items()

@@ -1,8 +1,9 @@
 """Expands macros and includes with pcpp, remembering where each line came from."""
 
 import io
+import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,12 +12,17 @@ import pcpp
 from kernelscope.device.launch import Program
 from kernelscope.errors import BuildError, InputError
 from kernelscope.limits import MAX_EXPANSION
+from kernelscope.tracing.lexer import OPEN_COMMENT, Lexer, Token, tokens_of, would_fuse
+from kernelscope.tracing.nesting import MAX_NESTING, allow_deep_nesting
 
 WATCH_CALL = "ks__watch"
 _MOST_NESTED_INCLUDES = 32
 _LITERAL = re.compile(r""""(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'""")
-_KEPT_PRAGMA = re.compile(r"(?m)^ *# *pragma +OPENCL[\w :]*$")
-_HINT = re.compile(r'\b_Pragma *\( *"(OPENCL|(no)?unroll|clang loop)[\w :()]*" *\)')
+# Other pragmas are hints, such as `unroll`, which only slow the recorded build.
+_MEANINGFUL = r"(?:OPENCL\b[\w :;]*|pack *\([\w ,]*\) *)"
+_KEPT_PRAGMA = re.compile(rf" *# *pragma +{_MEANINGFUL}")
+_KEPT_OPERATOR = re.compile(rf'\b_Pragma *\( *"{_MEANINGFUL}" *\)')
+_HINT = re.compile(rf'\b_Pragma *\( *"(?!{_MEANINGFUL}")(\\.|[^"\\\n])*" *\)')
 # With any of these left, a compiler could be made to open a file.
 _OPENS_FILES = re.compile(r"#|%:|\\|/[*/]|[\"']|\b(_Pragma|_*asm_*|__has_\w+)\b")
 _TRIGRAPH = re.compile(r"\?\?[=/'()!<>-]")
@@ -28,6 +34,7 @@ _PREDEFINED = {
     "CL_VERSION_1_1": "110",
     "CL_VERSION_1_2": "120",
     "CL_VERSION_2_0": "200",
+    "CL_VERSION_3_0": "300",
     "CHAR_BIT": "8",
     "UCHAR_MAX": "255",
     "USHRT_MAX": "65535",
@@ -86,15 +93,61 @@ class _Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         self.auto_pragma_once_enabled = False
         self.place = program.file, 1  # of the last directive
         self._handled = 0
+        self._unfinished: list[int] = []  # tokens, at each level of expansion
+        self._uses: list[int] = []  # of arguments, by each macro that is being given them
+        self.lexer = Lexer()
 
-    def expand_macros(self, tokens: list[Any], *args: Any, **options: Any) -> list[Any]:
-        expanded: list[Any] = super().expand_macros(tokens, *args, **options)
+    def group_lines(self, text: str, file: str) -> Iterator[list[Token]]:
+        line: list[Token] = []
+        for token in tokens_of(text + "\n\n", file):  # the last line may be continued
+            if token.type == OPEN_COMMENT:
+                raise _malformed(file, token.lineno, "unterminated /* comment")
+            line.append(token)
+            if token.value != "\n":
+                continue
+            if line[line[0].value == " "].value == "#":
+                for each in line:  # a kept pragma must stay on one line
+                    each.lineno = line[0].lineno
+            yield line
+            line = []
+
+    def define(self, tokens: str | list[Token]) -> None:
+        """pcpp pastes only in macros with parameters, and wants a space after any other's name."""
+        name, *rest = tokens_of(tokens) if isinstance(tokens, str) else tokens
+        if rest and rest[0].value != "(":
+            body = "".join(token.value for token in rest)
+            if any(token.value == "##" for token in rest):
+                body = re.sub(" ?## ?", "", body)
+            rest = list(tokens_of(f" {body}"))
+        super().define([name, *rest])
+
+    def macro_expand_args(self, macro: Any, args: list[list[Token]]) -> Any:
+        self._uses.append(len(macro.patch))
+        self._check_room(max(map(len, args), default=0) * self._uses[-1])
+        replacement = super().macro_expand_args(macro, args)
+        self._uses.pop()
+        return replacement
+
+    def expand_macros(self, tokens: list[Any], within: Sequence[str] = ()) -> list[Any]:
+        self._unfinished.append(len(tokens))
+        self._check_room(sum(self._unfinished))  # nested arguments are read again at each level
+        if len(self._unfinished) > MAX_NESTING:
+            raise InputError(
+                f"Macros nest deeper than the limit of {MAX_NESTING:,} levels; use fewer of them."
+            )
+        expanded: list[Any] = super().expand_macros(tokens, list(within))
+        self._unfinished.pop()
+        if self._uses and not within:  # an argument, which is about to be repeated
+            self._check_room(len(expanded) * self._uses[-1])
         self._spend(1 + sum(len(token.value) for token in expanded))
         return expanded
 
     def _spend(self, characters: int) -> None:
         self._handled += characters
-        if self._handled > MAX_EXPANSION:
+        self._check_room(self._handled)
+
+    def _check_room(self, characters: int) -> None:
+        if characters > MAX_EXPANSION:
             raise InputError(
                 f"Macros and includes expand to more than the limit of {MAX_EXPANSION:,} "
                 "characters; use fewer levels of them."
@@ -107,13 +160,20 @@ class _Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         where = f"{tokens[0].source} line {tokens[0].lineno}"
         if tokens[0].type == self.t_ID:
             tokens = self.expand_macros(tokens)
-        name = "".join(token.value for token in tokens).strip().strip('"<>')
-        if name not in self._headers:
+        asked = "".join(token.value for token in tokens).strip().strip('"<>')
+        # An uploaded header has lost its folder.
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(self.place[0]), asked))
+        known = [n for n in (beside, asked, posixpath.basename(asked)) if n in self._headers]
+        if not known:
             raise InputError(
-                f"{where} includes {name!r}, which is not among the headers; supply it."
+                f"{where} includes {asked!r}, which is not among the headers; supply it."
             )
+        name = known[0]
         if self.include_depth > _MOST_NESTED_INCLUDES:
-            raise InputError(f"{where} includes {name!r} without end; add an include guard.")
+            raise InputError(
+                f"{where} includes {name!r} without end; add an include guard (the limit is "
+                f"{_MOST_NESTED_INCLUDES} levels)."
+            )
         if name not in self.include_once:
             self._spend(100 + len(self._headers[name]))
             yield from self.parsegen(self._headers[name], name, name)
@@ -126,20 +186,22 @@ class _Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         name = tokens[0].value if tokens else ""
         if directive.value in ("define", "undef", "ifdef", "ifndef") and not name:
             raise _malformed(*self.place, "the macro name is missing")
-        if directive.value in ("define", "undef") and name == "WATCH":
+        is_idle = directive.value.isdigit() or (directive.value, name) == ("pragma", "")
+        if is_idle or (directive.value in ("define", "undef") and name == "WATCH"):
             raise pcpp.OutputDirective(pcpp.Action.IgnoreAndRemove)
         return True
 
     def on_directive_unknown(self, directive: Any, tokens: list[Any], *_: object) -> bool | None:
         text = "".join(token.value for token in tokens).strip()
-        if directive.value == "pragma" and text.startswith("OPENCL"):
-            return None  # kept; hints such as `unroll` only slow the recorded build
+        if directive.value == "pragma" and re.fullmatch(_MEANINGFUL, text):
+            return None  # kept
         if directive.value not in ("pragma", "warning", "line"):
             self.on_error(directive.source, directive.lineno, f"#{directive.value} {text}")
         return True
 
 
 def _tokens(program: Program, extensions: Iterable[str]) -> list[Any]:
+    allow_deep_nesting()
     preprocessor = _Preprocessor(program)
     defines = {**dict.fromkeys(extensions, "1"), **_PREDEFINED, **program.defines}
     try:
@@ -148,29 +210,23 @@ def _tokens(program: Program, extensions: Iterable[str]) -> list[Any]:
         return list(preprocessor.parsegen(program.source, program.file, program.file))
     except (IndexError, AttributeError, AssertionError):  # pcpp's answer to a malformed directive
         raise _malformed(*preprocessor.place, "this directive is malformed") from None
-    except RecursionError:
-        raise InputError("Macros are nested too deeply; use fewer levels of them.") from None
 
 
 def expand(program: Program, extensions: Iterable[str]) -> Expanded:
     text = io.StringIO()
     origins: list[tuple[str, int]] = []
-    previous = None
+    previous = " "
     for token in _tokens(program, extensions):
-        if not token.value.strip():
-            text.write(" ")
-            continue
-        origin = (token.source, token.lineno)
-        if not origins or origin != origins[-1]:
+        origin, value = (token.source, token.lineno), token.value.strip("\n") or " "
+        if value != " " and (not origins or origin != origins[-1]):
             text.write("\n" if origins else "")
             origins.append(origin)
-        elif _opens_comment(previous, token):
-            raise _malformed(*origin, "unterminated /* comment")
-        elif _would_fuse(previous, token):
+        elif " " not in (previous, value) and would_fuse(previous, value):
             text.write(" ")
-        text.write(token.value)
-        previous = token
-    expanded = Expanded(text.getvalue() + "\n", tuple(origins) or ((program.file, 1),))
+        text.write(value)
+        previous = value
+    code = _HINT.sub(" ", text.getvalue())
+    expanded = Expanded(code + "\n", tuple(origins) or ((program.file, 1),))
     _refuse_file_access(expanded)
     return expanded
 
@@ -178,7 +234,8 @@ def expand(program: Program, extensions: Iterable[str]) -> Expanded:
 def _refuse_file_access(expanded: Expanded) -> None:
     """Compilers see only this text. A macro could have spelled a directive into it."""
     for number, line in enumerate(expanded.text.split("\n"), start=1):
-        code = "" if _KEPT_PRAGMA.fullmatch(line) else without_literals(_HINT.sub("", line))
+        is_kept = _KEPT_PRAGMA.fullmatch(line)
+        code = "" if is_kept else without_literals(_KEPT_OPERATOR.sub(" ", line))
         if found := _TRIGRAPH.search(line) or _OPENS_FILES.search(code):
             file, at = expanded.origin(number)
             if "asm" in found[0]:
@@ -187,16 +244,3 @@ def _refuse_file_access(expanded: Expanded) -> None:
                     "write it in OpenCL C."
                 )
             raise _malformed(file, at, f"stray {found[0]} in the program")
-
-
-def _opens_comment(left: Any, right: Any) -> bool:
-    """pcpp has removed every comment that ends."""
-    return bool((left.value, right.value[0], right.lexpos) == ("/", "*", left.lexpos + 1))
-
-
-def _would_fuse(left: Any, right: Any) -> bool:
-    """With N defined as -1, `-N` is not `--1`. Nor do two words from two macros make one."""
-    operators = "+-*/%&|^<>=!"
-    if left.value[-1] in operators and right.value[0] in operators:
-        return bool(left.value + right.value != "^=")  # pcpp reads this one as two tokens
-    return bool(left.value.isidentifier() and re.match(r"\w", right.value))

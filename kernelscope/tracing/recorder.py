@@ -54,5 +54,7 @@ def record_launch(
         if parameter.has_spare_lane:
             written.flat[3::4] = True
         trace.findings.extend(unwritten(trace, parameter.name, written))
+    if trace.is_whole:
+        return trace
     # The other groups logged only their faults.
     return replace(trace, events=trace.events[np.isin(trace.events["group"], groups)])

@@ -13,6 +13,7 @@ from kernelscope.errors import InputError
 from kernelscope.limits import MAX_EVENTS
 from kernelscope.tracing.accesses import BodyRewriter, Edit, apply_edits, register
 from kernelscope.tracing.log import MOST_UNRECORDED_FAULTS, record_dtype
+from kernelscope.tracing.nesting import MAX_NESTING
 from kernelscope.tracing.signature import Parameter, dtype_of, read_parameter
 from kernelscope.tracing.syntax import Cursor, Tree, children, pointee, space_of
 from kernelscope.tracing.trace import Memory, Site
@@ -30,6 +31,7 @@ _START = """
                        ks__barriers, ks__only_barriers, ks__made_up};
   const uint ks__path = 0;
   ks__state *const ks__ = &ks__own;
+  ks__constants(ks__);
 """
 
 
@@ -75,23 +77,26 @@ def rewrite(tree: Tree, kernel_name: str, guard_barriers: bool = False) -> Rewri
     parameters = parameters_of(tree, reached)
     memories = [Memory(p.name, p.space, p.dtype, ()) for p in parameters if p.space]
     variables = {}
-    start = _START
-    for cursor in _memory_variables(tree, kernel):
+    constants = ""
+    for cursor in _memory_variables(tree, reached):
         space = space_of(cursor.type)
         assert space
         variables[cursor.location.offset] = len(memories)
-        if cursor in tree.declarations:
-            start += register(space, len(memories), f"&{cursor.spelling}")
+        if cursor.location.offset < tree.span(kernel)[0]:
+            constants += register(space, len(memories), f"&{cursor.spelling}")
         dtype = dtype_of(cursor.type)
         cells = np.empty(1, (np.uint8, cursor.type.get_size()) if dtype is None else dtype)
         shape = cells.shape[1:] or (1,)
-        memories.append(Memory(cursor.spelling, space, cells.dtype, shape, is_declared=True))
+        name = cursor.spelling
+        while name in (each.name for each in memories):  # one variable hides another
+            name += "'"
+        memories.append(Memory(name, space, cells.dtype, shape, is_declared=True))
 
     bodies = BodyRewriter(tree, helper_names, variables)
     edits: list[Edit] = []
     for function in functions:
         if function == kernel:
-            edits += _kernel_edits(tree, kernel, parameters, start)
+            edits += _kernel_edits(tree, kernel, parameters, constants)
         elif function.spelling in helper_names:
             edits += _helper_edits(tree, function)
         else:  # what this kernel never calls need not be recordable
@@ -150,18 +155,19 @@ def _find_kernel(tree: Tree, name: str) -> Cursor:
 
 def parameters_of(tree: Tree, reached: list[Cursor]) -> tuple[Parameter, ...]:
     """Of the kernel that `reached` starts with."""
-    casts_bytes = any(_widens_byte_pointer(c) for f in reached for c in f.walk_preorder())
+    casts_bytes = any(_widens_byte_pointer(c) for f in reached for c in tree.contents(f))
     return tuple(read_parameter(tree, each, casts_bytes) for each in reached[0].get_arguments())
 
 
 def reached_from(tree: Tree, kernel: Cursor) -> list[Cursor]:
     """The kernel, and then the functions that it calls, directly or not."""
-    reached, functions = [kernel], _functions(tree)
+    reached = [kernel]
+    overloads: dict[str, list[Cursor]] = {}
+    for function in (each for each in _functions(tree) if each.is_definition()):
+        overloads.setdefault(function.spelling, []).append(function)
     for caller in reached:
-        for call in (c for c in caller.walk_preorder() if c.kind == CursorKind.CALL_EXPR):
-            for callee in functions:
-                if callee.spelling != call.spelling or not callee.is_definition():
-                    continue
+        for call in _calls(tree, caller):
+            for callee in overloads.get(call.spelling, []):
                 if _is_kernel(tree, callee):
                     construct = "a call from one kernel to another"
                     raise tree.refusal(call, construct, "move the shared code to a plain function")
@@ -170,14 +176,21 @@ def reached_from(tree: Tree, kernel: Cursor) -> list[Cursor]:
     return reached
 
 
+def _calls(tree: Tree, function: Cursor) -> list[Cursor]:
+    return [each for each in tree.contents(function) if each.kind == CursorKind.CALL_EXPR]
+
+
 def _refuse_recursion(tree: Tree, callers: list[Cursor], cleared: list[Cursor]) -> None:
     """OpenCL C forbids it, but compilers may crash instead of saying so."""
-    for call in (c for c in callers[-1].walk_preorder() if c.kind == CursorKind.CALL_EXPR):
+    for call in _calls(tree, callers[-1]):
         callee = call.get_definition()
         if callee is None or callee in cleared:
             continue
         if callee in callers:
             raise tree.refusal(call, "recursion", "use a loop")
+        if len(callers) > MAX_NESTING:
+            construct = f"calls nested past the limit of {MAX_NESTING:,} levels"
+            raise tree.refusal(call, construct, "use fewer functions")
         _refuse_recursion(tree, [*callers, callee], cleared)
     cleared.append(callers[-1])
 
@@ -189,16 +202,17 @@ def _widens_byte_pointer(cursor: Cursor) -> bool:
     return after is not None and before is not None and before.get_size() == 1 < after.get_size()
 
 
-def _memory_variables(tree: Tree, kernel: Cursor) -> Iterator[Cursor]:
+def _memory_variables(tree: Tree, reached: list[Cursor]) -> Iterator[Cursor]:
     """__constant variables declared before the kernel, and those that it declares itself."""
+    kernel = reached[0]
     used = {
         cursor.referenced.location.offset
-        for function in tree.declarations
-        for cursor in function.walk_preorder()
+        for function in reached
+        for cursor in tree.contents(function)
         if cursor.kind == CursorKind.DECL_REF_EXPR and space_of(cursor.type)
     }
     outside = [each for each in tree.declarations if each.location.offset in used]
-    for cursor in [*outside, *_body(kernel).walk_preorder()]:
+    for cursor in [*outside, *tree.contents(kernel)]:
         if cursor.kind != CursorKind.VAR_DECL or not space_of(cursor.type):
             continue
         if cursor.type.get_canonical().kind == TypeKind.OCLSAMPLER:
@@ -226,10 +240,15 @@ def _helper_edits(tree: Tree, function: Cursor) -> list[Edit]:
 
 
 def _kernel_edits(
-    tree: Tree, kernel: Cursor, parameters: tuple[Parameter, ...], start: str
+    tree: Tree, kernel: Cursor, parameters: tuple[Parameter, ...], constants: str
 ) -> list[Edit]:
     """Renames each pointer parameter, and declares a stand-in under its old name."""
-    edits = [_add_parameters(tree, kernel, _EXTRA_PARAMETERS, first=False)]
+    # Inside the kernel, a parameter might hide a constant.
+    before, start = tree.span(kernel)[0], _START
+    edits = [
+        Edit(before, before, f"static void ks__constants(ks__state *ks__) {{{constants} }} "),
+        _add_parameters(tree, kernel, _EXTRA_PARAMETERS, first=False),
+    ]
     pointers = [
         (cursor, parameter.name, parameter.space)
         for cursor, parameter in zip(kernel.get_arguments(), parameters, strict=True)

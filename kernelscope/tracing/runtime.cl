@@ -36,7 +36,8 @@ typedef struct {
 
 // A guarded kernel waits only at its first so many barriers. Past the next it
 // only scouts: it stores nothing, reads one made-up byte from everywhere, logs
-// only barriers, and cuts its loops short.
+// only barriers, cuts its loops short, stays inside its private arrays, and never
+// divides by zero.
 #define KS__SCOUTS (KS__GUARDED && ks__->phase > ks__->barriers)
 #if KS__GUARDED
 static bool ks__gives_up(ks__state *ks__) {
@@ -46,9 +47,19 @@ static bool ks__gives_up(ks__state *ks__) {
 }
 #define KS__WAITS (KS__HAS_BARRIERS && ks__->phase < ks__->barriers)
 #define KS__TURN if (ks__gives_up(ks__)) break; else
+#define KS__JUMP if (ks__gives_up(ks__)) {} else
+static long ks__within(ks__state *ks__, long index, ulong length) {
+  return KS__SCOUTS && (ulong)index >= length ? 0 : index;
+}
+#define KS__WITHIN(index, length) ks__within(ks__, index, length)
+#define KS__DIVISOR(type, value) \
+  ({ const type ks__d = value; KS__SCOUTS ? (ks__d == (type)0 ? (type)1 : ks__d) : ks__d; })
 #else
 #define KS__WAITS true
 #define KS__TURN
+#define KS__JUMP
+#define KS__DIVISOR(type, value) value
+#define KS__WITHIN(index, length) index
 #endif
 
 static ks__place ks__find(ks__state *ks__, ulong address, int shift, int space) {

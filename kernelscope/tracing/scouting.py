@@ -5,6 +5,8 @@ A pass that waits at the first n barriers logs barrier n + 1 exactly, and guesse
 
 import time
 
+import numpy as np
+
 from kernelscope.checks import Array
 from kernelscope.device.info import Device
 from kernelscope.tracing.findings.barriers import first_parting
@@ -35,9 +37,19 @@ def _loops_follow_one_work_item(device: Device) -> bool:
 
 def _parting_on_any_data(passes: Passes) -> Array | None:
     text = passes.rewritten.without_barriers
-    zeros, ones = (passes.run(0, True, byte, text).tables.barriers for byte in (0, 1))
-    parting = first_parting(zeros, passes.launch)
-    return zeros if parting and parting == first_parting(ones, passes.launch) else None
+    arrivals = []
+    for byte in (0, 1):
+        tables, _, gave_up = passes.run(0, True, byte, text)
+        parting = first_parting(tables.barriers, passes.launch)
+        if parting is None:
+            return None
+        barriers = tables.barriers
+        # Loops that were cut short part a group too, but not at its first barrier.
+        if gave_up and parting.phase:
+            return None
+        arrivals.append(barriers[barriers["phase"] <= parting.phase])
+    zeros, ones = (each[["item", "phase", "site", "path"]] for each in arrivals)
+    return arrivals[0] if np.array_equal(zeros, ones) else None
 
 
 def _scout(passes: Passes) -> Array | None:

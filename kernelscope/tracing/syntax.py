@@ -9,6 +9,7 @@ from clang import cindex
 from clang.cindex import CursorKind, TypeKind
 
 from kernelscope.errors import InputError
+from kernelscope.tracing.nesting import MAX_NESTING, allow_deep_nesting
 from kernelscope.tracing.prelude import prelude_for
 from kernelscope.tracing.preprocess import Expanded, UnreadableSourceError, without_literals
 from kernelscope.tracing.trace import Space
@@ -94,6 +95,8 @@ def target_alignment(pointer: Type) -> int:
     """Of what it points at. A typedef may lower it, and the canonical type forgets that."""
     while pointer.kind in (TypeKind.ELABORATED, TypeKind.TYPEDEF):
         pointer = pointer.get_declaration().underlying_typedef_type
+    if pointer.kind != TypeKind.POINTER:  # an array, or a __typeof__
+        pointer = pointer if is_array(pointer) else pointer.get_canonical()
     return max(1, int((pointer if is_array(pointer) else pointer.get_pointee()).get_align()))
 
 
@@ -101,9 +104,36 @@ def children(cursor: Cursor) -> list[Cursor]:
     return list(cursor.get_children())
 
 
+def is_constant(expression: Cursor) -> bool:
+    """Such a one may size an array, so it must stay as it is."""
+    waiting, seen = [expression], set()
+    while waiting:
+        cursor = waiting.pop()
+        if cursor.kind in (CursorKind.CALL_EXPR, CursorKind.ARRAY_SUBSCRIPT_EXPR):
+            return False
+        if cursor.kind == CursorKind.DECL_REF_EXPR:
+            name = cursor.referenced
+            if name.kind != CursorKind.ENUM_CONSTANT_DECL and not is_fixed_number(name):
+                return False
+            if name.kind == CursorKind.VAR_DECL and name.location.offset not in seen:
+                seen.add(name.location.offset)
+                waiting.append(name)
+        elif cursor.kind != CursorKind.CXX_UNARY_EXPR:  # sizeof
+            waiting += children(cursor)
+    return True
+
+
+def is_fixed_number(variable: Cursor) -> bool:
+    type_ = variable.type.get_canonical()
+    is_fixed = type_.is_const_qualified() or space_of(type_) == "constant"
+    return variable.kind == CursorKind.VAR_DECL and type_.kind in _SCALARS and is_fixed
+
+
 class Tree:
     def __init__(self, expanded: Expanded) -> None:
         self._expanded = expanded
+        self._contents: dict[int, list[Cursor]] = {}
+        allow_deep_nesting()
         # libclang counts bytes; as Latin-1, one character is one byte.
         self.text = expanded.text.encode().decode("latin-1")
         self._code = without_literals(self.text)
@@ -118,6 +148,20 @@ class Tree:
             for cursor in self._unit.cursor.get_children()
             if cursor.location.file and cursor.location.file.name == _MAIN
         ]
+
+    def contents(self, function: Cursor) -> list[Cursor]:
+        """Everything in it, in the order of the text."""
+        if function.location.offset not in self._contents:
+            found, waiting = [], [(function, 0)]
+            while waiting:
+                cursor, depth = waiting.pop()
+                if depth > MAX_NESTING:
+                    construct = f"code nested past the limit of {MAX_NESTING:,} levels"
+                    raise self.refusal(cursor, construct, "split it into several statements")
+                found.append(cursor)
+                waiting += [(part, depth + 1) for part in reversed(children(cursor))]
+            self._contents[function.location.offset] = found
+        return self._contents[function.location.offset]
 
     def span(self, cursor: Cursor) -> tuple[int, int]:
         start, end = cursor.extent.start.offset, cursor.extent.end.offset

@@ -12,6 +12,7 @@ from kernelscope.device.info import Device
 from kernelscope.device.launch import Launch, Program, Size
 
 ASYNC_COPY = "(async copy)"  # the name of both its sites
+COMPARE_AND_SWAP = "(compare and swap)"  # the name of an atomic_cmpxchg's site
 FENCES = {"local": 1, "global": 2}  # the bits of a barrier's value
 
 Space = Literal["global", "local", "constant"]

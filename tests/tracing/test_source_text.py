@@ -80,13 +80,14 @@ def test_an_access_in_a_header_names_the_header(trace):
 @pytest.mark.parametrize(
     ("before", "body", "cause"),
     [
-        ("", "out[0] = fract(1.5f, out + 1);", r"fract\(\) on a pointer"),
-        ("", "((__global float4 *)out)[0][1] = 1;", "a subscript on a vector"),
+        ("", "out[0] = __builtin_nontemporal_load(out);", r"\w+\(\) on a pointer"),
+        ("", "((__global float4 *)out)->zw[1] = 1;", "a subscript on a swizzle"),
+        ("", "__local struct { int a; } s[2]; s[0] = s[1];", "a copy of a struct with no name"),
         ("", "__global float *__local p; p = out;", "a pointer kept in __local"),
         (
-            "typedef struct { int a[40]; } Big;",
+            "typedef struct { int a[1025]; } Big;",
             "Big big = *(__global Big *)out;",
-            "a copy of a struct over 128",
+            "a copy of a struct over 4,096",
         ),
         ("", 'out[0] = "abc"[1];', "a string outside printf"),
         ('__constant char text[] = "hi";', "printf(text);", r"printf\(\) on a pointer"),

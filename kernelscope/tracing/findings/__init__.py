@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from kernelscope.tracing.findings.barriers import divergence, first_parting
-from kernelscope.tracing.findings.ordering import races, uninitialized
 from kernelscope.tracing.findings.places import misaligned, out_of_bounds
+from kernelscope.tracing.findings.races import races
+from kernelscope.tracing.findings.uninitialized import uninitialized
 from kernelscope.tracing.trace import Finding, Trace
 
 

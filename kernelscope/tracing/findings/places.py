@@ -6,17 +6,23 @@ import numpy as np
 
 from kernelscope.checks import Array
 from kernelscope.tracing.findings import sentences as say
-from kernelscope.tracing.findings.spans import byte_offsets
+from kernelscope.tracing.findings.spans import (
+    Selection,
+    byte_offsets,
+    coarsest_grain,
+    lane_bytes,
+    stretches,
+)
 from kernelscope.tracing.trace import Finding, Trace
 from kernelscope.words import count
 
 
 def out_of_bounds(trace: Trace) -> Iterator[Finding]:
-    events = trace.events[trace.events["out_of_bounds"]]
+    events = Selection(trace.events, np.flatnonzero(trace.events["out_of_bounds"]))
     for row, total in say.first_on_each_line(trace, events):
-        event = events[row]
+        event = events.row(row)
         if memory := trace.memories.get(str(event["buffer"])):
-            offsets = byte_offsets(events[row : row + 1])
+            offsets = byte_offsets(events.where(np.array([row])))
             stray = offsets[(offsets < 0) | (offsets >= memory.nbytes)][0]
             length = count(memory.nbytes // memory.dtype.itemsize, "element")
             what = f"{say.element(memory, stray)}, but {memory.name} has {length}"
@@ -34,14 +40,13 @@ def misaligned(trace: Trace) -> Iterator[Finding]:
         for name in ("alignment", "lead")
     )
     # In a block access, the pointer is that of the sub-group's first lane.
-    lane_bytes = events["size"] // np.maximum(events["lanes"], 1)
-    pointers = events["offset"] - lead - events["lane"] * lane_bytes % events["stride"]
-    rows = np.flatnonzero(
-        (pointers % alignment != 0) & np.isin(events["buffer"], [*trace.memories])
-    )
-    for first, total in say.first_on_each_line(trace, events[rows]):
+    lane = lane_bytes(events)
+    pointers = events["offset"] - lead - events["lane"] * lane % events["stride"]
+    rows = np.flatnonzero(pointers % alignment)
+    rows = rows[np.isin(events["buffer"][rows], [*trace.memories])]
+    for first, total in say.first_on_each_line(trace, Selection(events, rows)):
         event, pointer = events[rows[first]], pointers[rows[first]]
-        what = "a block" if event["stride"] > lane_bytes[rows[first]] else f"{event['size']} bytes"
+        what = "a block" if event["stride"] > lane[rows[first]] else f"{event['size']} bytes"
         text = (
             f"{say.does(trace, event)} {what} at "
             f"{say.element(trace.memories[str(event['buffer'])], pointer)}, byte {pointer:,}, "
@@ -50,13 +55,19 @@ def misaligned(trace: Trace) -> Iterator[Finding]:
         yield say.finding(trace, "misaligned", text, event)
 
 
+def _stores(trace: Trace, name: str) -> Selection:
+    events = trace.events
+    return Selection(events, np.flatnonzero(events["is_store"] & (events["buffer"] == name)))
+
+
 def written_elements(trace: Trace, name: str) -> Array:
     """Which elements of a buffer the recorded stores cover, in its shape."""
-    memory, events = trace.memories[name], trace.events
-    written = np.zeros(memory.nbytes, bool)
-    offsets = byte_offsets(events[events["is_store"] & (events["buffer"] == name)])
-    written[offsets[(offsets >= 0) & (offsets < memory.nbytes)]] = True
-    per_element = written.reshape(*memory.shape, -1)
+    memory, stores = trace.memories[name], _stores(trace, name)
+    grain = coarsest_grain(stores, memory.nbytes)
+    written = np.zeros(memory.nbytes // grain, bool)
+    for grains in stretches(stores, grain, memory.nbytes):
+        written[grains.offsets // grain] = True
+    per_element = np.repeat(written, grain).reshape(*memory.shape, -1)
     # A struct's own padding is never written.
     return np.asarray(per_element.any(axis=-1) if memory.dtype.names else per_element.all(axis=-1))
 
@@ -65,8 +76,8 @@ def unwritten(trace: Trace, name: str, written: Array) -> Iterator[Finding]:
     """`written` has the shape in which the user thinks of the output."""
     if written.all() or any(each.kind == "barrier_divergence" for each in trace.findings):
         return
-    stores = trace.events[trace.events["is_store"] & (trace.events["buffer"] == name)]
-    site = say.site_of(trace, stores[0]) if len(stores) else None
+    stores = _stores(trace, name)
+    site = say.site_of(trace, stores.row(0)) if len(stores.rows) else None
     file, line = (site.file, site.line) if site else trace.origin
     first = [int(i) for i in np.unravel_index(np.argmin(written), written.shape)]
     message = (

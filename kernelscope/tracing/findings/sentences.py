@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from kernelscope.checks import Array
-from kernelscope.tracing.findings.spans import numbered
-from kernelscope.tracing.trace import Finding, FindingKind, Memory, Site, Trace, id_text
+from kernelscope.tracing.findings.spans import Events, numbered
+from kernelscope.tracing.trace import ASYNC_COPY, Finding, FindingKind, Memory, Site, Trace, id_text
 
 VERBS = {"load": "reads", "store": "writes", "atomic": "atomically updates"}
 
@@ -30,7 +30,16 @@ def who(trace: Trace, row: np.void) -> str:
 
 
 def does(trace: Trace, event: np.void) -> str:
-    return f"{who(trace, event)} {VERBS[site_of(trace, event).kind]}"
+    site, actor = site_of(trace, event), who(trace, event)
+    if site.name == ASYNC_COPY:
+        actor = f"the async copy of group {id_text(event['group'], trace.launch.group_grid)}"
+    return f"{actor} {VERBS[site.kind]}"
+
+
+def separator(trace: Trace, *events: np.void) -> str:
+    """What would have put these in order."""
+    has_copy = any(site_of(trace, event).name == ASYNC_COPY for event in events)
+    return "barrier or wait_group_events" if has_copy else "barrier"
 
 
 def line_seen_from(site: Site, viewpoint: Site) -> str:
@@ -56,8 +65,11 @@ def line_numbers(trace: Trace) -> Array:
     return np.array(places, np.intp)
 
 
-def first_on_each_line(trace: Trace, events: Array) -> Iterator[tuple[int, int]]:
+def first_on_each_line(trace: Trace, events: Events) -> Iterator[tuple[int, int]]:
     """The first row, and the number of rows, for each line and buffer."""
-    keys = numbered(line_numbers(trace)[events["site"]], events["buffer"])
+    names, buffers = events["buffer"], np.zeros(len(events["buffer"]), np.intp)
+    for number, name in enumerate(trace.memories, start=1):  # far quicker than sorting names
+        buffers[names == name] = number
+    keys = numbered(line_numbers(trace)[events["site"]], buffers)
     _, firsts, totals = np.unique(keys, return_index=True, return_counts=True)
     yield from sorted(zip(firsts.tolist(), totals.tolist(), strict=True))

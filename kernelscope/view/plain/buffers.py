@@ -15,6 +15,7 @@ from kernelscope.view.scene import NO_CELL, Board, Field, Panel, Role
 from kernelscope.words import labels, span, times
 
 _MOST_SHOWN_WHOLE = 4096  # elements; of more, only the rows that are touched
+_MOST_CELLS = 1 << 15  # past this, scattered elements get shorter rows
 _WIDEST_ROW = 128
 _MOST_STRAYS = 8
 
@@ -77,6 +78,8 @@ class BufferView:
         shape = np.empty(size, "V0").reshape(shape).shape
         is_matrix = len(shape) > 1 and shape[-1] <= _WIDEST_ROW
         columns = shape[-1] if is_matrix else _row_length(size)
+        while columns > 1 and len(np.unique(touched // columns)) * columns > _MOST_CELLS:
+            is_matrix, columns = False, 1 << (columns - 1).bit_length() - 1
         rows, blocks = np.arange(-(-size // columns)), 1
         if size > _MOST_SHOWN_WHOLE:
             rows = np.unique(touched // columns) if len(touched) else rows[:1]

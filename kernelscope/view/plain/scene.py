@@ -9,7 +9,7 @@ from math import prod
 import numpy as np
 
 from kernelscope.tracing.cost import Machine
-from kernelscope.tracing.trace import ASYNC_COPY, Site, Trace
+from kernelscope.tracing.trace import ASYNC_COPY, COMPARE_AND_SWAP, Site, Trace
 from kernelscope.view.arrangement import Part, above, arrange, beside
 from kernelscope.view.facts import launch_facts
 from kernelscope.view.figures import value_range
@@ -19,7 +19,7 @@ from kernelscope.view.plain.actions import PlainFlow
 from kernelscope.view.plain.buffers import BufferView
 from kernelscope.view.plain.excerpt import excerpt
 from kernelscope.view.remarks import remarks_of
-from kernelscope.view.scene import Board, Role, Scene
+from kernelscope.view.scene import Board, Panel, Role, Scene
 from kernelscope.view.tracks import Tracks
 
 _MOST_REGISTERS = 8
@@ -35,15 +35,19 @@ def plain_scene(whole: Trace, width: int = Machine.width) -> tuple[Scene, str]:
     parts: list[Part] = [beside(*view.panels) for view in views.values()]
 
     registers = Registers(board, trace, moments)
-    names = [n for n, lanes in registers.widths.items() if lanes and n not in ("", ASYNC_COPY)]
+    nameless = "", ASYNC_COPY, COMPARE_AND_SWAP
+    names = [n for n, lanes in registers.widths.items() if lanes and n not in nameless]
     names = names[:_MOST_REGISTERS]
     if names:
         weight = sum(registers.widths[name] for name in names) / 25
         parts.append(registers.add_rows(names, value_range(trace.events["value"]), weight=weight))
     items, launched = None, prod(trace.global_size)
-    if launched <= _MOST_WORK_ITEMS or not parts:
+    if launched <= _MOST_WORK_ITEMS:
         items = WorkItems(board, trace, moments, min(launched, 1024) ** 0.8 / 100, wrap=True)
         parts.append(items.panel)
+    if not parts:
+        nothing = np.full((1, 1, 1), np.nan), np.full((1, 1, 1), Role.EMPTY)
+        parts.append(board.add(Panel(title="No buffer", values=nothing[0], roles=nothing[1])))
 
     flow = PlainFlow(trace, views, registers, names, items)
     flow.play(moments)
@@ -76,7 +80,8 @@ def _named(sites: Sequence[Site]) -> Iterator[Site]:
             seen[site.line] += 1
             nth = f" #{seen[site.line]}" if seen[site.line] > 1 else ""
             site = replace(site, name=f"line {site.line}{nth}")
-        yield replace(site, name=site.name if len(site.name) <= 14 else f"{site.name[:13]}…")
+        is_long = len(site.name) > 14 and site.kind != "atomic"
+        yield replace(site, name=f"{site.name[:13]}…") if is_long else site
 
 
 def _layouts(parts: Sequence[Part]) -> Iterator[Part]:
