@@ -48,6 +48,10 @@ class Rewritten:
     def without_barriers(self) -> str:
         return self.text.replace("KS__HAS_BARRIERS 1", "KS__HAS_BARRIERS 0", 1)
 
+    @property
+    def unguarded(self) -> str:
+        return self.text.replace("KS__GUARDED 1", "KS__GUARDED 0", 1)
+
     def check_fits(self, launch: Launch) -> None:
         """An edit may have changed the parameters of a kernel whose launch is given."""
         names = [parameter.name for parameter in self.parameters]

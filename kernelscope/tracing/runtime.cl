@@ -20,7 +20,7 @@ typedef struct {
   ulong one;                  // 1, but the optimiser cannot know
   uint capacity, item, order, phase, recorded, turns;
   uint barriers, only_barriers; // how many to wait at; whether to log nothing else
-  uint made_up;
+  uint made_up;                 // 0 or 1; 2 for either, by address
   __global uchar *base__global[KS__BUFFERS];
   __local uchar *base__local[KS__BUFFERS];
   __constant uchar *base__constant[KS__BUFFERS];
@@ -35,7 +35,7 @@ typedef struct {
 #define KS__GROUP_SIZE (get_local_size(0) * get_local_size(1) * get_local_size(2))
 
 // A guarded kernel waits only at its first so many barriers. Past the next it
-// only scouts: it stores nothing, reads one made-up byte from everywhere, logs
+// only scouts: it stores nothing, reads made-up bytes from everywhere, logs
 // only barriers, cuts its loops short, stays inside its private arrays, and never
 // divides by zero.
 #define KS__SCOUTS (KS__GUARDED && ks__->phase > ks__->barriers)
@@ -111,7 +111,8 @@ KS__HELPER void ks__log(ks__state *ks__, uint site, int buffer, long offset, uin
       }                                                                                  \
     ks__log(ks__, site, place.buffer, place.offset, stride, outside, value, size);       \
   }
-#define KS__READ value[done + i] = KS__SCOUTS ? ks__->made_up : inside ? base[start + i] : 0
+#define KS__MADE_UP (ks__->made_up < 2 ? ks__->made_up : (uint)place.offset * 0x9E3779B1u >> 31)
+#define KS__READ value[done + i] = KS__SCOUTS ? KS__MADE_UP : inside ? base[start + i] : 0
 #define KS__WRITE if (inside && !KS__SCOUTS) base[start + i] = value[done + i]
 
 KS__ACCESS(ks__load__global, __global, KS__READ)

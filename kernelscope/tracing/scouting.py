@@ -19,8 +19,13 @@ def guarded_pass(passes: Passes) -> Pass:
     """The whole run, or the part up to where a work-group parts."""
     if not passes.rewritten.is_guarded:
         return passes.run(ALL_BARRIERS)
-    hides_partings = _loops_follow_one_work_item(passes.session.device)
-    arrivals = _parting_on_any_data(passes) if hides_partings else None
+    arrivals = None
+    if _is_pocl(passes.session.device):
+        text = passes.rewritten.without_barriers
+        guesses = [passes.run(0, True, made_up, text) for made_up in range(3)]
+        if not any(first_parting(each.tables.barriers, passes.launch) for each in guesses):
+            return passes.run(ALL_BARRIERS, text=passes.rewritten.unguarded)
+        arrivals = _parting_on_any_data(passes, guesses)
     arrivals = _scout(passes) if arrivals is None else arrivals
     parting = None if arrivals is None else first_parting(arrivals, passes.launch)
     if arrivals is None or parting is None:
@@ -30,26 +35,25 @@ def guarded_pass(passes: Passes) -> Pass:
     return done._replace(tables=tables)
 
 
-def _loops_follow_one_work_item(device: Device) -> bool:
-    """If a loop holds a barrier, even a skipped one, PoCL gives the whole group the same turns."""
+def _is_pocl(device: Device) -> bool:
+    """It is scouted without barriers first, for two reasons.
+
+    If a loop holds a barrier, even a skipped one, it gives the whole group the same turns. And each
+    barrier that may be skipped multiplies the time of a build.
+    """
     return device.platform == "PoCL"
 
 
-def _parting_on_any_data(passes: Passes) -> Array | None:
-    text = passes.rewritten.without_barriers
+def _parting_on_any_data(passes: Passes, guesses: list[Pass]) -> Array | None:
     arrivals = []
-    for byte in (0, 1):
-        tables, _, gave_up = passes.run(0, True, byte, text)
+    for tables, _, gave_up in guesses:
         parting = first_parting(tables.barriers, passes.launch)
-        if parting is None:
-            return None
-        barriers = tables.barriers
         # Loops that were cut short part a group too, but not at its first barrier.
-        if gave_up and parting.phase:
+        if parting is None or (gave_up and parting.phase):
             return None
-        arrivals.append(barriers[barriers["phase"] <= parting.phase])
-    zeros, ones = (each[["item", "phase", "site", "path"]] for each in arrivals)
-    return arrivals[0] if np.array_equal(zeros, ones) else None
+        arrivals.append(tables.barriers[tables.barriers["phase"] <= parting.phase])
+    first, *others = (each[["item", "phase", "site", "path"]] for each in arrivals)
+    return arrivals[0] if all(np.array_equal(first, each) for each in others) else None
 
 
 def _scout(passes: Passes) -> Array | None:

@@ -159,6 +159,17 @@ def test_each_broken_line_is_found_and_can_be_stepped_to(device, name):
         assert all(remark["actions"] for remark in encode(plain_scene(trace)[0])["findings"])
 
 
+@pytest.mark.exhaustive
+def test_a_kernel_with_many_barriers_builds_before_the_deadline(device):
+    rotate = "for (int n = 0; n < fault; n++) { wait(); v = t[(l + 1) % 8]; wait(); t[l] = v; }"
+    source = FRAME.format(f"int v = t[l] = in[i]; {rotate * 7} out[i] = v;")
+    given = np.random.default_rng().permutation(24)
+    args = {"in": given, "out": np.zeros(24), "t": 32, "fault": 3}
+    trace = kernelscope.record(source, "k", 24, 8, args=args, device=device)
+    assert trace.findings == []
+    assert np.array_equal(trace.buffers["out"], np.roll(given.reshape(3, 8), -21, 1).ravel())
+
+
 def test_reading_ones_own_element_of_an_unfinished_copy_is_a_race(best_device):
     trace, _ = run("async copies", 1, best_device)
     line = line_of(trace.program.source, "= t[l];")
