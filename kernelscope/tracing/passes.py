@@ -62,7 +62,7 @@ class Passes:
         capacity = _FIRST_CAPACITY
         while True:
             buffers = {name: session.upload(name, arrays[name]) for name in set(used.values())}
-            counts = session.upload("the recording's counts", np.zeros(3, np.uint32))
+            counts = session.upload("the recording's counts", np.zeros(4, np.uint32))
             records = session.allocate("the recording", capacity * record.itemsize)
             args = [
                 *launch.arguments(buffers),
@@ -73,11 +73,14 @@ class Passes:
                 *map(np.uint32, (capacity, 1, barriers, only_barriers, made_up)),
             ]
             session.launch(kernel, launch.global_size, launch.local_size, args)
-            total, _, gave_up = session.download(counts, (3,), np.dtype(np.uint32)).tolist()
-            if total > MAX_EVENTS:
+            total, _, gave_up, events = session.download(counts, (4,), np.dtype("u4")).tolist()
+            if events > MAX_EVENTS or total > log.MOST_RECORDS:
+                limit = f"{MAX_EVENTS:,} events"
+                if events <= MAX_EVENTS:
+                    limit = f"{log.MOST_RECORDS:,} events and arrivals at barriers"
                 raise InputError(
-                    f"The recording would pass the limit of {MAX_EVENTS:,} events; record fewer "
-                    "work-groups with `groups`, or use a smaller size."
+                    f"The recording would pass the limit of {limit}; record fewer work-groups "
+                    "with `groups`, or use a smaller size."
                 )
             if total <= capacity:
                 break

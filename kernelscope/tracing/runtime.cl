@@ -14,7 +14,8 @@
 enum { ks__in__global, ks__in__local, ks__in__constant };
 
 typedef struct {
-  __global uint *counts;      // records so far; faults in unrecorded groups; loops cut short
+  __global uint *counts;      // records so far; faults in unrecorded groups; loops cut short;
+                              // records that are not barriers
   __global uint *log;
   __global const long *table; // size and address space of each buffer
   ulong one;                  // 1, but the optimiser cannot know
@@ -79,7 +80,8 @@ KS__HELPER void ks__log(ks__state *ks__, uint site, int buffer, long offset, uin
   if ((ks__->only_barriers || KS__SCOUTS) && buffer != KS__BARRIER) return;
   if (!ks__->recorded && (!outside || ks__->counts[1] >= KS__MOST_FAULTS)) return;
   if (!ks__->recorded) atomic_inc(ks__->counts + 1);
-  if (ks__->counts[0] > KS__MOST_EVENTS) return;
+  if (ks__->counts[0] > KS__MOST_RECORDS || ks__->counts[3] > KS__MOST_EVENTS) return;
+  if (buffer != KS__BARRIER) atomic_inc(ks__->counts + 3);
   const uint index = atomic_inc(ks__->counts);
   if (index >= ks__->capacity) return;
   // The layout of log.RECORD_HEAD.

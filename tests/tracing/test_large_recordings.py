@@ -72,3 +72,22 @@ def test_wild_pointers_can_be_drawn(best_device):
 def test_a_large_launch_that_touches_nothing_has_a_small_picture(best_device):
     trace = kernelscope.record("__kernel void k() {}", "k", 1 << 20, args={}, device=best_device)
     assert len(json.dumps(encode(plain_scene(trace)[0]))) < 5000
+
+
+WAITING = """
+__kernel void k(__global int *out, int turns) {
+  for (int n = 0; n < turns; n++) barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_global_id(0)] = 1;
+}"""
+
+
+@pytest.mark.exhaustive
+def test_arrivals_at_barriers_are_not_events_and_have_their_own_limit(best_device):
+    def wait(turns):
+        args = {"out": np.zeros(2048), "turns": turns}
+        return kernelscope.record(WAITING, "k", 2048, args=args, device=best_device)
+
+    trace = wait(1000)
+    assert (len(trace.events), len(trace.barriers), trace.findings) == (2048, 2_048_000, [])
+    with pytest.raises(kernelscope.InputError, match="6,000,000 events and arrivals"):
+        wait(3000)
