@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -104,18 +104,23 @@ def _main(page: _Page) -> None:
 def _picture(page: _Page, settings: Any, showing: Showing[Any]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="verdict"):
         results.verdict(showing.run, showing.note)
-        parameters = {"lesson": page.name, **to_parameters(page.lesson, settings)}
-        parameters |= {STAGE: showing.stages.shown} if showing.stages else {}
-        parameters |= {NUMBERS: st.query_params[NUMBERS]} if NUMBERS in st.query_params else {}
-        parameters |= {"device": str(page.device)}
         # Not st.page_link, which drops every parameter that has a control on this page.
-        address = html.escape(f"workbench?{urlencode(parameters)}")
+        address = html.escape(_workbench_address(page, settings, showing))
         st.html(f'<a href="{address}">Edit this kernel →</a>', width="content")
     if showing.stages:
         widgets.stage_strip(showing.stages)
     reserve = _HEADING_HEIGHT + _STRIP_HEIGHT * bool(showing.stages)
     results.player(showing.scene, reserve=reserve, in_url=True)
     st.caption(results.ORDER_IS_A_MODEL)
+
+
+def _workbench_address(page: _Page, settings: Any, showing: Showing[Any]) -> str:
+    """With no default in it: Streamlit would take that out in a step that traps the Back button."""
+    if stages := showing.stages:
+        settings = replace(settings, stage="" if stages.shown == stages.usual else stages.shown)
+    kept = {key: st.query_params[key] for key in (NUMBERS, "device") if key in st.query_params}
+    parameters = {"lesson": page.name, **to_parameters(page.lesson, settings), **kept}
+    return f"workbench?{urlencode(parameters)}"
 
 
 @st.fragment

@@ -35,7 +35,7 @@ def test_layouts(visit, address):
     assert user.hover(user.cell("B", 2, 5))[2] == [user.cell("Transposed B", 1, 9)]
     user.choose_preset("Wide B")
     assert "stage=why" in user.page.url
-    assert "40 loads from 10 lines" in user.prose
+    assert "40 loads from 10 cache lines" in user.prose
     assert visit(user.page.url).text(".caption") == user.text(".caption")
 
 
@@ -77,7 +77,7 @@ def test_convolution(visit, address):
         user.page.keyboard.press("Control+Enter")
 
     type_in("1 **x**")
-    user.page.get_by_test_id("stAlert").get_by_text("The filter has '**x**'").wait_for()
+    user.page.get_by_test_id("stAlert").get_by_text("Line 1 has '**x**'").wait_for()
     with user.new_picture():
         type_in("0 0 0; 0 2 0; 0 0 0")
     assert user.values("5. col2im") == [2 * value for value in user.values("Picture")]

@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 
 from benchmarks.harness import settle
+from kernelscope.device.discovery import choose_device
 
 
 def parameters(url):
@@ -69,23 +70,22 @@ def test_hurried_changes_end_in_the_last_and_grey_out_what_no_longer_counts(visi
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("name", ["im2col", "gemm", "speed"])
-def test_a_lesson_offers_its_kernel_for_editing(visit, address, best_device, name):
-    settings = {"k": "32"} if name == "speed" else {"data": "picture"}
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [("im2col", {"data": "picture", "width": "5"}), ("gemm", {"m": "3", "stage": "transpose"})],
+)
+def test_a_lesson_offers_its_kernel_for_editing(visit, address, device, name, settings):
+    if device != choose_device():
+        settings = settings | {"device": str(device)}
     user = visit(f"{address}/{name}?{urlencode(settings)}")
     link = user.page.get_by_role("link", name="Edit this kernel")
     assert link.bounding_box()["y"] < user.player.bounding_box()["y"]
     assert user.fits_the_screen()
-    stages = user.page.locator(".st-key-stage [aria-checked=true]").all_inner_texts()
     caption = user.text(".caption")
-    wanted = {"lesson": name, **settings, "device": str(best_device)}
-    assert parameters(link.get_attribute("href")) == wanted | dict(
-        zip(["stage"], stages, strict=False)
-    )
     link.click()
     user.page.get_by_role("heading", name="Workbench").wait_for()
     settle(user.page)
-    assert parameters(user.page.url).items() >= settings.items()
+    assert parameters(user.page.url) == {"lesson": name, **settings}
     assert user.text(".caption") == caption
     user.page.go_back()
     link.wait_for()
