@@ -7,10 +7,8 @@ import numpy as np
 
 from kernelscope.checks import Array
 from kernelscope.device.launch import Size
-from kernelscope.limits import MAX_EVENTS
 from kernelscope.tracing.trace import Site
 
-MOST_RECORDS = 3 * MAX_EVENTS  # with arrivals at barriers, which are not events
 MOST_UNRECORDED_FAULTS = 1000
 _ROWS_AT_ONCE = 1 << 13  # so that they stay in the cache
 NO_BUFFER = "(no buffer)"

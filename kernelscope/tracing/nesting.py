@@ -2,7 +2,8 @@
 
 import sys
 
-MAX_NESTING = 1000  # each term of a long sum is a level
+from kernelscope.limits import MAX_NESTING
+
 _FRAMES_PER_LEVEL = 10
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from kernelscope.checks import Array
 from kernelscope.device.launch import Buffer, Launch, LocalMemory
 from kernelscope.errors import InputError
-from kernelscope.limits import MAX_EVENTS
+from kernelscope.limits import MAX_EVENTS, MAX_RECORDS
 from kernelscope.tracing import log
 from kernelscope.tracing.preparation import prepare
 from kernelscope.tracing.trace import Memory, Space
@@ -74,10 +74,10 @@ class Passes:
             ]
             session.launch(kernel, launch.global_size, launch.local_size, args)
             total, _, gave_up, events = session.download(counts, (4,), np.dtype("u4")).tolist()
-            if events > MAX_EVENTS or total > log.MOST_RECORDS:
+            if events > MAX_EVENTS or total > MAX_RECORDS:
                 limit = f"{MAX_EVENTS:,} events"
                 if events <= MAX_EVENTS:
-                    limit = f"{log.MOST_RECORDS:,} events and arrivals at barriers"
+                    limit = f"{MAX_RECORDS:,} events and arrivals at barriers"
                 raise InputError(
                     f"The recording would pass the limit of {limit}; record fewer work-groups "
                     "with `groups`, or use a smaller size."

@@ -11,9 +11,9 @@ import pcpp
 
 from kernelscope.device.launch import Program
 from kernelscope.errors import BuildError, InputError
-from kernelscope.limits import MAX_EXPANSION
+from kernelscope.limits import MAX_EXPANSION, MAX_NESTING
 from kernelscope.tracing.lexer import OPEN_COMMENT, Lexer, Token, tokens_of, would_fuse
-from kernelscope.tracing.nesting import MAX_NESTING, allow_deep_nesting
+from kernelscope.tracing.nesting import allow_deep_nesting
 
 WATCH_CALL = "ks__watch"
 _MOST_NESTED_INCLUDES = 32

@@ -10,10 +10,9 @@ from clang.cindex import CursorKind, TypeKind
 
 from kernelscope.device.launch import Launch
 from kernelscope.errors import InputError
-from kernelscope.limits import MAX_EVENTS
+from kernelscope.limits import MAX_EVENTS, MAX_NESTING, MAX_RECORDS
 from kernelscope.tracing.accesses import BodyRewriter, Edit, apply_edits, register
-from kernelscope.tracing.log import MOST_RECORDS, MOST_UNRECORDED_FAULTS, record_dtype
-from kernelscope.tracing.nesting import MAX_NESTING
+from kernelscope.tracing.log import MOST_UNRECORDED_FAULTS, record_dtype
 from kernelscope.tracing.signature import Parameter, dtype_of, read_parameter
 from kernelscope.tracing.syntax import Cursor, Tree, children, pointee, space_of
 from kernelscope.tracing.trace import Memory, Site
@@ -118,7 +117,7 @@ def rewrite(tree: Tree, kernel_name: str, guard_barriers: bool = False) -> Rewri
         "KS__NARROW_SHIFT": 32 - (len(memories) + 1).bit_length(),
         "KS__RECORD_WORDS": record_dtype(sites).itemsize // 4,
         "KS__MOST_EVENTS": MAX_EVENTS,
-        "KS__MOST_RECORDS": MOST_RECORDS,
+        "KS__MOST_RECORDS": MAX_RECORDS,
         "KS__MOST_FAULTS": MOST_UNRECORDED_FAULTS,
     }
     body = apply_edits(tree.text, 0, len(tree.text), edits).encode("latin-1").decode()

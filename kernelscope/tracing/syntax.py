@@ -9,7 +9,8 @@ from clang import cindex
 from clang.cindex import CursorKind, TypeKind
 
 from kernelscope.errors import InputError
-from kernelscope.tracing.nesting import MAX_NESTING, allow_deep_nesting
+from kernelscope.limits import MAX_NESTING
+from kernelscope.tracing.nesting import allow_deep_nesting
 from kernelscope.tracing.prelude import prelude_for
 from kernelscope.tracing.preprocess import Expanded, UnreadableSourceError, without_literals
 from kernelscope.tracing.trace import Space

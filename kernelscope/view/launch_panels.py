@@ -36,23 +36,19 @@ class WorkItems:
         weight: float = 0.22,
         wrap: bool = False,
     ) -> None:
-        """With `wrap`, a long launch of one dimension is folded into rows."""
+        """With `wrap`, a launch that is one long row is folded into rows."""
         width, height, depth = (*trace.global_size, 1, 1)[:3]
         items = np.arange(width * height * depth)
-        rules, row_step = ((*trace.local_size, 1)[1], trace.local_size[0]), 1
-        if wrap and len(trace.global_size) == 1 and width > 16:
-            row_step = width = gcd(width, 16 if width <= 256 else 64) if width % 4 == 0 else width
-            height = len(items) // width
-            group_rows, rest = divmod(trace.local_size[0], width)
-            rules = (
-                group_rows * (not rest),
-                trace.local_size[0] * (width % trace.local_size[0] == 0),
-            )
+        down, across, row_step = (*trace.local_size, 1)[1], trace.local_size[0], 1
+        name = ("{x}", "({x}, {y})", "({x}, {y}, {z})")[len(trace.global_size) - 1]
+        if wrap and width == len(items) > 16 and width % 4 == 0:
+            row_step = width = gcd(width, 16 if width <= 256 else 64)
+            height, name = len(items) // width, "{x+y}"
+            down, across = across // width * (across % width == 0), across * (width % across == 0)
         group, lane = group_and_lane(items, trace.global_size, trace.local_size)
         self._last = {moment.item: moment.order for moment in moments}
         roles = np.where(np.isin(group, trace.groups), Role.IDLE, Role.UNRECORDED)
         roles[list(self._last)] = Role.EMPTY
-        name = ("{x+y}", "({column}, {y})", "({column}, {y}, {z})")[len(trace.global_size) - 1]
         about = f"Work-item {name}\nnumber {{lane}} in work-group {{group}}"
         self.panel = board.add(
             Panel(
@@ -64,7 +60,7 @@ class WorkItems:
                 block_labels=[f"z = {z}" for z in range(depth)] if depth > 1 else (),
                 row_labels=[str(y * row_step) for y in range(height)] if height > 1 else (),
                 column_labels=[str(x) for x in range(width)],
-                rules=rules,
+                rules=(down, across),
                 hover={
                     Role.DATA: about,
                     Role.IDLE: about + "\nIdle: it has nothing to do, and touches no memory.",

@@ -61,7 +61,7 @@ def test_a_finding_opens_the_lessons_own_picture_on_its_step(best_device):
 def test_a_missing_store_is_found(best_device):
     (finding,) = edited_im2col(best_device, "out[8] = r2.s2;", "").traces[0].findings
     assert finding.kind == "unwritten"
-    assert "16 of the 144 elements of dst, starting with dst[0, 0, 8]" in finding.message
+    assert "16 of the 144 elements of dst unwritten, starting with dst[0, 0, 8]" in finding.message
 
 
 def test_a_kernel_that_the_lesson_cannot_draw_is_shown_as_plain_memory(best_device):

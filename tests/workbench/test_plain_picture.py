@@ -65,7 +65,7 @@ def test_a_long_recording_is_cut_but_keeps_the_step_of_each_finding(best_device)
     assert scene.tracks[0].steps[stray.actions[0]].caption.endswith("in[6300], outside the buffer.")
     assert scene.opening == scene.findings[0].actions[0] + 1
     outside = panel_of(scene.panels, scene.actions[stray.actions[0]].marks[0].cell)
-    assert (outside.title, outside.row_labels[0]) == ("Outside", "6300")
+    assert (outside.title, outside.row_labels[0]) == ("Outside in", "6300")
 
 
 def test_a_trace_and_a_recorded_run_display_as_players(best_device):

@@ -84,7 +84,7 @@ def test_our_own_headers_can_be_included(best_device):
 
 
 def test_long_source_and_runaway_macros_are_refused_with_their_limits(best_device):
-    with pytest.raises(InputError, match="past the limit of 200,000"):
+    with pytest.raises(InputError, match="past the limit of 1,000,000"):
         own_program({"k.cl": "", "big.h": " " * MAX_SOURCE}, "")
     doubling = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(40))
     with pytest.raises(InputError, match="expand to more than the limit"):

@@ -124,7 +124,7 @@ def test_findings_are_printed_and_exit_with_1_and_the_player_is_written(trace, t
     code, text = trace(*adding(n="13", b="16", out="16:output"), "--html", str(tmp_path / "p.html"))
     assert code == 1
     assert "Out of bounds: add.cl line 10: work-item 12 reads a[12], but a has 12" in text
-    assert "Never written: add.cl line 11: no work-item wrote 3 of the 16 elements of out" in text
+    assert "Never written: add.cl line 11: the work-items leave 3 of the 16 elements of out" in text
     assert "data-scene=" in (tmp_path / "p.html").read_text(encoding="utf-8")
 
 

@@ -70,7 +70,7 @@ class PlainFlow:
             }
             writes = list(map(Write, lanes, moment.values, [Role.DATA] * len(lanes)))
             marks = self._registers.marks(Outline.CHANGE, lanes)
-            return Effect(writes, marks, f"has {site.name} = {_quoted(moment)}.")
+            return Effect(writes, marks, f"sets {site.name} to {_quoted(moment)}.")
         if moment.buffer not in self._views:
             return Effect([], [], f"{VERBS[site.kind]} through a pointer that leads to no buffer.")
         view = self._views[moment.buffer]

@@ -1,4 +1,4 @@
-"""Any buffer as a grid, with a row of cells for the places outside it that were reached."""
+"""Any buffer as a grid, with a column of cells for the places outside it that were reached."""
 
 from collections.abc import Sequence
 from math import prod
@@ -70,12 +70,13 @@ class BufferView:
             first, last = first // per_struct, last // per_struct
         elif self.memory.is_declared and first == last and self.holds(first):
             return name + "".join(f"[{i}]" for i in np.unravel_index(first, self.memory.shape))
-        return f"{name}[{span(first, last)}]".replace("-", "−")
+        where = f"{first} to {last}" if first < 0 and first != last else span(first, last)
+        return f"{name}[{where}]".replace("-", "−")
 
     def _grid(self, trace: Trace, touched: Array) -> Panel:
         memory, size = self.memory, self._size
         shape = memory.shape if self.dtype == memory.dtype else (prod(memory.shape), -1)
-        shape = np.empty(size, "V0").reshape(shape).shape
+        shape = np.empty(size, "V0").reshape(shape).squeeze().shape
         is_matrix = len(shape) > 1 and shape[-1] <= _WIDEST_ROW
         columns = shape[-1] if is_matrix else _row_length(size)
         while columns > 1 and len(np.unique(touched // columns)) * columns > _MOST_CELLS:
@@ -113,7 +114,7 @@ class BufferView:
     def _outside(self, strays: Array) -> Panel:
         about = f"{self.memory.name}[{{row}}] does not exist.\nA load gave 0; a store was dropped."
         return Panel(
-            title="Outside",
+            title=f"Outside {self.memory.name}",
             weight=len(strays) / 40,
             values=np.full((1, len(strays), 1), np.nan),
             roles=np.full((1, len(strays), 1), Role.POISON),
