@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import os
 import sys
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -23,9 +24,11 @@ from benchmarks.student import (
 from benchmarks.tab import digest, open_tab
 from kernelscope import classroom
 from kernelscope.device.discovery import choose_device
+from kernelscope.device.pool import stop_idle_workers
 from kernelscope.errors import InputError
 from kernelscope.view.encode import encode
 from lessons.catalog import lesson_named
+from lessons.rehearsal import rehearse
 
 BUDGET_SECONDS = 2
 BUDGET_BYTES = 2e9
@@ -143,6 +146,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--kill-worker", action="store_true", help="halfway through")
     parser.add_argument("--large-job", action="store_true", help="one more user, who has one")
+    parser.add_argument("--cold", action="store_true", help="build no kernel beforehand")
     options = parser.parse_args(argv)
     if options.users < 1 or options.seconds < 2 * SECONDS_BETWEEN_CHANGES:
         parser.error(f"it takes at least 1 user and {2 * SECONDS_BETWEEN_CHANGES} seconds")
@@ -150,6 +154,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     students = [ordinary(number, options.reading, options.seed) for number in range(options.users)]
     students += [with_a_large_job(options.seed)] if options.large_job else []
     print(f"{options.users} users for {options.seconds:g} s on {os.cpu_count()} cores", flush=True)
+    if not options.cold:
+        start = time.monotonic()
+        rehearse(choose_device(), lambda *_: None)
+        stop_idle_workers()
+        print(f"Building the kernels beforehand took {time.monotonic() - start:.0f} s", flush=True)
     before = set(psutil.Process().children())
     with serving({classroom.VARIABLE: "1"}) as address:
         (server,) = set(psutil.Process().children()) - before
@@ -164,4 +173,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with tempfile.TemporaryDirectory() as caches:  # so that every run starts alike
+        for variable in ("KERNELSCOPE_CACHE", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"):
+            os.environ[variable] = f"{caches}/{variable.lower()}"
+        sys.exit(main())

@@ -139,7 +139,9 @@ def test_the_benchmark_checks_every_answer(harness, best_device, capsys):
     from benchmarks.student import Response
 
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(benchmark.main, ["--users=3", "--seconds=10", "--reading=1"]).result()
+        thread.submit(
+            benchmark.main, ["--users=3", "--seconds=10", "--reading=1", "--cold"]
+        ).result()
     assert "no error: met, own data: met" in capsys.readouterr().out
     mine, theirs = (replace(LESSON.defaults, data="random", seed=seed) for seed in (1, 2))
     scene = benchmark.digest(encode(LESSON.perform(theirs, best_device).scene))

@@ -14,6 +14,7 @@ from kernelscope.view.drawing import as_png
 from kernelscope.view.encode import encode
 from kernelscope.view.palette import THEMES
 from kernelscope.view.still import still
+from lessons import rehearsal
 from lessons.catalog import LESSONS, NAMES, lesson_named
 from lessons.glossary import terms_for
 
@@ -88,6 +89,24 @@ def test_an_unknown_stage_gives_the_usual_one(best_device, name):
     lesson = BY_NAME[name]
     stages = lesson.perform(replace(lesson.defaults, stage="<b>"), best_device).stages
     assert stages.shown == stages.usual
+
+
+def test_a_rehearsal_tries_the_choices_that_count_together():
+    tried = {(s.dtype, s.variant, s.accumulate) for s in rehearsal.variations(BY_NAME["gemm"])}
+    assert {("f32", "bifrost", "f16"), ("f16", "midgard", "f32"), ("qs8", "midgard", "f16")} < tried
+    assert ("qs8", "bifrost", "f16") not in tried
+
+
+@pytest.mark.exhaustive
+def test_after_a_rehearsal_a_choice_builds_nothing(best_device, monkeypatch):
+    monkeypatch.setattr(rehearsal, "NAMES", ["concat"])
+    lesson, steps = BY_NAME["concat"], []
+    rehearsal.rehearse(best_device, lambda done, total, name: steps.append(done / total))
+    assert steps[-1] == 1
+    settings = replace(lesson.defaults, dtype="f16", activation="leaky_relu", size_1=77)
+    launches = lesson.perform(settings, best_device).run.launches
+    if best_device.platform == "Intel OpenCL":  # the others keep their own caches, unseen
+        assert not any(launch.built for launch in launches)
 
 
 def test_an_error_names_the_controls_and_leaves_typed_text_alone():
