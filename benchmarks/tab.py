@@ -116,8 +116,12 @@ class Tab:
             )
         elif kind == "imgs":
             for picture in element.imgs.imgs:
-                await asyncio.to_thread(_fetch, self._address, picture.url)
-                self.pictures += 1
+                try:
+                    await asyncio.to_thread(_fetch, self._address, picture.url)
+                    self.pictures += self._has_started
+                except FileNotFoundError as error:
+                    # Once the user has asked for the next picture, the server may drop this one.
+                    self.errors += [str(error)] if self._has_started else []
 
     async def _ask(self, fragment: str = "") -> None:
         self.scene, self.warnings, self.errors, self.pictures = None, [], [], 0
@@ -156,7 +160,7 @@ def _fetch(address: str, path: str) -> bytes:
         )
         answer = connection.getresponse()
         if answer.status != http.HTTPStatus.OK:
-            raise RuntimeError(f"{path} gave status {answer.status}")
+            raise FileNotFoundError(f"{path} gave status {answer.status}")
         return answer.read()
     finally:
         connection.close()

@@ -45,4 +45,5 @@ def show(blocks: Iterable[Block]) -> None:
                     st.expander("Show the answer").markdown(answer)
     for place, picture in pictures:  # last, since they are slow
         png = png_of(picture.make, frame.theme(), frame.leave_if_outdated)
+        frame.leave_if_outdated()  # or this picture would take the next run's file away
         place.image(png, width="stretch", output_format="PNG", alt=picture.description)

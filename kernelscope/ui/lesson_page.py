@@ -1,6 +1,7 @@
 """A lesson's page. A change to a control redraws the main part alone, and not the sidebar."""
 
 import html
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -24,6 +25,7 @@ from kernelscope.view.controls import Control, PageLink, in_a_page_s_words
 from kernelscope.view.lesson import STAGE, Lesson, Showing
 
 _HEADING_HEIGHT, _STRIP_HEIGHT = 134, 36  # pixels above the player
+_HEAD_START_SECONDS = 0.15
 _FIRST_BLOCKS = 4  # two headings with their prose
 _MAIN, _TOLD, _LINKED_STAGE = "main", "the run whose story is told", "the link's stage"
 
@@ -97,6 +99,7 @@ def _main(page: _Page) -> None:
         link.complain(stage_complaint(linked, showing.stages.names))
     link.notice(messages)
     _picture(page, settings, showing)
+    time.sleep(_HEAD_START_SECONDS)  # or the browser would lay out the text before it paints
     _story(lesson, showing)
     _ending(page, settings, showing)
 
