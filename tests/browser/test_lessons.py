@@ -132,7 +132,8 @@ def test_speed(visit, address):
 def test_speed_measures_the_device_when_asked(visit, address, best_device):
     user = visit(f"{address}/speed?h100=false")
     user.page.get_by_role("button", name="Measure this device").click()
-    user.page.get_by_role("cell", name="gemm-tuned-1024").wait_for(timeout=600_000)
+    user.page.locator("summary").get_by_text("This device").click(timeout=600_000)
+    user.page.get_by_role("cell", name="gemm-tuned-1024").wait_for()
     assert f"This device: {best_device}" in user.prose.replace("\u2060", "")
     assert user.page.get_by_test_id("stAlert").count() == 0
 
