@@ -15,7 +15,6 @@ from lessons.conv3x3.experiment import Experiment
 from lessons.conv3x3.explorer import USUAL_OFFSET
 from lessons.conv3x3.lesson import LESSON
 from lessons.conv3x3.story import story, window_at
-from lessons.exporting.material import material_of
 
 OFFSET = Number("byte_offset", "Byte offset", 0, 16)
 
@@ -26,4 +25,4 @@ def with_slider(showing: Showing[Experiment]) -> list[Block]:
 
 
 lesson = replace(LESSON, story=partial(story, explorer=with_slider))
-lesson_page(lesson, PAGES, material_of, {OFFSET: USUAL_OFFSET})
+lesson_page(lesson, PAGES, {OFFSET: USUAL_OFFSET})

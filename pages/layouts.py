@@ -2,7 +2,6 @@
 
 from kernelscope.ui.lesson_page import lesson_page
 from lessons.catalog import PAGES
-from lessons.exporting.material import material_of
 from lessons.layouts.lesson import LESSON
 
-lesson_page(LESSON, PAGES, material_of)
+lesson_page(LESSON, PAGES)

@@ -15,7 +15,6 @@ from kernelscope.view.blocks import Block
 from kernelscope.view.controls import Toggle
 from kernelscope.view.lesson import Showing
 from lessons.catalog import PAGES
-from lessons.exporting.material import material_of
 from lessons.speed.figures import Shown
 from lessons.speed.lesson import LESSON
 from lessons.speed.measure import measure
@@ -57,4 +56,4 @@ def live_story(showing: Showing[Recording]) -> Iterator[Block]:
     return story(showing, chosen_reports, kept)
 
 
-lesson_page(replace(LESSON, story=live_story), PAGES, material_of, {H100: True})
+lesson_page(replace(LESSON, story=live_story), PAGES, {H100: True})

@@ -23,6 +23,10 @@ Args = TypeVarTuple("Args")
 
 WORKERS_PER_POOL = 2
 DEFAULT_DEADLINE = 30.0
+_LIKELY_FAULTS: dict[int, str] = {
+    signal.SIGFPE: "look for a division by zero",
+    signal.SIGSEGV: "look for a stray pointer or private index, or choose another device",
+}
 
 
 def deadline_seconds(default: float = DEFAULT_DEADLINE) -> float:
@@ -118,11 +122,8 @@ class Worker:
             )
         code = self.process.returncode
         cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-        return DeviceError(
-            f"The device's worker crashed ({cause}); run again, and if it repeats, "
-            "choose another device.",
-            log,
-        )
+        fix = _LIKELY_FAULTS.get(-code, "run again, and if it repeats, choose another device")
+        return DeviceError(f"The device's worker crashed ({cause}); {fix}.", log)
 
 
 class Pool:

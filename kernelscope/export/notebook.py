@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from kernelscope.checks import Array
-from kernelscope.export.call import Call
 from kernelscope.export.material import FILE_VERSION
 from kernelscope.running import Run
+from kernelscope.view.call import Call
 
 _MOST_VALUES_WRITTEN_OUT = 600
 _CHECK = """\

@@ -1,8 +1,4 @@
-"""The section that saves what the player shows.
-
-A lesson calls `offer(material_of(lesson, settings, showing))`. Its page passes `material_of` in,
-from lessons/exporting/material.py. Any other page calls `offer(Material(name, title, scene))`.
-"""
+"""The section that saves what the player shows."""
 
 import re
 import threading

@@ -2,7 +2,7 @@
 
 import html
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -16,7 +16,7 @@ from kernelscope import classroom
 from kernelscope.data.sources import NUMBERS
 from kernelscope.device.info import Device
 from kernelscope.errors import DeviceError, InputError
-from kernelscope.export.material import Material
+from kernelscope.export.from_lesson import material_of
 from kernelscope.ui import blocks, exports, frame, link, reach, results, widgets
 from kernelscope.ui.own_data import with_own_data
 from kernelscope.ui.performing import performed
@@ -34,7 +34,6 @@ _MAIN, _TOLD, _LINKED_STAGE = "main", "the run whose story is told", "the link's
 class _Page:
     lesson: Lesson[Any, Any]
     pages: Sequence[PageLink]
-    material_of: Callable[[Lesson[Any, Any], Any, Showing[Any]], Material]
     data_place: DeltaGenerator
     device: Device | None
 
@@ -50,7 +49,6 @@ class _Page:
 def lesson_page(
     lesson: Lesson[Any, Any],
     pages: Sequence[PageLink],
-    material_of: Callable[[Lesson[Any, Any], Any, Showing[Any]], Material],
     in_story: Mapping[Control, object] | None = None,
 ) -> None:
     """`in_story` has the controls that the story draws, with their defaults."""
@@ -67,7 +65,7 @@ def lesson_page(
 
     widgets.controls(st.sidebar, lesson.defaults, lesson.sections, _MAIN, make_room_for_data)
     device = frame.pick_device(with_notice=False)
-    _main(_Page(lesson, pages, material_of, data_places[-1], device))
+    _main(_Page(lesson, pages, data_places[-1], device))
     widgets.allow_partial_reruns()
 
 
@@ -145,8 +143,10 @@ def _story(lesson: Lesson[Any, Any], showing: Showing[Any]) -> None:
 
 def _ending(page: _Page, settings: Any, showing: Showing[Any]) -> None:
     results.numpy_code(page.lesson.references)
-    st.expander("Run these settings from Python").code(page.lesson.python(showing.experiment))
-    exports.offer(page.material_of(page.lesson, settings, showing))
+    st.expander("Run these settings from Python").code(
+        page.lesson.call(showing.experiment).program()
+    )
+    exports.offer(material_of(page.name, page.lesson, settings, showing))
     for following in page.pages[page.position + 1 : page.position + 2]:
         if following.summary:  # only lessons have one
             st.page_link(following.script, label=f"**Next: {following.label}**  →")

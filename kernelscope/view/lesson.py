@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from kernelscope.device.info import Device
 from kernelscope.running import Run
 from kernelscope.view.blocks import Block
+from kernelscope.view.call import Call
 from kernelscope.view.controls import Section
 from kernelscope.view.palette import Theme
 from kernelscope.view.scene import Scene
@@ -59,6 +60,6 @@ class Lesson(Generic[Settings, Experiment]):
     presets: Mapping[str, Settings]
     perform: Callable[[Settings, Device], Showing[Experiment]]
     story: Callable[[Showing[Experiment]], Iterable[Block]]  # all that is said below the player
-    python: Callable[[Experiment], str]  # code that repeats the run
+    call: Callable[[Experiment], Call]  # repeats the run, for scripts and notebooks
     numpy_alone: Callable[[Settings, Theme], Figure]  # for a computer with no device
     references: Sequence[Callable[..., Any]]  # the NumPy code to show

@@ -7,6 +7,7 @@ from kernelscope.view.figures import side_by_side
 from kernelscope.view.lesson import Lesson, Showing, Stages
 from kernelscope.view.palette import Theme
 from lessons.binarization import prose
+from lessons.binarization.call import call_of
 from lessons.binarization.experiment import Experiment, carry_out, input_for, thresholds
 from lessons.binarization.scene import build_scene
 from lessons.binarization.settings import (
@@ -45,7 +46,7 @@ LESSON = Lesson(
     presets=PRESETS,
     perform=perform,
     story=story,
-    python=prose.from_python,
+    call=call_of,
     numpy_alone=numpy_alone,
     references=[binarize_reference],
 )

@@ -4,7 +4,6 @@ import numpy as np
 
 from kernelscope.words import count, listing, number
 from lessons.binarization.experiment import Experiment, thresholds
-from lessons.python_call import python_call
 from ops.lanes.binarize import MIXED_UP
 from ops.lanes.halves import F16
 
@@ -46,13 +45,3 @@ def what_to_notice(e: Experiment) -> str:
         "in local memory (CUDA: shared memory), and is changed in place.",
     ]
     return "\n".join(f"- {note}" for note in notes)
-
-
-def from_python(e: Experiment) -> str:
-    s = e.settings
-    options = {
-        "threshold": thresholds(s).tolist(),
-        "switch_out": s.switch_out,
-        "portable": s.portable,
-    }
-    return python_call("binarize", {"x": e.x}, options)

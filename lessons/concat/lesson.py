@@ -7,6 +7,7 @@ from kernelscope.view.figures import side_by_side
 from kernelscope.view.lesson import Lesson, Showing
 from kernelscope.view.palette import Theme
 from lessons.concat import prose
+from lessons.concat.call import call_of
 from lessons.concat.experiment import Experiment, carry_out, inputs_for
 from lessons.concat.scene import build_scene
 from lessons.concat.settings import PRESETS, SECTIONS, Settings
@@ -33,7 +34,7 @@ LESSON = Lesson(
     presets=PRESETS,
     perform=perform,
     story=story,
-    python=prose.from_python,
+    call=call_of,
     numpy_alone=numpy_alone,
     references=[concat_reference],
 )

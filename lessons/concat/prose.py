@@ -2,9 +2,8 @@
 
 from kernelscope.tracing.cost import SEGMENT_BYTES
 from kernelscope.words import count, listing
-from lessons.concat.experiment import Experiment, options_for
+from lessons.concat.experiment import Experiment
 from lessons.concat.paths import BLOCK, HEAD, Group
-from lessons.python_call import python_call
 from ops.lanes.concat import INTEL, LANES
 
 TITLE = "concat: lining up a sub-group"
@@ -84,7 +83,3 @@ def the_groups(e: Experiment) -> str:
             f"\nStep by **Group** for the other {count(hidden, 'group')}." if hidden > 0 else "",
         ]
     )
-
-
-def from_python(e: Experiment) -> str:
-    return python_call("concat", {"xs": e.xs}, options_for(e.settings))

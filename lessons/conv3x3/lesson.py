@@ -7,6 +7,7 @@ from kernelscope.view.figures import side_by_side
 from kernelscope.view.lesson import Lesson, Showing
 from kernelscope.view.palette import Theme
 from lessons.conv3x3 import prose
+from lessons.conv3x3.call import call_of
 from lessons.conv3x3.experiment import Experiment, carry_out, tensors
 from lessons.conv3x3.scene import build_scene
 from lessons.conv3x3.settings import PRESETS, SECTIONS, Settings
@@ -39,7 +40,7 @@ LESSON = Lesson(
     presets=PRESETS,
     perform=perform,
     story=story,
-    python=prose.from_python,
+    call=call_of,
     numpy_alone=numpy_alone,
     references=[conv3x3_reference, correlate],
 )

@@ -2,9 +2,8 @@
 
 from kernelscope.device.launch import blocks
 from kernelscope.words import byte_size, count
-from lessons.conv3x3.experiment import Experiment, options_for
+from lessons.conv3x3.experiment import Experiment
 from lessons.overflow import overflow_notes
-from lessons.python_call import python_call
 from ops.lanes.halves import F16, NATIVE
 
 TITLE = "conv3x3: neighbours without loads"
@@ -70,7 +69,3 @@ def the_budget(e: Experiment) -> str:
 def budget_bars(e: Experiment) -> dict[str, dict[str, float]]:
     names = {"staged": "Staged rows", "weights": "Weights", "line": "Output line"}
     return {"Bytes of local memory": {names[key]: size for key, size in e.local_bytes.items()}}
-
-
-def from_python(e: Experiment) -> str:
-    return python_call("conv3x3", {"x": e.x, "w": e.w}, options_for(e.settings))

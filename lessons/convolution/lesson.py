@@ -8,6 +8,7 @@ from kernelscope.view.figures import side_by_side
 from kernelscope.view.lesson import Lesson, Showing
 from kernelscope.view.palette import Theme
 from lessons.convolution import prose
+from lessons.convolution.call import call_of
 from lessons.convolution.experiment import Experiment, carry_out, pose
 from lessons.convolution.scene import build_scene
 from lessons.convolution.settings import PRESETS, SECTIONS, Settings
@@ -39,7 +40,7 @@ LESSON = Lesson(
     presets=PRESETS,
     perform=perform,
     story=story,
-    python=prose.from_python,
+    call=call_of,
     numpy_alone=numpy_alone,
     references=[convolve_with, im2col_reference, float_reference, col2im_reference],
 )

@@ -3,7 +3,6 @@
 from kernelscope.words import count, times
 from lessons.convolution.experiment import ELEMENT, STAGES, Experiment
 from lessons.overflow import overflow_notes
-from lessons.python_call import python_call
 
 TITLE = "A whole convolution"
 AIM = (
@@ -57,7 +56,3 @@ def the_stages(e: Experiment) -> str:
         "|---|---|--:|--:|--:|--:|--:|",
     ]
     return "\n".join([*heading, *rows])
-
-
-def from_python(e: Experiment) -> str:
-    return python_call("conv2d", e.problem.arrays, e.problem.options)

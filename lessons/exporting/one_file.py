@@ -14,6 +14,7 @@ from kernelscope.data.sources import NUMBERS, TYPED, UPLOAD, TakesData
 from kernelscope.device.discovery import choose_device
 from kernelscope.errors import InputError
 from kernelscope.export.formats import MEDIA_TYPES, made
+from kernelscope.export.from_lesson import material_of
 from kernelscope.export.material import position_in
 from kernelscope.export.saving import check_file, save_file
 from kernelscope.view.address import complaint, from_parameters, one_of, quoted, stage_complaint
@@ -21,7 +22,6 @@ from kernelscope.view.lesson import STAGE, Lesson
 from kernelscope.view.palette import THEMES
 from kernelscope.words import byte_size
 from lessons.catalog import lesson_named
-from lessons.exporting.material import material_of
 
 _OF_THE_PLAYER = ("step", "by", "still_step")
 _ONLY_FOR_THE_PAGE = ("device", "h100", "byte_offset")  # a pasted URL may have them
@@ -53,7 +53,7 @@ def export_file(
     if wrong_stage := stage_complaint(parameters.get(STAGE, ""), stages):
         raise InputError(wrong_stage)
     position, theme = position_in(showing.scene, by, step), THEMES[options.theme or "light"]
-    material = material_of(lesson, settings, showing)
+    material = material_of(name, lesson, settings, showing)
     content = made(kind, material, position, theme, lambda done, of: draw(done, of, path.name))
     save_file(path, content)
     about = [byte_size(len(content)), *([] if kind in ("npz", "ipynb") else [str(position)])]

@@ -14,7 +14,6 @@ from kernelscope.export.saving import earlier_site, save_site
 from kernelscope.words import byte_size, count
 from lessons.catalog import NAMES, lesson_named
 from lessons.exporting import site_pages
-from lessons.exporting.calls import is_wrong_on_purpose
 from lessons.exporting.site_frame import assets
 from lessons.exporting.site_map import Recorded, SiteMap
 
@@ -38,7 +37,7 @@ def export_site(
         for each in site.recorded:
             draw(done + presets.index(each.preset), total, each.file)
             files[each.file] = site_pages.lesson(site, each).encode()
-            if not each.showing.run.ok and not is_wrong_on_purpose(each.showing):
+            if not each.showing.run.ok and not each.lesson.call(each.showing.experiment).caveat:
                 wrong.append(each.file)
         done += len(presets)
     site = SiteMap(names, chosen, figures, [])

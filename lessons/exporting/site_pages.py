@@ -75,7 +75,7 @@ def lesson(site: SiteMap, page: Recorded) -> str:
         as_html(taught.story(showing), site.figures, partial(site.resolve, preset=page.preset)),
         "<h2>The code</h2>",
         folded("The NumPy code", _code(numpy_code)),
-        folded("Run these settings from Python", _code(taught.python(showing.experiment))),
+        folded("Run these settings from Python", _code(taught.call(showing.experiment).program())),
         _neighbours(site, page.name),
     ]
     return framed(site, page.name, taught.title, taught.aim, "\n".join(body))

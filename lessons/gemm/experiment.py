@@ -14,6 +14,7 @@ from kernelscope.device.launch import blocks
 from kernelscope.running import Run
 from kernelscope.tracing.trace import Trace
 from lessons.gemm.settings import BIAS, LOCAL, ONES, Settings
+from lessons.matrices.pitch import pitch_of
 from lessons.recorded_range import recorded_range
 from lessons.samples import counting, greys_as_digits, picture
 from ops.elements import Element
@@ -84,11 +85,10 @@ def stages_of(s: Settings) -> list[str]:
 def carry_out(s: Settings, stage: str, device: Device) -> Experiment:
     call, launch = pose(s), stages_of(s).index(stage)
     lanes = BIAS_LANES if s.operation == BIAS else element_for(s).lanes
-    width = call.arrays["a"].shape[1]
     run: Run = getattr(ops, call.function)(
         **call.arrays,
         **call.options,
-        pitch=width + -width % lanes + s.extra_pitch,
+        pitch=pitch_of(call.arrays["a"], lanes, s.extra_pitch),
         offset=s.offset,
         device=device,
         local_size=(s.group_x, s.group_y),

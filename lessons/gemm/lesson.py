@@ -9,6 +9,7 @@ from kernelscope.view.lesson import Lesson, Showing, launch_strip
 from kernelscope.view.palette import Theme
 from kernelscope.view.scene import Scene
 from lessons.gemm import prose
+from lessons.gemm.call import call_of
 from lessons.gemm.experiment import (
     MULTIPLY_STAGE,
     Experiment,
@@ -72,7 +73,7 @@ LESSON = Lesson(
     presets=PRESETS,
     perform=perform,
     story=story,
-    python=prose.from_python,
+    call=call_of,
     numpy_alone=numpy_alone,
     references=[
         reference.float_reference,

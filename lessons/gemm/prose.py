@@ -7,7 +7,6 @@ from kernelscope.words import count, number, times
 from lessons.gemm.experiment import Experiment, element_for
 from lessons.gemm.settings import BIAS, LOCAL, Settings
 from lessons.overflow import overflow_notes
-from lessons.python_call import python_call
 from ops.matrices.arithmetic import fixed_factor
 from ops.matrices.chain import TILE_ROWS
 from ops.matrices.layers import BIAS_LANES
@@ -136,8 +135,3 @@ def the_check(experiment: Experiment) -> str:
         "NumPy multiplies in float64. The device rounds at each step, so it is allowed an error "
         f"that grows with K: here up to {run.tolerance.max():.2g}. Its largest is {error:.2g}."
     )
-
-
-def from_python(experiment: Experiment) -> str:
-    call = experiment.call
-    return python_call(call.function, call.arrays, call.options)

@@ -3,6 +3,7 @@
 from kernelscope.device.info import Device
 from kernelscope.view.lesson import Lesson, Showing
 from lessons.im2col import figures, prose
+from lessons.im2col.call import call_of
 from lessons.im2col.experiment import Experiment, carry_out, pose
 from lessons.im2col.scene import build_scene
 from lessons.im2col.settings import PRESETS, SECTIONS, Settings
@@ -26,7 +27,7 @@ LESSON = Lesson(
     presets=PRESETS,
     perform=perform,
     story=story,
-    python=lambda experiment: prose.from_python(experiment.problem),
+    call=call_of,
     numpy_alone=figures.numpy_alone,
     references=[im2col_reference],
 )

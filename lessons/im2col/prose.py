@@ -5,7 +5,6 @@ import numpy as np
 from kernelscope.tracing.origins import NOT_COPIED
 from kernelscope.words import byte_size, count, listing, times
 from lessons.im2col.experiment import Experiment, Problem
-from lessons.python_call import python_call
 from ops.unfold.variants import VARIANTS, choose_variant
 
 TITLE = "im2col: turning windows into rows"
@@ -105,24 +104,6 @@ def the_price(experiment: Experiment) -> str:
         f"**{matrix.size / x.size:.2f} times** the memory. The counts are measured, by running "
         "the kernel on an input whose cells hold their own index."
     )
-
-
-def from_python(problem: Problem) -> str:
-    spec, layout = problem.plan.spec, problem.plan.layout
-    options = {
-        "window": spec.window,
-        "stride": spec.stride,
-        "padding": spec.padding,
-        "dilation": spec.dilation,
-        "bias": spec.bias,
-        "dtype": spec.element.name,
-        **({"zero_point": spec.element.zero_point} if spec.element.name == "qasymm8" else {}),
-        **({"frac_bits": spec.element.frac_bits} if spec.element.is_fixed_point else {}),
-        "pitch": layout.pitch,
-        "offset": layout.offset,
-        "variant": problem.plan.variant.name,
-    }
-    return python_call("im2col", {"x": problem.x}, options)
 
 
 def _accesses(widths: np.ndarray, noun: str) -> str:

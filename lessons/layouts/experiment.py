@@ -13,6 +13,7 @@ from kernelscope.running import Run
 from kernelscope.tracing.trace import Trace
 from kernelscope.view.facts import segments_touched
 from lessons.layouts.settings import TYPES, Settings
+from lessons.matrices.pitch import pitch_of
 from lessons.samples import sample
 from ops.elements import Element
 from ops.matrices.chain import TILE_ROWS
@@ -66,7 +67,7 @@ def reshape(s: Settings, of_a: bool, device: Device) -> Run:
     operand = operands(s)[not of_a]
     return (ops.interleave if of_a else ops.transpose)(
         operand,
-        pitch=_pitch(s, operand),
+        pitch=pitch_of(operand, element_for(s).lanes, s.extra_pitch),
         offset=s.offset,
         device=device,
         local_size=(s.group_x, s.group_y),
@@ -80,7 +81,10 @@ def compare(s: Settings, device: Device) -> Comparison:
 
     def read(variant: str, launch: int) -> Reading:
         options: dict[str, Any] = {
-            "pitch": (_pitch(s, a), _pitch(s, b)),
+            "pitch": (
+                pitch_of(a, element_for(s).lanes, s.extra_pitch),
+                pitch_of(b, element_for(s).lanes, s.extra_pitch),
+            ),
             "offset": (s.offset, s.offset),
             "device": device,
             "variant": variant,
@@ -96,8 +100,3 @@ def compare(s: Settings, device: Device) -> Comparison:
         return Reading(run, *run.traces)
 
     return Comparison(read("unshaped", 0), read("midgard", 2))
-
-
-def _pitch(s: Settings, matrix: Array) -> int:
-    width: int = matrix.shape[1]
-    return width + -width % element_for(s).lanes + s.extra_pitch

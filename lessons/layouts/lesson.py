@@ -8,6 +8,7 @@ from kernelscope.view.lesson import Lesson, Showing, Stages
 from kernelscope.view.palette import Theme
 from lessons.layouts import prose
 from lessons.layouts.cache_scene import cache_scene
+from lessons.layouts.call import call_of
 from lessons.layouts.experiment import Experiment, compare, operands, reshape
 from lessons.layouts.settings import INTERLEAVE, PRESETS, SECTIONS, STAGES, WHY, Settings
 from lessons.layouts.story import story
@@ -42,7 +43,7 @@ LESSON = Lesson(
     presets=PRESETS,
     perform=perform,
     story=story,
-    python=lambda experiment: prose.from_python(experiment.settings),
+    call=call_of,
     numpy_alone=numpy_alone,
     references=[interleave_reference, transpose_reference],
 )

@@ -3,9 +3,8 @@
 from kernelscope.device.launch import blocks
 from kernelscope.tracing.cost import SEGMENT_BYTES
 from kernelscope.words import count
-from lessons.layouts.experiment import Comparison, Reading, element_for, operands
+from lessons.layouts.experiment import Comparison, Reading, element_for
 from lessons.layouts.settings import INTERLEAVE, TRANSPOSE, Settings
-from lessons.python_call import python_call
 from ops.matrices.chain import TILE_ROWS
 
 TITLE = "Layouts: interleave and transpose"
@@ -74,10 +73,3 @@ def costs(both: Comparison) -> dict[str, dict[str, float]]:
 
 def _loads(reading: Reading, pointer: str) -> int:
     return len(reading.loads(pointer))
-
-
-def from_python(s: Settings) -> str:
-    a, b = operands(s)
-    if s.stage == TRANSPOSE:
-        return python_call("transpose", {"b": b}, {})
-    return python_call("interleave", {"a": a}, {})

@@ -8,6 +8,7 @@ from kernelscope.view.figures import side_by_side
 from kernelscope.view.lesson import Lesson, Showing, Stages
 from kernelscope.view.palette import Theme
 from lessons.precision import prose
+from lessons.precision.call import call_of
 from lessons.precision.experiment import Experiment, carry_out
 from lessons.precision.formats import real_operands
 from lessons.precision.scene import build_scene
@@ -40,7 +41,7 @@ LESSON = Lesson(
     presets=PRESETS,
     perform=perform,
     story=story,
-    python=prose.from_python,
+    call=call_of,
     numpy_alone=numpy_alone,
     references=[float_reference, fixed_reference, u8_reference],
 )

@@ -9,7 +9,6 @@ from kernelscope.words import count, number
 from lessons.precision.experiment import Experiment
 from lessons.precision.formats import Coding, code
 from lessons.precision.settings import F16_IN_F32, MOST_TERMS, Settings
-from lessons.python_call import python_call
 
 TITLE = "Precision: what the bits can hold"
 AIM = (
@@ -105,7 +104,3 @@ def the_ones(sums: Mapping[str, float]) -> str:
         "rounds to the even neighbour, 2,048, every time. With the sum in f32 it got "
         f"**{sums[F16_IN_F32]:,.0f}**."
     )
-
-
-def from_python(e: Experiment) -> str:
-    return python_call(e.coded.function, e.coded.arrays, e.coded.options)

@@ -10,6 +10,7 @@ from kernelscope.view.figures import side_by_side
 from kernelscope.view.lesson import Lesson, Showing, Stages
 from kernelscope.view.palette import Theme
 from lessons.speed import prose
+from lessons.speed.call import call_of
 from lessons.speed.rungs import RUNGS, Recording, operands, record_rung
 from lessons.speed.scene import rung_scene
 from lessons.speed.story import story
@@ -49,7 +50,7 @@ LESSON = Lesson(
     presets={"Short sums": Settings(), "Longer sums": Settings(k=32)},
     perform=perform,
     story=story,
-    python=prose.from_python,
+    call=call_of,
     numpy_alone=numpy_alone,
     references=[float_reference],
 )

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from urllib.parse import urlencode
 
 from kernelscope.words import number
-from lessons.python_call import python_call
 from lessons.speed.report import HEADINGS, Report
-from lessons.speed.rungs import RUNGS, Recording
+from lessons.speed.rungs import RUNGS
 from lessons.speed.workloads import CONVOLUTION, COPY, GEMM, IM2COL, LADDER_SIZE
 
 TITLE = "Speed: from the textbook to tuned"
@@ -69,8 +68,3 @@ def summary(label: str, report: Report, family: str) -> str:
 def table(report: Report) -> str:
     rows = [HEADINGS, ("---", *["--:"] * (len(HEADINGS) - 1)), *report.rows()]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
-
-
-def from_python(recording: Recording) -> str:
-    arrays = {"a": recording.a, "b": recording.b}
-    return python_call("gemm", arrays, {"variant": recording.rung.variant})

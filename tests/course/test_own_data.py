@@ -18,12 +18,11 @@ from kernelscope.data import (
     with_parameters,
 )
 from kernelscope.data.sources import SOURCES
-from kernelscope.export.call import npz
+from kernelscope.export.arrays import npz
 from kernelscope.view.controls import every_control
 from kernelscope.view.encode import encode
 from kernelscope.view.scene import Role
 from lessons.catalog import lesson_named
-from lessons.exporting.calls import call_of
 from tests.course.truth import at_the_end
 
 NAMES = [
@@ -244,6 +243,6 @@ def test_an_exported_npz_can_be_uploaded_again(best_device, name):
         lesson.defaults, data="counting", **{"stage": "f32"} if name == "precision" else {}
     )
     showing = lesson.perform(settings, best_device)
-    own = read_file("run.npz", npz(call_of(name, showing), showing.run))
+    own = read_file("run.npz", npz(lesson.call(showing.experiment), showing.run))
     again = lesson.perform(with_arrays(settings, own), best_device)
     assert np.array_equal(again.run.output, showing.run.output)

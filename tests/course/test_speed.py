@@ -13,7 +13,8 @@ from kernelscope import timing
 from kernelscope.locate import course_folder
 from kernelscope.view.drawing import as_png
 from kernelscope.view.palette import THEMES
-from lessons.speed import figures, measure, prose, workloads
+from lessons.catalog import lesson_named
+from lessons.speed import figures, measure, workloads
 from lessons.speed.lesson import LESSON, Settings
 from lessons.speed.report import NOT_RUN, TIMED, WRONG, as_text, read_report, saved_h100
 from lessons.speed.rungs import RUNGS, count_all
@@ -31,7 +32,10 @@ def test_each_rung_s_scene_rebuilds_its_product(best_device, name):
     assert np.array_equal(showing.run.output, recording.a @ recording.b)
     if recording.rung.tile_widths:
         check_journeys(showing.scene)
-    assert run_python(prose.from_python(recording)).launches[-1].kernel == recording.trace.kernel
+    assert (
+        run_python(lesson_named("speed").call(recording).program()).launches[-1].kernel
+        == recording.trace.kernel
+    )
 
 
 def test_reuse_is_counted_from_the_recordings(best_device):

@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 from kernelscope.data import OwnData, read_file, with_arrays
+from kernelscope.export.from_lesson import material_of
 from lessons.catalog import NAMES, lesson_named
-from lessons.exporting.calls import is_wrong_on_purpose
-from lessons.exporting.material import material_of
 
 EVENT_FIELDS = ("item", "line", "offset", "size", "is_store")
 AWKWARD = {"extra_pitch": 3, "offset": 5, "group_x": 3, "seed": 7, "data": "random"}
@@ -33,9 +32,10 @@ def same(left, right):
     return (left.dtype, left.shape, left.tobytes()) == (right.dtype, right.shape, right.tobytes())
 
 
-def check_repeats(lesson, settings, device):
+def check_repeats(name, settings, device):
+    lesson = lesson_named(name)
     showing = lesson.perform(settings, device)
-    material, shown = material_of(lesson, settings, showing), showing.run
+    material, shown = material_of(name, lesson, settings, showing), showing.run
     names, saved = executed(material.notebook()), dict(np.load(io.BytesIO(material.arrays())))
     assert (saved.pop("version"), saved.pop("device")) == (1, str(device))
     assert same(saved.pop("output"), shown.output)
@@ -44,7 +44,7 @@ def check_repeats(lesson, settings, device):
     assert saved
     assert all(same(array, names[name]) for name, array in saved.items())
     run = names["run"]
-    if is_wrong_on_purpose(showing):
+    if lesson.call(showing.experiment).caveat:
         assert same(run.output, shown.reference)
         assert b"wrong on purpose" in material.notebook()
         return showing, saved
@@ -61,7 +61,7 @@ def check_repeats(lesson, settings, device):
 def test_a_notebook_repeats_its_page(name, best_device):
     lesson = lesson_named(name)
     changes = {key: value for key, value in AWKWARD.items() if hasattr(lesson.defaults, key)}
-    check_repeats(lesson, replace(lesson.defaults, **changes), best_device)
+    check_repeats(name, replace(lesson.defaults, **changes), best_device)
 
 
 @pytest.mark.exhaustive
@@ -71,7 +71,7 @@ def test_so_does_that_of_every_preset_and_stage(name, best_device):
     for settings in lesson.presets.values():
         strip = check_repeats(lesson, settings, best_device)[0].stages
         for stage in set(strip.names) - {strip.shown} if strip else ():
-            check_repeats(lesson, replace(settings, stage=stage), best_device)
+            check_repeats(name, replace(settings, stage=stage), best_device)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_saved_arrays_can_be_uploaded_again(name, best_device):
     lesson = lesson_named(name)
     settings = replace(lesson.defaults, data="random", seed=5)
     first = lesson.perform(settings, best_device)
-    own = read_file("saved.npz", material_of(lesson, settings, first).arrays())
+    own = read_file("saved.npz", material_of(name, lesson, settings, first).arrays())
     again, _ = check_repeats(lesson, with_arrays(lesson.defaults, own), best_device)
     assert same(again.run.output, first.run.output)
 
@@ -102,7 +102,9 @@ def test_jupyter_runs_a_notebook_and_ends_with_the_player(best_device):
     import nbformat
 
     lesson = lesson_named("gemm")
-    material = material_of(lesson, lesson.defaults, lesson.perform(lesson.defaults, best_device))
+    material = material_of(
+        "gemm", lesson, lesson.defaults, lesson.perform(lesson.defaults, best_device)
+    )
     notebook = nbformat.reads(material.notebook().decode(), 4)
     nbformat.validate(notebook)
     assert notebook.metadata.kernelscope.version == 1

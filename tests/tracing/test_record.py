@@ -150,7 +150,9 @@ def test_a_fault_in_an_unrecorded_group_is_still_found(device):
 def test_an_output_with_gaps_is_reported(best_device):
     trace = shift(best_device, changed={"count": 5, "dst": np.zeros((2, 4))}, outputs=["dst"])
     assert summary(trace) == [("unwritten", "dst", line_of(SHIFT, "dst[i + to]"))]
-    assert "3 of the 8 elements of dst unwritten, starting with dst[1, 1]" in trace.findings[0].message
+    assert (
+        "3 of the 8 elements of dst unwritten, starting with dst[1, 1]" in trace.findings[0].message
+    )
 
 
 def test_an_output_that_nothing_writes_points_at_the_kernel(best_device):

@@ -33,7 +33,10 @@ export class Editor {
     for (const [name, text] of new Map([...this.originals, ...Object.entries(kept.files)]))
       this.#add(name, text);
 
-    this.defines = element("input", { placeholder: "none (for example: -D N=4)", spellcheck: "false" });
+    this.defines = element("input", {
+      placeholder: "none (for example: -D N=4)",
+      spellcheck: "false",
+    });
     this.defines.value = kept.defines;
     this.defines.addEventListener("input", () => this.#onChange());
     this.defines.addEventListener("keydown", ({ key }) => key === "Enter" && this.run());

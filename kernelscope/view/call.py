@@ -1,15 +1,13 @@
-"""A call of `ops` that repeats a run, and the run's tensors as an .npz file."""
+"""A call of `ops` that repeats a run."""
 
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from kernelscope.checks import Array
-from kernelscope.export.material import FILE_VERSION
-from kernelscope.running import Run
+
+_MOST_PRINTED = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +41,14 @@ class Call:
         lines += [f"{name}={_plain(value)!r}" for name, value in {**self.options, **more}.items()]
         return "\n".join([f"ops.{self.function}(", *(f"    {line}," for line in lines), ")"])
 
-
-def npz(call: Call, run: Run) -> bytes:
-    arrays: dict[str, Any] = {**call.inputs, "output": run.output, "reference": run.reference}
-    arrays |= {"version": FILE_VERSION, "device": str(run.device), "call": call.source()}
-    file = io.BytesIO()
-    np.savez_compressed(file, **arrays)
-    return file.getvalue()
+    def program(self) -> str:
+        """A script. An input that is too long to print is random, in the same shape and type."""
+        lines = ["import numpy as np", "from kernelscope import ops", ""]
+        for name, array in self.inputs.items():
+            is_short = array.size <= _MOST_PRINTED and np.isfinite(array).all()
+            values = array.tolist() if is_short else f"np.random.randint(0, 9, {array.shape})"
+            lines.append(f"{name} = np.array({values}, np.{array.dtype.name})")
+        return "\n".join([*lines, f"run = {self.source()}", "print(run.ok, run.output.shape)"])
 
 
 def _plain(value: object) -> object:

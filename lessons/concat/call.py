@@ -1,0 +1,8 @@
+"""The lesson's run as a public call of `ops`."""
+
+from kernelscope.view.call import Call
+from lessons.concat.experiment import Experiment, options_for
+
+
+def call_of(e: Experiment) -> Call:
+    return Call("concat", {"xs": e.xs}, options_for(e.settings))

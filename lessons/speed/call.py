@@ -1,0 +1,8 @@
+"""The lesson's run as a public call of `ops`."""
+
+from kernelscope.view.call import Call
+from lessons.speed.rungs import Recording
+
+
+def call_of(e: Recording) -> Call:
+    return Call("gemm", {"a": e.a, "b": e.b}, {"variant": e.rung.variant})
