@@ -46,6 +46,7 @@ def serve(options: argparse.Namespace) -> int:
 
     args, port = ["run", str(course_folder() / "app.py")], options.port
     if options.classroom:
+        _rehearse()
         port = port or classroom.free_port()
         os.environ[classroom.VARIABLE] = "1"
         args += classroom.STREAMLIT_OPTIONS
@@ -57,6 +58,15 @@ def serve(options: argparse.Namespace) -> int:
         args.append("--server.headless=true")
     streamlit(args, prog_name="streamlit", standalone_mode=False)
     return EXIT_GOOD
+
+
+def _rehearse() -> None:
+    from lessons.rehearsal import rehearse
+
+    if survey().devices:
+        print("Building the lessons' kernels, so that the class need not wait…", flush=True)
+        with progress_bar(sys.stderr) as draw:
+            rehearse(choose_device(), draw)
 
 
 def devices(options: argparse.Namespace) -> int:

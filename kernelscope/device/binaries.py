@@ -25,6 +25,8 @@ def load(key: str) -> bytes | None:
     """The binary, if it is there and whole: a damaged one can crash the driver."""
     try:
         content = _path(key).read_bytes()
+        with contextlib.suppress(OSError):
+            os.utime(_path(key))  # the longest unused are the first to go
     except OSError:
         return None
     binary = content[len(HEADER) + _DIGEST_BYTES :]

@@ -69,7 +69,7 @@ def test_a_notebook_repeats_its_page(name, best_device):
 def test_so_does_that_of_every_preset_and_stage(name, best_device):
     lesson = lesson_named(name)
     for settings in lesson.presets.values():
-        strip = check_repeats(lesson, settings, best_device)[0].stages
+        strip = check_repeats(name, settings, best_device)[0].stages
         for stage in set(strip.names) - {strip.shown} if strip else ():
             check_repeats(name, replace(settings, stage=stage), best_device)
 
@@ -82,7 +82,7 @@ def test_a_user_s_data_is_kept_to_the_bit(shape, odd, best_device):
     x, lesson = np.random.default_rng(3).normal(size=shape).astype("f4"), lesson_named("im2col")
     x[0, 0, 0, 0] = odd
     settings = with_arrays(lesson.defaults, OwnData({"x": x}, "mine.npy"))
-    assert same(check_repeats(lesson, settings, best_device)[1]["x"], x)
+    assert same(check_repeats("im2col", settings, best_device)[1]["x"], x)
 
 
 @pytest.mark.exhaustive
