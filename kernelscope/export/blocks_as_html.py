@@ -16,6 +16,7 @@ from kernelscope.view.drawing import as_png
 from kernelscope.view.palette import THEMES
 from kernelscope.view.standalone import Look, player_element
 from kernelscope.view.story import Folded
+from kernelscope.view.verdict import against_numpy
 
 Resolve = Callable[[str], str | None]  # from the app's link to the site's; None if it has none
 
@@ -80,11 +81,7 @@ def folded(title: str, inside: str) -> str:
 
 
 def verdict(run: Run, note: str = "") -> str:
-    agreement = "bit for bit" if run.tolerance is None else "within its error bound"
-    headline = f"✓ Matched NumPy {agreement}" if run.ok else "✗ Differed from NumPy"
-    details = filter(None, [f"recorded on {run.device}", note, *run.notes])
-    spans = "".join(f"<span>{escape(detail)}</span>" for detail in details)
-    return f'<div class="verdict {"right" if run.ok else "wrong"}"><b>{headline}</b>{spans}</div>'
+    return against_numpy(run, [f"recorded on {run.device}", note, *run.notes])
 
 
 def _block(block: blocks.Block, figures: Figures, resolve: Resolve) -> str:

@@ -1,6 +1,5 @@
 """Shows what ran: the verdict, the player and the static figures."""
 
-import html
 import inspect
 import math
 from collections.abc import Callable, Sequence
@@ -18,6 +17,7 @@ from kernelscope.view.drawing import as_png
 from kernelscope.view.palette import Theme
 from kernelscope.view.scene import Scene
 from kernelscope.view.standalone import Look, player_data
+from kernelscope.view.verdict import against_numpy
 
 Result = TypeVar("Result")
 Args = TypeVarTuple("Args")
@@ -52,11 +52,7 @@ def verdict(run: Run, note: str = "") -> None:
         *run.notes,
         "compiled for this run" if any(launch.built for launch in launches) else "",
     ]
-    agreement = "bit for bit" if run.tolerance is None else "within its error bound"
-    headline = f"✓ Matches NumPy {agreement}" if run.ok else "✗ Differs from NumPy"
-    spans = "".join(f"<span>{html.escape(detail)}</span>" for detail in details if detail)
-    state = "right" if run.ok else "wrong"
-    st.html(f'<div class="verdict {state}"><b>{html.escape(headline)}</b>{spans}</div>')
+    st.html(against_numpy(run, details))
 
 
 _source_of = cache(inspect.getsource)

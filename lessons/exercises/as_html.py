@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from kernelscope.checks import Array
+from kernelscope.view.verdict import badge
 from kernelscope.words import count, number
 from lessons.exercises.grading import MACHINE, Compared, Grade, Outcome
 
@@ -20,20 +21,17 @@ def verdict(grade: Grade, whose: str, note: str = "") -> str:
     """`whose` says which version ran."""
     total, failed, shown = len(grade.outcomes), len(grade.failures), grade.shown
     if grade.error or not shown:
-        headline, detail = "✗ Did not run", f"stopped at: {grade.stopped_at}"
+        headline, detail = "Did not run", f"stopped at: {grade.stopped_at}"
         reason = "The cause is listed below."
     elif failed:
-        headline = f"✗ Fails {failed} of {count(total, 'trial')}"
+        headline = f"Fails {failed} of {count(total, 'trial')}"
         detail, reason = f"the smallest is shown: {shown.name}", _reason(shown)
     else:
-        headline, detail = f"✓ Passes {count(total, 'trial')}", f"shown: {shown.name}"
+        headline, detail = f"Passes {count(total, 'trial')}", f"shown: {shown.name}"
         reason = "Every output matches NumPy, and the recordings have no finding."
         reason += f" It touches {shown.cost}." if shown.cost else ""
-    spans = "".join(f"<span>{escape(each)}</span>" for each in (whose, detail, note) if each)
-    return (
-        f'<div class="verdict {"right" if grade.passed else "wrong"}"><b>{headline}</b>{spans}'
-        f'</div><div class="reason">{escape(reason)}</div>'
-    )
+    said = badge(grade.passed, headline, [whose, detail, note])
+    return f'{said}<div class="reason">{escape(reason)}</div>'
 
 
 def _reason(outcome: Outcome) -> str:

@@ -1,6 +1,5 @@
 """What both kinds of workbench show about a run."""
 
-import html
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
@@ -12,6 +11,7 @@ from kernelscope.export.material import Material
 from kernelscope.tracing.cost import Machine
 from kernelscope.tracing.trace import Trace
 from kernelscope.ui import exports, link, results
+from kernelscope.view import verdict
 from kernelscope.view.controls import Choice
 from kernelscope.view.scene import Scene
 from lessons.workbench import costs
@@ -43,9 +43,7 @@ def attempt(
 
 
 def badge(is_good: bool, headline: str, details: Sequence[str] = ()) -> None:
-    spans = "".join(f"<span>{html.escape(each)}</span>" for each in details if each)
-    state, mark = ("right", "✓") if is_good else ("wrong", "✗")
-    st.html(f'<div class="verdict {state}"><b>{mark} {html.escape(headline)}</b>{spans}</div>')
+    st.html(verdict.badge(is_good, headline, details))
 
 
 def failure_badge(error: Failure) -> None:

@@ -119,7 +119,7 @@ def test_the_site_reports_a_wrong_result_and_what_the_device_refused(
     report, wrong = site.export_site(tmp_path, best_device, lambda *_: None, ["im2col"])
     assert wrong == ["im2col.html"]
     assert "Left out im2col, Basic: No room." in report
-    assert "Differed from NumPy" in (tmp_path / "im2col.html").read_text("utf-8")
+    assert "Differs from NumPy" in (tmp_path / "im2col.html").read_text("utf-8")
 
 
 @pytest.mark.exhaustive
