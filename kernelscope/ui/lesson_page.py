@@ -13,12 +13,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from kernelscope import classroom
-from kernelscope.data.sources import NUMBERS
 from kernelscope.device.info import Device
 from kernelscope.errors import DeviceError, InputError
 from kernelscope.export.from_lesson import material_of
 from kernelscope.ui import blocks, exports, frame, link, reach, results, widgets
-from kernelscope.ui.own_data import with_own_data
+from kernelscope.ui.own_data import parameters_for_data, with_own_data
 from kernelscope.ui.performing import performed
 from kernelscope.view.address import stage_complaint, to_parameters
 from kernelscope.view.controls import Control, PageLink, in_a_page_s_words
@@ -119,8 +118,10 @@ def _workbench_address(page: _Page, settings: Any, showing: Showing[Any]) -> str
     """With no default in it: Streamlit would take that out in a step that traps the Back button."""
     if stages := showing.stages:
         settings = replace(settings, stage="" if stages.shown == stages.usual else stages.shown)
-    kept = {key: st.query_params[key] for key in (NUMBERS, "device") if key in st.query_params}
-    parameters = {"lesson": page.name, **to_parameters(page.lesson, settings), **kept}
+    parameters = {"lesson": page.name, **to_parameters(page.lesson, settings)}
+    parameters |= parameters_for_data(settings)
+    if "device" in st.query_params:
+        parameters["device"] = st.query_params["device"]
     return f"workbench?{urlencode(parameters)}"
 
 

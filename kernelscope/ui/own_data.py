@@ -11,6 +11,7 @@ from kernelscope.data.files import KINDS_OF_FILE
 from kernelscope.data.sizes import MOST_FILE_BYTES
 from kernelscope.data.sources import NUMBERS, TOO_LONG, TYPED, TakesData, as_parameter
 from kernelscope.errors import InputError
+from kernelscope.ui import handover
 from kernelscope.ui.text import literal
 
 Settings = TypeVar("Settings")
@@ -37,9 +38,22 @@ def with_own_data(place: DeltaGenerator, lesson_name: str, settings: Settings) -
     return fitted
 
 
+def parameters_for_data(settings: object) -> dict[str, str]:
+    """What a link to another page needs so that this run's own data goes with it."""
+    if not isinstance(settings, TakesData) or not settings.is_own:
+        return {}
+    if settings.data != TYPED:
+        return handover.offer(st.session_state[_UPLOADED])
+    linked = st.query_params.get(NUMBERS)
+    ticket = handover.offer(st.session_state[_READ]) if linked == TOO_LONG else {}
+    return {} if linked is None else {NUMBERS: linked, **ticket}
+
+
 def _typed(lesson_name: str, settings: TakesData) -> OwnData:
     # Streamlit forgets a box that is not drawn, so the text is also kept beside it.
     state, box, kept = st.session_state, f"{NUMBERS}-{lesson_name}", f"typed in {lesson_name}"
+    if handed := handover.claim():
+        state[kept] = handed.text
     linked = st.query_params.get(NUMBERS)
     start = state.get(kept, "" if linked else settings.EXAMPLE)
     start = start if linked in (None, TOO_LONG) else linked
@@ -60,6 +74,8 @@ def _typed(lesson_name: str, settings: TakesData) -> OwnData:
 
 def _uploaded(settings: TakesData) -> OwnData:
     """The last file lasts from one lesson to the next, although the uploader forgets it."""
+    if handed := handover.claim():
+        st.session_state[_UPLOADED] = handed
     file = st.file_uploader(
         "Your file", key=_UPLOADER, on_change=_read_upload, max_upload_size=MOST_FILE_BYTES >> 20
     )

@@ -82,3 +82,23 @@ def test_an_upload_stays_with_the_user_who_made_it(address, visit):
         with first.new_picture():
             choose_data(first, label)
     assert first.values("Input")[1] == 2
+
+
+@pytest.mark.parametrize("source", ["upload", "typed"])
+def test_data_that_no_link_holds_follows_a_kernel_into_the_workbench(address, visit, source):
+    user = visit(f"{address}/im2col?data={source}&stride_x=2&dtype=f16")
+    rows = [[row + column / 8 for column in range(21)] for row in range(20)]
+    text = "\n".join(",".join(f"{value:.3f}" for value in row) for row in rows)
+    with user.new_picture():
+        type_in(user, text) if source == "typed" else upload(user, "mine.csv", text.encode())
+    in_lesson = user.values("Input")
+    assert rows[-1][-1] in in_lesson
+    user.page.get_by_role("link", name="Edit this kernel").click()
+    user.page.locator(".editor").wait_for()
+    assert str(user.values("Input")) == str(in_lesson)
+    kept = parse_qs(urlparse(user.page.url).query)
+    assert (kept["lesson"], kept["stride_x"], kept["dtype"]) == (["im2col"], ["2"], ["f16"])
+
+    stranger = visit(user.page.url)
+    sees(stranger, "paste them" if source == "typed" else "uploaded again")
+    assert stranger.player.count() == 0
