@@ -110,3 +110,42 @@ def test_it_follows_the_dark_theme_and_grows_in_full_screen(visit, address):
         "root => root.player.figure.scale > 1.2", arg=user.player.element_handle()
     )
     assert user.fits_the_screen()
+    opening = user.step
+    user.page.keyboard.press("PageDown")
+    assert user.step == opening + 1
+
+
+def test_the_keyboard_explains_cells_as_the_pointer_does(user):
+    keys, opening = user.page.keyboard, user.step
+    user.page.get_by_role("link", name="Edit this kernel").focus()
+    for key in ["Tab", "Enter", "ArrowDown", "ArrowLeft", "ArrowRight", "ArrowRight"]:
+        keys.press(key)
+    assert user.ask("p.figure.lit.cell") == user.cell("Matrix", 9, 2)
+    assert "out[0][9][2] = 7, from x[0][0][1][2]" in user.text(".tooltip")
+    assert user.step == opening
+
+    user.hover(user.cell("Matrix", 9, 2))
+    user.page.mouse.down()
+    user.page.mouse.up()
+    keys.press("ArrowRight")
+    assert user.step == opening + 1
+
+
+def test_a_strip_returns_to_the_first_store_after_a_jump_back(user):
+    left_edge = "p.figure.views.at(-1).left"
+    assert user.ask(left_edge) > 0
+    user.scrub(2)
+    assert user.ask(left_edge) == 0
+
+
+def test_on_a_phone_cells_keep_their_numbers_and_the_buttons_lie_under_them(user):
+    user.page.set_viewport_size({"width": 390, "height": 800})
+    user.page.wait_for_function(
+        "root => root.player.figure.scale < 1", arg=user.player.element_handle()
+    )
+    assert user.ask("p.figure.grids.filter(grid => grid.canZoom).length") == 0
+    figure, transport, source = (
+        user.player.locator(part).bounding_box() for part in (".figure", ".transport", ".source")
+    )
+    assert figure["y"] < transport["y"] < source["y"]
+    assert transport["y"] + transport["height"] - figure["y"] < 640

@@ -1,4 +1,5 @@
 // The picture: two canvases, the panels on them, and the pointer.
+import { CURSOR_HINT, cellAfter, entryOf } from "./cursor.js";
 import { button, clamp, contextOf, element } from "./dom.js";
 import { contains } from "./geometry.js";
 import { GridView } from "./grid.js";
@@ -44,6 +45,8 @@ export class Figure {
     this.marks = [];
     this.hovered = NO_CELL;
     this.pinned = NO_CELL;
+    /** The cell that the keyboard is on. */
+    this.cursor = NO_CELL;
     /** The cell being explained, and what it is linked to. */
     this.lit = { cell: NO_CELL, ...linksOf(scene, NO_CELL) };
     root.replaceChildren(
@@ -70,7 +73,8 @@ export class Figure {
   /** @param {number} progress of the current step, 0 to 1 */
   draw(progress) {
     const { playback, overlay } = this;
-    const cell = this.hovered === NO_CELL ? this.pinned : this.hovered;
+    const cell =
+      [this.cursor, this.hovered, this.pinned].find((each) => each !== NO_CELL) ?? NO_CELL;
     if (cell !== this.lit.cell) {
       this.lit = { cell, ...linksOf(playback.scene, cell) };
       const cells = [cell, ...this.lit.sources, ...this.lit.targets];
@@ -86,6 +90,28 @@ export class Figure {
     overlay.drawStep(progress, cell === NO_CELL);
     if (cell !== NO_CELL) overlay.drawLinks(cell, this.lit);
     this.#showTooltip(cell);
+  }
+
+  /** @param {boolean} isOn */
+  showCursor(isOn) {
+    this.#putCursor(isOn ? entryOf(this.playback) : NO_CELL);
+  }
+
+  /** Whether the key was one of the cursor's. @param {string} key */
+  moveCursor(key) {
+    const from = this.cursor === NO_CELL ? entryOf(this.playback) : this.cursor;
+    const cell = cellAfter(this.playback, from, key);
+    if (cell !== undefined) this.#putCursor(cell);
+    return cell !== undefined;
+  }
+
+  /** @param {number} cell */
+  #putCursor(cell) {
+    this.cursor = cell;
+    this.pointedAt = this.grids.find(({ panel }) => holds(panel, cell));
+    if (this.pointedAt instanceof GridView) this.pointedAt.bringIntoView(this.playback, cell);
+    this.tooltip.ariaLive = cell === NO_CELL ? "off" : "polite";
+    this.requestDraw();
   }
 
   /** Where a cell's middle is in the browser's window. @param {number} cell */
@@ -130,6 +156,7 @@ export class Figure {
       zoom("Zoom in", "+", 2.5),
       zoom("Zoom out", "−", 0.4),
     );
+    buttons.style.scale = String(Math.min(1, this.scale));
     buttons.style.left = `${(grid.box.x + grid.box.w - 3) * this.scale}px`;
     buttons.style.top = `${(grid.box.y + 3) * this.scale}px`;
     return buttons;
@@ -146,6 +173,7 @@ export class Figure {
     tooltip.replaceChildren(
       element("b", {}, heading),
       ...lines.map((line) => element("div", {}, line)),
+      cell === this.cursor ? element("small", {}, CURSOR_HINT) : "",
     );
     const lit = [cell, ...this.lit.sources, ...this.lit.targets].flatMap((each) =>
       this.overlay.placesOf(each),
@@ -178,6 +206,11 @@ export class Figure {
       canvas.style.cursor = view?.canPan ? "grab" : this.hovered === NO_CELL ? "" : "pointer";
       this.requestDraw();
     };
+    // A click must not focus the picture, or the arrow keys would stop stepping.
+    canvas.addEventListener("mousedown", (event) => {
+      event.preventDefault();
+      if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    });
     canvas.addEventListener("pointerdown", (event) => {
       drag = locate(event);
       canvas.setPointerCapture(event.pointerId);

@@ -68,9 +68,15 @@ export class GridView {
       return;
     }
     const mark = marks.find((each) => each.outline !== Outline.WINDOW) ?? marks[0];
-    const rect = mark && this.rectOf(mark.cell, mark.rows, mark.columns);
+    if (mark) this.bringIntoView(playback, mark.cell, mark.rows, mark.columns);
+  }
+
+  /** @param {Playback} playback @param {number} cell */
+  bringIntoView(playback, cell, rows = 1, columns = 1) {
+    this.reveal(playback, [cell]);
+    const rect = this.rectOf(cell, rows, columns);
     if (!rect) return;
-    this.focusCell = mark.cell;
+    this.focusCell = cell;
     const { area } = this;
     if (
       this.canPan &&
@@ -214,6 +220,7 @@ export class GridView {
         panel.blockLabels[block],
         rect.x + rect.w / 2,
         rect.y + rect.h + LABEL_LINE / 2 + 2,
+        { room: geometry.across > 1 ? undefined : area.w },
       );
     }
   }

@@ -78,6 +78,7 @@ export class Painter {
       bold: true,
       colour: this.theme.ink,
       align: "left",
+      room: Math.max(1, box.w - 13 - reserved),
     });
     const taken = context.measureText(title).width + 16;
     context.font = `400 12px ${SANS}`;

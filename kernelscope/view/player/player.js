@@ -1,4 +1,5 @@
 // Puts the parts together and keeps time. Nothing here talks to a server.
+import { CURSOR_HINT } from "./cursor.js";
 import { clamp, element } from "./dom.js";
 import { Facts } from "./facts.js";
 import { Figure } from "./figure.js";
@@ -30,6 +31,8 @@ import { Transport } from "./transport.js";
 const STEP_MS = 900;
 const TRAVEL_SHARE = 0.7;
 const DESIGN_SIZE = { width: 1040, height: 600 };
+/** Scenes are laid out for a projector. A narrower figure is shrunk, so that no panel is crushed. */
+const NARROWEST_FIGURE = 540;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @type {Set<Player>} */
@@ -58,7 +61,14 @@ export class Player {
     this.transport = new Transport(this);
     this.facts = new Facts();
     this.remarks = new Remarks(this);
-    this.picture = element("div", { class: "figure" });
+    this.picture = element("div", {
+      class: "figure",
+      tabindex: "0",
+      role: "group",
+      "aria-label": `The cells. ${CURSOR_HINT}`,
+    });
+    this.picture.addEventListener("focus", () => this.figure?.showCursor(true));
+    this.picture.addEventListener("blur", () => this.figure?.showCursor(false));
     this.stage = element("div", { class: "stage" });
     this.legend = element("div", { class: "legend" });
     this.screen = element(
@@ -247,7 +257,8 @@ export class Player {
     this.legend.replaceChildren(...legendItems(playback.scene.legend, colours));
     this.transport.update(playback, this.isPlaying); // the figure gets the room that these leave
     this.size = this.#measure();
-    this.figure = new Figure(playback, colours, this.picture, scale, () => this.#requestFrame());
+    const shrunk = Math.min(scale, this.picture.clientWidth / NARROWEST_FIGURE);
+    this.figure = new Figure(playback, colours, this.picture, shrunk, () => this.#requestFrame());
     this.#refresh();
     this.#draw();
   }
@@ -320,6 +331,8 @@ export class Player {
     )
       return;
     const target = path[0];
+    if (target === this.picture && this.figure?.moveCursor(event.key))
+      return event.preventDefault();
     if (
       target.closest("input, textarea, select, [contenteditable], [role=slider], [role=listbox]") &&
       target !== this.transport.scrubber
@@ -339,6 +352,9 @@ export class Player {
       ArrowLeft: () => this.stepBy(-1),
       ArrowRight: () => this.stepBy(1),
     };
+    // What a presenter's remote sends. Outside full screen, they scroll the page.
+    if (this.screen.matches(":fullscreen"))
+      Object.assign(keys, { PageUp: keys.ArrowLeft, PageDown: keys.ArrowRight });
     if (!keys[event.key]) return;
     event.preventDefault();
     keys[event.key]();

@@ -9,6 +9,7 @@ import { NO_CELL, Outline, holds } from "./scene.js";
 const WIDEST_CELL = 23;
 const NARROWEST_CELL = 3;
 const OVERVIEW_WIDTH = 80;
+const NARROWEST_WITH_OVERVIEW = 250;
 const ALIGNMENT = 16;
 const STEPS_SEARCHED = 60;
 
@@ -60,9 +61,15 @@ export class StripView {
     this.isStale = true;
   }
 
-  /** Shows the latest accesses, shrinking the cells if they lie far apart. @param {Playback} playback */
+  /**
+   * Shows the latest accesses, or else the coming ones. Cells shrink if those lie far apart.
+   * @param {Playback} playback
+   */
   follow(playback) {
-    for (let done = playback.done; done > Math.max(0, playback.done - STEPS_SEARCHED); done--) {
+    for (let searched = 0; searched < 2 * STEPS_SEARCHED; searched++) {
+      const done =
+        playback.done + (searched < STEPS_SEARCHED ? -searched : searched - STEPS_SEARCHED + 1);
+      if (done < 1 || done > playback.length) continue;
       const marks = playback
         .marks(done)
         .filter((mark) => mark.outline <= Outline.STORE && holds(this.panel, mark.cell));
@@ -86,7 +93,8 @@ export class StripView {
     const { context, theme } = painter;
     const bytes = panel.elementBytes;
     const note = `${(strip.length * bytes).toLocaleString("en")} bytes · ▼ a row starts every ${strip.pitch * bytes} · a tick every ${ALIGNMENT}`;
-    painter.card(this.box, strip.title, note, this.canPan ? OVERVIEW_WIDTH + 9 : 0);
+    const hasOverview = this.canPan && this.box.w >= NARROWEST_WITH_OVERVIEW;
+    painter.card(this.box, strip.title, note, hasOverview ? OVERVIEW_WIDTH + 9 : 0);
     const end = Math.min(strip.length, Math.ceil(this.left + this.span));
     let labelEvery = ALIGNMENT;
     while ((labelEvery / bytes) * cellWidth < 56) labelEvery *= 2;
@@ -111,7 +119,7 @@ export class StripView {
           painter.text(String(address * bytes), x + 3, area.y + area.h + 9, { align: "left" });
       }
     });
-    if (this.canPan) this.#drawOverview(painter);
+    if (hasOverview) this.#drawOverview(painter);
   }
 
   /** Where the stretch on show lies in the whole buffer. @param {import("./paint.js").Painter} painter */
