@@ -97,8 +97,8 @@ def test_a_kernel_of_ones_own_gets_a_form_and_survives_a_reload(visit, address, 
 @pytest.mark.exhaustive
 def test_a_lessons_kernel_is_edited_with_its_settings(visit, address):
     visitor = visit(f"{address}/im2col?height=3&width=5")
-    with visitor.new_picture():
-        visitor.page.get_by_role("link", name="Edit this kernel").click()
+    visitor.page.get_by_role("link", name="Edit this kernel").click()
+    editor(visitor).wait_for()
     assert "/workbench?" in visitor.page.url
     run(visitor, editor(visitor).input_value().replace("= r2.s2", "= 77"))
     assert "Differs from NumPy" in visitor.verdict

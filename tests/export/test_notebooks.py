@@ -92,7 +92,7 @@ def test_saved_arrays_can_be_uploaded_again(name, best_device):
     settings = replace(lesson.defaults, data="random", seed=5)
     first = lesson.perform(settings, best_device)
     own = read_file("saved.npz", material_of(name, lesson, settings, first).arrays())
-    again, _ = check_repeats(lesson, with_arrays(lesson.defaults, own), best_device)
+    again, _ = check_repeats(name, with_arrays(lesson.defaults, own), best_device)
     assert same(again.run.output, first.run.output)
 
 

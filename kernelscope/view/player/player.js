@@ -133,7 +133,7 @@ export class Player {
   showNothing(pane, why) {
     this.playback = this.figure = undefined;
     this.isPlaying = false;
-    this.picture.replaceChildren(element("p", {}, "Nothing ran, so there is nothing to play."));
+    this.picture.replaceChildren(element("p", {}, "There is no recording to play."));
     this.facts.show([]);
     this.legend.replaceChildren();
     pane.light([]);
