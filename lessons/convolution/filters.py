@@ -1,9 +1,12 @@
 """The filters on offer, and the reader of typed ones."""
 
+import re
+from contextlib import suppress
+
 import numpy as np
 
 from kernelscope.checks import Array, converted
-from kernelscope.data import read_text
+from kernelscope.data import OwnData, read_text
 from kernelscope.errors import InputError
 from kernelscope.words import number, times
 
@@ -16,10 +19,8 @@ LARGEST_SIDE = 7
 
 
 def read_filter(text: str) -> Array:
-    """On a single line, a semicolon always ends a row."""
-    is_bare_line = ";" in text and not any(each in text.strip() for each in "[(\n")
     try:
-        array, *others = read_text(f"[{text}]" if is_bare_line else text).values()
+        array, *others = _read(text).values()
     except InputError as error:
         raise InputError(f"Your weights: {error}") from None
     if others:
@@ -33,3 +34,22 @@ def read_filter(text: str) -> Array:
     if len(unusable := weights[~np.isfinite(weights)]):
         raise InputError(f"The filter has {number(unusable[0])}; give finite numbers.")
     return converted("filter", weights, np.float32)
+
+
+def _read(text: str) -> OwnData:
+    """Links hold filters whose rows end at any new line, semicolon or bracket; that goes first."""
+    lines = text.strip().splitlines()
+    if len(lines) > 1 and all(re.search(r"\d;\s*[^\s\]]", line) for line in lines):
+        with suppress(InputError):  # a spreadsheet's rows, with semicolons between the cells
+            return read_text(text)
+    rows = [row for row in re.split(r"[;\n\]]", text.replace("[", " ")) if row.strip(", \t\r")]
+    if not any(map(_has_decimal_commas, rows)):
+        with suppress(InputError):
+            return read_text(f"[{';'.join(row.replace(',', ' ').strip() for row in rows)}]")
+    is_bare_line = ";" in text and not any(each in text.strip() for each in "[(\n")
+    return read_text(f"[{text}]" if is_bare_line else text)
+
+
+def _has_decimal_commas(row: str) -> bool:
+    """As in "0,5 0,25": commas inside words, and spaces between them."""
+    return bool(re.search(r"\d,\d", row) and re.search(r"\d\s+[-+.\d]", row))

@@ -21,6 +21,8 @@ def record(body, device, before="", **options):
 
 @pytest.mark.exhaustive
 def test_an_endless_loop_costs_that_run_while_lessons_go_on(best_device, monkeypatch):
+    if best_device.kind != "CPU":
+        pytest.skip("an endless kernel can freeze a GPU's display")
     x = np.random.default_rng().random((1, 2, 3, 5))
     assert ops.im2col(x, 2, device=best_device).ok
     assert record("", best_device).findings == []
