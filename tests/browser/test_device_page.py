@@ -3,9 +3,12 @@
 import json
 import sys
 
+import pytest
+
 from tests.course.test_device_check import NAN_AT_ONE_PIXEL, STORE, planted_kernels
 
 
+@pytest.mark.exhaustive
 def test_a_wrong_kernel_is_shown_and_its_link_reproduces_it(
     harness, serve, visit, best_device, tmp_path
 ):

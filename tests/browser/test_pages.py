@@ -1,5 +1,7 @@
 """The home page and the im2col lesson, around their players."""
 
+import pytest
+
 from lessons.im2col.settings import PRESETS
 
 
@@ -19,6 +21,7 @@ def test_home_plays_a_live_recording_and_a_primer(visit, address, best_device):
     user.page.get_by_text("turning windows into rows").wait_for()
 
 
+@pytest.mark.exhaustive
 def test_every_preset_matches_and_its_link_reproduces_it(visit, address):
     user = visit(f"{address}/im2col")
     for name in PRESETS:

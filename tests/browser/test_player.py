@@ -115,6 +115,7 @@ def test_it_follows_the_dark_theme_and_grows_in_full_screen(visit, address):
     assert user.step == opening + 1
 
 
+@pytest.mark.exhaustive
 def test_the_keyboard_explains_cells_as_the_pointer_does(user):
     keys, opening = user.page.keyboard, user.step
     user.page.get_by_role("link", name="Edit this kernel").focus()
@@ -131,6 +132,7 @@ def test_the_keyboard_explains_cells_as_the_pointer_does(user):
     assert user.step == opening + 1
 
 
+@pytest.mark.exhaustive
 def test_a_strip_returns_to_the_first_store_after_a_jump_back(user):
     left_edge = "p.figure.views.at(-1).left"
     assert user.ask(left_edge) > 0
@@ -138,6 +140,7 @@ def test_a_strip_returns_to_the_first_store_after_a_jump_back(user):
     assert user.ask(left_edge) == 0
 
 
+@pytest.mark.exhaustive
 def test_on_a_phone_cells_keep_their_numbers_and_the_buttons_lie_under_them(user):
     user.page.set_viewport_size({"width": 390, "height": 800})
     user.page.wait_for_function(
