@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from kernelscope.view.blocks import Block, Heading, Prose
-from lessons.route import page_named
+from lessons.route import label_of, page_named
 from lessons.spellings import SPELLINGS
 from lessons.terms import TERMS, Term
 
@@ -39,9 +39,8 @@ def blocks(address: Callable[[str], str | None] = lambda name: None) -> list[Blo
     """The whole glossary. `address` gives a page's URL from its name, or None for no link."""
 
     def link(name: str) -> str:
-        page, url = page_named(name), address(name)
-        label = page.label if page else name.capitalize()
-        return f"[{label}]({url})" if page and url else label
+        label, url = label_of(name), address(name)
+        return f"[{label}]({url})" if page_named(name) and url else label
 
     shown: list[Block] = []
     for topic, terms in TERMS.items():

@@ -95,6 +95,11 @@ def page_named(name: str) -> PageLink | None:
     return next((page for page in PAGES if Path(page.script).stem == stem), None)
 
 
+def label_of(name: str) -> str:
+    page = page_named(name)
+    return page.label if page else name.capitalize()
+
+
 def with_pages(stops: Iterable[Stop]) -> list[tuple[Stop, PageLink]]:
     """Those that the catalog lists."""
     return [(stop, page) for stop in stops if (page := page_named(stop.name))]

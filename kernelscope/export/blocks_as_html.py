@@ -31,11 +31,8 @@ class Figures:
         self._drawn: dict[bytes, tuple[str, str, tuple[int, int]]] = {}
 
     def element(self, picture: blocks.Picture) -> str:
-        try:
-            key = hashlib.sha256(pickle.dumps(picture.make)).digest()
-        except (pickle.PicklingError, AttributeError, TypeError):  # it holds a local function
-            key = b""
-        if not key or key not in self._drawn:
+        key = hashlib.sha256(pickle.dumps(picture.make)).digest()
+        if key not in self._drawn:
             (light, size), (dark, _) = (
                 self._keep(as_png(partial(picture.make, THEMES[name])))
                 for name in ("light", "dark")

@@ -1,6 +1,5 @@
 """The player with a code editor in it, and the rule on who may use that."""
 
-import json
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -10,9 +9,8 @@ import streamlit as st
 from kernelscope import permission
 from kernelscope.limits import MAX_SOURCE
 from kernelscope.view.bundle import player_script, player_style
-from kernelscope.view.encode import encode
 from kernelscope.view.scene import Remark, Scene
-from kernelscope.view.standalone import Look
+from kernelscope.view.standalone import Look, player_data
 
 EDITING_IS_OFF = (
     "Editing is off here, since a kernel is native code that would run on the server. To edit, "
@@ -64,15 +62,16 @@ def bench(
     }
     content = setup, reserve, draft, scene, list(problems)
     if st.session_state.get(_SENT, [None])[0] != content:
-        data = {
-            "id": uuid.uuid4().hex,
-            "setup": setup,
-            "ran": asdict(draft),
-            "scene": scene and encode(scene),
-            "problems": [problem._asdict() for problem in problems],
-            **Look(reserve, with_facts=with_facts).as_options(),
-        }
-        st.session_state[_SENT] = content, json.dumps(data, separators=(",", ":")).encode()
+        st.session_state[_SENT] = (
+            content,
+            player_data(
+                scene,
+                Look(reserve, with_facts=with_facts),
+                setup=setup,
+                ran=asdict(draft),
+                problems=[problem._asdict() for problem in problems],
+            ),
+        )
     component = st.components.v2.component(
         _COMPONENT, css=player_style(with_editor=True), js=player_script(with_editor=True)
     )

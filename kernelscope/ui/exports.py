@@ -9,16 +9,16 @@ from pathlib import Path
 
 import streamlit as st
 
+from kernelscope.errors import InputError
 from kernelscope.export.formats import MEDIA_TYPES, made
 from kernelscope.export.material import Material, Position, position_in
 from kernelscope.export.pictures import png
 from kernelscope.ui.text import literal
-from kernelscope.view.address import complaint
+from kernelscope.view.address import STILL_STEP, read_step
 from kernelscope.view.palette import THEMES, Theme
 from kernelscope.view.scene import Scene
 from kernelscope.words import byte_size
 
-STILL_STEP = "still_step"
 _PREVIEW_WIDTH = 880  # with the buttons, it fits a small screen
 _PREVIEW_PIXELS = 1440  # Streamlit would shrink a wider one, and encode it again
 _BUTTONS = {
@@ -110,13 +110,15 @@ def _linked_position(scene: Scene) -> Position | None:
     """A step of the first track, if the address names one."""
     if (text := st.query_params.get(STILL_STEP)) is None:
         return None
-    if not re.fullmatch(r"[0-9]{1,18}", text):
-        st.warning(literal(complaint(STILL_STEP, text, "a whole number from 0")))
+    try:
+        step = read_step(STILL_STEP, text)
+    except InputError as error:
+        st.warning(literal(error))
         return None
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("This is the step that the link names.", width="content")
         st.button("Follow the player", on_click=_follow_the_player)
-    return position_in(scene, step=min(int(text), len(scene.tracks[0].steps)))
+    return position_in(scene, step=min(step, len(scene.tracks[0].steps)))
 
 
 def _follow_the_player() -> None:

@@ -23,7 +23,6 @@ from kernelscope.view.address import stage_complaint, to_parameters
 from kernelscope.view.controls import Control, PageLink, in_a_page_s_words
 from kernelscope.view.lesson import STAGE, Lesson, Showing
 
-_HEADING_HEIGHT, _STRIP_HEIGHT = 134, 36  # pixels above the player
 _HEAD_START_SECONDS = 0.15
 _FIRST_BLOCKS = 4  # two headings with their prose
 _MAIN, _TOLD, _LINKED_STAGE = "main", "the run whose story is told", "the link's stage"
@@ -109,7 +108,7 @@ def _picture(page: _Page, settings: Any, showing: Showing[Any]) -> None:
         st.html(f'<a href="{address}">Edit this kernel →</a>', width="content")
     if showing.stages:
         widgets.stage_strip(showing.stages)
-    reserve = _HEADING_HEIGHT + _STRIP_HEIGHT * bool(showing.stages)
+    reserve = widgets.height_above_the_player(showing.stages)
     results.player(showing.scene, reserve=reserve, in_url=True)
     st.caption(results.ORDER_IS_A_MODEL)
 

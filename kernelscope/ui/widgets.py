@@ -19,6 +19,7 @@ from kernelscope.view.controls import (
 )
 from kernelscope.view.lesson import STAGE, Settings, Stages
 
+_HEADING_HEIGHT, _STRIP_HEIGHT = 134, 36
 _IS_WHOLE = "the page is whole"
 _LESSON = "the last lesson"
 
@@ -79,6 +80,11 @@ def with_stage(settings: Settings) -> Settings:
     """The strip is drawn after the run, so its choice is read here."""
     asked = st.session_state.get(STAGE, st.query_params.get(STAGE))
     return replace(settings, **{STAGE: asked}) if asked and hasattr(settings, STAGE) else settings
+
+
+def height_above_the_player(stages: Stages | None = None) -> int:
+    """Of the heading, the verdict and any strip, in pixels."""
+    return _HEADING_HEIGHT + _STRIP_HEIGHT * bool(stages)
 
 
 def stage_strip(stages: Stages) -> None:

@@ -1,6 +1,7 @@
 """Settings as the parameters of a URL, and back."""
 
 import math
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,7 @@ from kernelscope.errors import InputError
 from kernelscope.view.controls import LONGEST_TEXT, Choice, Control, Number, Text, every_control
 from kernelscope.view.lesson import STAGE, Lesson, Settings
 
+STILL_STEP = "still_step"
 _LONGEST_QUOTED = 40
 
 
@@ -64,6 +66,12 @@ def read_value(control: Control, default: object, text: str) -> Any:
     if (wanted := text if is_choice else text.lower()) not in by_text:
         raise InputError(complaint(control.key, text, one_of(list(by_text))))
     return by_text[wanted]
+
+
+def read_step(key: str, text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", text):
+        raise InputError(complaint(key, text, "a whole number from 0"))
+    return int(text)
 
 
 def complaint(key: str, text: str, allowed: str) -> str:

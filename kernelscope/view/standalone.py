@@ -36,9 +36,10 @@ class Look:
         }
 
 
-def player_data(scene: Scene, look: Look) -> bytes:
-    """What player/mount.js takes."""
-    data = {"id": uuid.uuid4().hex, "scene": encode(scene), **look.as_options()}
+def player_data(scene: Scene | None, look: Look, **for_the_editor: object) -> bytes:
+    """What mount.js takes, in player/ or in bench/."""
+    data = {"id": uuid.uuid4().hex, "scene": scene and encode(scene), **look.as_options()}
+    data |= for_the_editor
     return json.dumps(data, separators=(",", ":")).encode()
 
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from matplotlib.figure import Figure
 from matplotlib.path import Path
 
 from kernelscope.view.encode import legend
@@ -115,10 +114,6 @@ class Still:
         counter = f"{self._track.name} {self._done:,} / {len(self._track.steps):,}"
         sheet.text(counter, WIDTH - 12, _LEGEND.middle[1], size=12.5, align="right")
         return sheet
-
-
-def still(scene: Scene, track: Track, done: int, theme: Theme) -> Figure:
-    return Still(scene, track, done, theme).sheet().figure()
 
 
 def _placed(box: Box) -> Rect:

@@ -1,13 +1,16 @@
 """Random data for the shipped trials: small enough to read, and never zero."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from kernelscope import ops
 from kernelscope.checks import Array
+from kernelscope.words import listing
 
 Trials = Iterator[dict[str, Any]]
 
@@ -28,6 +31,14 @@ def size(rng: np.random.Generator, low: int, high: int) -> int:
 
 def sizes(rng: np.random.Generator, *ranges: tuple[int, int]) -> tuple[int, ...]:
     return tuple(size(rng, *each) for each in ranges)
+
+
+def concat_trial(rng: np.random.Generator, lengths: Sequence[int], batch: int) -> dict[str, Any]:
+    xs = np.split(distinct(rng, batch, sum(lengths), 1, 1), np.cumsum(lengths)[:-1], axis=1)
+    return {
+        "name": f"inputs of {listing(lengths)} elements, batch {batch}",
+        "operation": partial(ops.concat, xs, portable=True),
+    }
 
 
 def blank(*shape: int) -> Array:

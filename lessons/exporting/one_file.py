@@ -1,7 +1,6 @@
 """From the command line's words to one exported file."""
 
 import argparse
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,13 +16,21 @@ from kernelscope.export.formats import MEDIA_TYPES, made
 from kernelscope.export.from_lesson import material_of
 from kernelscope.export.material import position_in
 from kernelscope.export.saving import check_file, save_file
-from kernelscope.view.address import complaint, from_parameters, one_of, quoted, stage_complaint
+from kernelscope.view.address import (
+    STILL_STEP,
+    complaint,
+    from_parameters,
+    one_of,
+    quoted,
+    read_step,
+    stage_complaint,
+)
 from kernelscope.view.lesson import STAGE, Lesson
 from kernelscope.view.palette import THEMES
 from kernelscope.words import byte_size
 from lessons.catalog import lesson_named
 
-_OF_THE_PLAYER = ("step", "by", "still_step")
+_OF_THE_PLAYER = ("step", "by", STILL_STEP)
 _ONLY_FOR_THE_PAGE = ("device", "h100", "byte_offset")  # a pasted URL may have them
 
 
@@ -99,11 +106,9 @@ def _settings(lesson: Lesson[Any, Any], preset: str | None, parameters: dict[str
 
 def _asked_step(parameters: dict[str, str], is_overruled: bool) -> tuple[str | None, int | None]:
     """`still_step` counts on the first track, wherever the player is."""
-    key = "still_step" if "still_step" in parameters and not is_overruled else "step"
-    text = parameters.get(key)
-    if text is not None and not re.fullmatch(r"[0-9]{1,18}", text):
-        raise InputError(complaint(key, text, "a whole number from 0"))
-    return parameters.get("by") if key == "step" else None, None if text is None else int(text)
+    key = STILL_STEP if STILL_STEP in parameters and not is_overruled else "step"
+    step = read_step(key, parameters[key]) if key in parameters else None
+    return parameters.get("by") if key == "step" else None, step
 
 
 def _read_data(path: Path, output: Path) -> OwnData:

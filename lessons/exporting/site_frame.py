@@ -9,7 +9,7 @@ from kernelscope.export.material import FILE_VERSION
 from kernelscope.view.palette import THEMES, Theme
 from kernelscope.view.standalone import mounting_script
 from lessons.exporting.site_map import SiteMap
-from lessons.route import HOME, page_named
+from lessons.route import HOME, label_of
 
 
 def assets() -> dict[str, bytes]:
@@ -21,11 +21,6 @@ def assets() -> dict[str, bytes]:
         "assets/player.js": mounting_script().encode(),
         "assets/icon.svg": (Path(kernelscope.__file__).parent / "ui" / "icon.svg").read_bytes(),
     }
-
-
-def label_of(name: str) -> str:
-    page = page_named(name)
-    return page.label if page else name.capitalize()
 
 
 def links(files: Mapping[str, str], current: str) -> str:

@@ -10,8 +10,9 @@ from kernelscope.view.standalone import Look, player_element
 from lessons import glossary as words
 from lessons import primer, route
 from lessons.catalog import NAMES, lesson_named
-from lessons.exporting.site_frame import framed, label_of, links
+from lessons.exporting.site_frame import framed, links
 from lessons.exporting.site_map import Recorded, SiteMap
+from lessons.route import label_of
 
 _ABOVE_THE_PLAYER = 150  # pixels
 _HOME_TITLE = "See what a GPU kernel really does"

@@ -22,7 +22,6 @@ from lessons.workbench.edited import Edited, as_shipped, kernels_in, perform_edi
 from pages.bench import form, outcome
 
 _PICTURES = ("the lesson's", "plain memory")
-_STRIP_HEIGHT = 36
 
 
 def show_lesson(name: str, sidebar: DeltaGenerator, device: Device) -> None:
@@ -65,7 +64,7 @@ def show_lesson(name: str, sidebar: DeltaGenerator, device: Device) -> None:
         problems = remarks_of_error(_in_its_words(edited, lesson), originals)
     if showing.stages:
         widgets.stage_strip(showing.stages)
-    reserve = outcome.HEADING_HEIGHT + _STRIP_HEIGHT * bool(showing.stages)
+    reserve = widgets.height_above_the_player(showing.stages)
     editor.bench(key, originals, scene, problems, reserve=reserve)
     if isinstance(edited, Edited) and scene:
         _the_check(edited.run)

@@ -20,7 +20,6 @@ Result = TypeVar("Result")
 Args = TypeVarTuple("Args")
 Failure = InputError | DeviceError
 
-HEADING_HEIGHT = 134  # pixels above the player
 _MODEL = {
     "width": Choice("warp", "Sub-group width", (2, 4, 8, 16, 32, 64)),
     "segment_bytes": Choice("segment", "Segment, in bytes", (16, 32, 64, 128, 256)),

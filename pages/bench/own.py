@@ -8,14 +8,14 @@ from kernelscope.device.launch import Program
 from kernelscope.errors import InputError
 from kernelscope.tracing.reading import Signature, read_kernels
 from kernelscope.tracing.trace import Trace
-from kernelscope.ui import editor, link, results
+from kernelscope.ui import editor, link, results, widgets
 from kernelscope.view.plain.scene import plain_scene
 from kernelscope.view.remarks import remarks_of_error
 from kernelscope.words import count, times
 from lessons.workbench.examples import EXAMPLES
 from lessons.workbench.running import own_program, record_own
 from pages.bench import form, outcome
-from pages.bench.outcome import HEADING_HEIGHT, Failure
+from pages.bench.outcome import Failure
 
 _FILE = "kernel.cl"
 
@@ -27,10 +27,11 @@ def show_own(name: str, sidebar: DeltaGenerator, device: Device) -> None:
     with sidebar:
         trace = _recorded(name, files, draft, device)
     link.notice()
+    reserve = widgets.height_above_the_player()
     if not isinstance(trace, Trace):
         outcome.failure_badge(trace)
         problems = remarks_of_error(trace, files)
-        editor.bench(key, originals, None, problems, reserve=HEADING_HEIGHT, is_open=True)
+        editor.bench(key, originals, None, problems, reserve=reserve, is_open=True)
         outcome.driver_log(trace)
         return
     scene, note = results.remembered("plain scene", plain_scene, trace, outcome.machine().width)
@@ -40,7 +41,7 @@ def show_own(name: str, sidebar: DeltaGenerator, device: Device) -> None:
         count(len(trace.findings), "finding") if trace.findings else "No findings",
         [trace.kernel, launch, f"on {device}", note],
     )
-    editor.bench(key, originals, scene, reserve=HEADING_HEIGHT, is_open=True)
+    editor.bench(key, originals, scene, reserve=reserve, is_open=True)
     outcome.below_the_player(trace, scene)
 
 

@@ -13,7 +13,7 @@ from kernelscope.view.controls import Choice, Number, every_control, in_a_page_s
 from kernelscope.view.drawing import as_png
 from kernelscope.view.encode import encode
 from kernelscope.view.palette import THEMES
-from kernelscope.view.still import still
+from kernelscope.view.still import Still
 from lessons import rehearsal
 from lessons.catalog import LESSONS, NAMES, lesson_named
 from lessons.glossary import terms_for
@@ -60,7 +60,7 @@ def test_matplotlib_draws_the_lesson_with_and_without_a_device(best_device, name
     lesson, theme = BY_NAME[name], THEMES["light"]
     scene = lesson.perform(lesson.defaults, best_device).scene
     before, opening = (
-        as_png(lambda n=n: still(scene, scene.tracks[0], n, theme), dpi=40)
+        as_png(lambda n=n: Still(scene, scene.tracks[0], n, theme).sheet().figure(), dpi=40)
         for n in (0, scene.opening)
     )
     assert before != opening

@@ -15,7 +15,7 @@ from kernelscope.view.moments import moments_of
 from kernelscope.view.palette import THEMES
 from kernelscope.view.playback import state_after
 from kernelscope.view.scene import NO_CELL, Mark, Outline, Role, marks_over
-from kernelscope.view.still import still
+from kernelscope.view.still import Still
 from kernelscope.view.tracks import Tracks
 from tests.view.every_panel import every_panel
 
@@ -56,7 +56,10 @@ def test_a_mark_stops_at_a_gap_and_at_the_end_of_a_row():
 @pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
 def test_matplotlib_draws_every_kind_of_panel_at_each_step(theme):
     scene = every_panel()
-    stills = [pixels(lambda n=n: still(scene, scene.tracks[0], n, theme)) for n in range(3)]
+    stills = [
+        pixels(lambda n=n: Still(scene, scene.tracks[0], n, theme).sheet().figure())
+        for n in range(3)
+    ]
     assert not np.array_equal(stills[0][:540, :660], stills[2][:540, :660])
     is_loading = [has_colour(each[:540, :660], theme.outlines[Outline.LOAD]) for each in stills]
     assert is_loading == [False, True, False]

@@ -1,10 +1,7 @@
-from functools import partial
-
 import numpy as np
 
-from kernelscope import Trace, ops
-from kernelscope.words import listing
-from lessons.exercises.samples import Trials, distinct, sizes
+from kernelscope import Trace
+from lessons.exercises.samples import Trials, concat_trial, sizes
 
 LANES = 16
 
@@ -36,9 +33,4 @@ def trials(rng: np.random.Generator) -> Trials:
         ((5, 150), 2),
         (sizes(rng, (1, 40), (260, 300), (100, 140)), 2),
     ):
-        xs = np.split(distinct(rng, batch, sum(lengths), 1, 1), np.cumsum(lengths)[:-1], axis=1)
-        yield {
-            "name": f"inputs of {listing(lengths)} elements, batch {batch}",
-            "operation": partial(ops.concat, xs, portable=True),
-            "check": blocks_are_aligned,
-        }
+        yield concat_trial(rng, lengths, batch) | {"check": blocks_are_aligned}
