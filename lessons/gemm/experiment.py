@@ -82,25 +82,28 @@ def stages_of(s: Settings) -> list[str]:
     return [*reshaping, MULTIPLY_STAGE, *(["matrix_add"] if s.scales and s.beta else [])]
 
 
+def options_for(s: Settings, call: Call) -> dict[str, Any]:
+    """The call's own, with the layout and the work-group."""
+    lanes = BIAS_LANES if s.operation == BIAS else element_for(s).lanes
+    pitch = pitch_of(call.arrays["a"], lanes, s.extra_pitch)
+    return call.options | {"pitch": pitch, "offset": s.offset, "local_size": (s.group_x, s.group_y)}
+
+
 def carry_out(s: Settings, stage: str, device: Device) -> Experiment:
     call, launch = pose(s), stages_of(s).index(stage)
-    lanes = BIAS_LANES if s.operation == BIAS else element_for(s).lanes
     run: Run = getattr(ops, call.function)(
         **call.arrays,
-        **call.options,
-        pitch=pitch_of(call.arrays["a"], lanes, s.extra_pitch),
-        offset=s.offset,
+        **options_for(s, call),
         device=device,
-        local_size=(s.group_x, s.group_y),
         trace=True,
-        groups={launch: _affordable_groups(s, lanes) if stage == MULTIPLY_STAGE else None},
+        groups={launch: _affordable_groups(s) if stage == MULTIPLY_STAGE else None},
     )
     (trace,) = run.traces
     return Experiment(s, call, run, trace)
 
 
-def _affordable_groups(s: Settings, lanes: int) -> range:
-    rows = TILE_ROWS if s.is_reshaped else 1
+def _affordable_groups(s: Settings) -> range:
+    rows, lanes = TILE_ROWS if s.is_reshaped else 1, element_for(s).lanes
     items, group = (blocks(s.n, lanes), blocks(s.m, rows)), (s.group_x, s.group_y)
     per_item = s.k * rows * lanes
     return recorded_range(

@@ -1,7 +1,6 @@
 """The two reshaping launches, and one tile multiplied with and without them."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from kernelscope.device.info import Device
 from kernelscope.device.launch import blocks
 from kernelscope.running import Run
 from kernelscope.tracing.trace import Trace
+from kernelscope.view.call import Call
 from kernelscope.view.facts import segments_touched
 from lessons.layouts.settings import TYPES, Settings
 from lessons.matrices.pitch import pitch_of
@@ -63,40 +63,45 @@ def operands(s: Settings) -> tuple[Array, Array]:
     return a, s.operand("B", sample(s.data, (s.k, s.n), dtype, s.seed + 1))
 
 
-def reshape(s: Settings, of_a: bool, device: Device) -> Run:
+def reshaping(s: Settings, of_a: bool) -> Call:
+    function, name = ("interleave", "a") if of_a else ("transpose", "b")
     operand = operands(s)[not of_a]
-    return (ops.interleave if of_a else ops.transpose)(
-        operand,
-        pitch=pitch_of(operand, element_for(s).lanes, s.extra_pitch),
-        offset=s.offset,
-        device=device,
-        local_size=(s.group_x, s.group_y),
-        trace=True,
-    )
+    options = {
+        "pitch": pitch_of(operand, element_for(s).lanes, s.extra_pitch),
+        "offset": s.offset,
+        "local_size": (s.group_x, s.group_y),
+    }
+    return Call(function, {name: operand}, options)
+
+
+def multiplying(s: Settings, variant: str) -> Call:
+    a, b = operands(s)
+    options = {
+        "pitch": tuple(pitch_of(each, element_for(s).lanes, s.extra_pitch) for each in (a, b)),
+        "offset": (s.offset, s.offset),
+        "variant": variant,
+        "local_size": 1,
+    }
+    if s.bits == 8:
+        return Call("gemm_u8", {"a": a, "b": b}, options)
+    return Call("gemm", {"a": a, "b": b}, options | {"accumulate": "f32"})
+
+
+def reshape(s: Settings, of_a: bool, device: Device) -> Run:
+    return _recorded(reshaping(s, of_a), device)
 
 
 def compare(s: Settings, device: Device) -> Comparison:
-    a, b = operands(s)
     tile = min(s.tile, blocks(s.m, TILE_ROWS) * blocks(s.n, element_for(s).lanes) - 1)
 
     def read(variant: str, launch: int) -> Reading:
-        options: dict[str, Any] = {
-            "pitch": (
-                pitch_of(a, element_for(s).lanes, s.extra_pitch),
-                pitch_of(b, element_for(s).lanes, s.extra_pitch),
-            ),
-            "offset": (s.offset, s.offset),
-            "device": device,
-            "variant": variant,
-            "local_size": 1,
-            "trace": True,
-            "groups": {launch: tile},
-        }
-        run = (
-            ops.gemm_u8(a, b, **options)
-            if s.bits == 8
-            else ops.gemm(a, b, accumulate="f32", **options)
-        )
+        run = _recorded(multiplying(s, variant), device, {launch: tile})
         return Reading(run, *run.traces)
 
     return Comparison(read("unshaped", 0), read("midgard", 2))
+
+
+def _recorded(call: Call, device: Device, groups: dict[int, int] | None = None) -> Run:
+    function = getattr(ops, call.function)
+    run: Run = function(**call.arrays, **call.options, device=device, trace=True, groups=groups)
+    return run

@@ -6,7 +6,6 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kernelscope import InputError
-from lessons.catalog import lesson_named
 from lessons.convolution import prose
 from lessons.convolution.experiment import pose
 from lessons.convolution.filters import read_filter
@@ -48,7 +47,7 @@ def test_a_pixel_s_ancestors_are_its_window_and_its_filter(best_device, s):
         (0, k, len(problem.names) - 1) for k in terms
     ]
     assert (
-        run_python(lesson_named("convolution").call(showing.experiment).program()).output.shape
+        run_python(LESSON.call(showing.experiment).program()).output.shape
         == showing.run.output.shape
     )
 

@@ -13,7 +13,6 @@ from kernelscope import InputError
 from kernelscope.view.encode import encode
 from kernelscope.view.playback import state_after
 from kernelscope.view.scene import Outline, Role
-from lessons.catalog import lesson_named
 from lessons.im2col import prose
 from lessons.im2col.experiment import pose
 from lessons.im2col.lesson import LESSON
@@ -76,7 +75,7 @@ def test_the_scene_rebuilds_the_device_s_output(best_device, case):
     assert "One row for each window" in prose.what_to_notice(experiment)
     assert f"▸ {experiment.problem.plan.variant.name}" in prose.why_this_kernel(experiment.problem)
     namespace = {}
-    exec(lesson_named("im2col").call(experiment).program(), namespace)
+    exec(LESSON.call(experiment).program(), namespace)
     assert namespace["run"].launches[0].kernel == experiment.trace.kernel
 
 

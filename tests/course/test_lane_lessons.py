@@ -12,7 +12,6 @@ from kernelscope.view.playback import state_after
 from kernelscope.view.scene import Outline, Role
 from lessons.binarization import settings as binarization
 from lessons.binarization.lesson import LESSON as BINARIZATION
-from lessons.catalog import lesson_named
 from lessons.concat import prose as concat_prose
 from lessons.concat import settings as concat
 from lessons.concat.experiment import SURVEYED_SIZES, block_shares
@@ -59,10 +58,7 @@ def test_concat_s_scene_rebuilds_the_output(best_device, s):
     is_aligned = np.array_equal(blocks.any(axis=1), blocks.all(axis=1))
     assert is_aligned or 128 < s.size_1 < 144
     assert is_aligned != ("Too short to align" in concat_prose.what_to_notice(showing.experiment))
-    assert (
-        run_python(lesson_named("concat").call(showing.experiment).program()).notes
-        == showing.run.notes
-    )
+    assert run_python(CONCAT.call(showing.experiment).program()).notes == showing.run.notes
 
 
 @pytest.mark.parametrize(("first", "head"), [(5, 11), (6, 10), (16, 0)])
@@ -115,10 +111,7 @@ def test_conv3x3_s_scene_links_each_output_to_its_window(best_device, s):
         )
         window = [(c, row, column) for c in range(s.channels) for row in rows for column in columns]
         assert places_in(scene.panels[0], sources_of(scene, output.cell(0, y, x))) == window
-    assert (
-        run_python(lesson_named("conv3x3").call(showing.experiment).program()).notes
-        == showing.run.notes
-    )
+    assert run_python(CONV.call(showing.experiment).program()).notes == showing.run.notes
 
 
 def test_the_window_slides_to_make_the_neighbours(best_device):
@@ -182,7 +175,7 @@ def test_binarization_s_scene_rebuilds_the_output(best_device, s):
     assert set(np.diff(scene.links).ravel()) == {panel(scene, "Output").first}
     is_tail = at_the_end(scene, "Output")[1] == Role.TAIL
     assert (is_tail == (np.arange(s.width) >= s.width // 8 * 8)).all() or s.data == "picture"
-    assert run_python(lesson_named("binarization").call(showing.experiment).program()).ok
+    assert run_python(BINARIZATION.call(showing.experiment).program()).ok
 
 
 @pytest.mark.parametrize(

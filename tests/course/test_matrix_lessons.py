@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from kernelscope import InputError
 from kernelscope.view.playback import state_after
 from kernelscope.view.scene import Role
-from lessons.catalog import lesson_named
 from lessons.gemm import prose
 from lessons.gemm.lesson import LESSON as GEMM
 from lessons.gemm.settings import BIAS, LOCAL, MULTIPLY, Settings
@@ -50,10 +49,7 @@ def test_a_reshaping_scene_rebuilds_the_layout(best_device, chosen):
     _, row, column = np.unravel_index(came_from - source.first, source.shape)
     i, k = (result.fields[name].values.ravel()[went_to - result.first] for name in "ik")
     assert np.array_equal([row, column], [i, k] if source.title == "A" else [k, i])
-    assert (
-        run_python(lesson_named("layouts").call(showing.experiment).program()).launches[0].kernel
-        in chosen.stage
-    )
+    assert run_python(LAYOUTS.call(showing.experiment).program()).launches[0].kernel in chosen.stage
 
 
 def test_a_block_is_loaded_masked_turned_and_stored(best_device):
@@ -119,7 +115,7 @@ def test_any_kernel_s_scene_rebuilds_its_output(best_device, chosen):
         assert places_in(scene.panels[1], sources) == [(0, top + k, n) for k in depth]
     assert prose.what_to_notice(experiment).startswith("- **")
     assert all(f"`{each.kernel}`" in prose.launches(experiment) for each in showing.run.launches)
-    again = run_python(lesson_named("gemm").call(experiment).program())
+    again = run_python(GEMM.call(experiment).program())
     assert [each.kernel for each in again.launches] == [e.kernel for e in showing.run.launches]
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from kernelscope.view.scene import Role
-from lessons.catalog import lesson_named
 from lessons.precision.experiment import errors, sums_of_ones
 from lessons.precision.formats import real_operands
 from lessons.precision.lesson import LESSON
@@ -39,7 +38,7 @@ def test_the_ledger_follows_the_chosen_cell(best_device, name):
     assert (Role.ROUNDED in roles[:-1, SUM]) == name.startswith("f")
     assert Role.FAULT not in roles
     assert (
-        run_python(lesson_named("precision").call(showing.experiment).program()).output.dtype
+        run_python(LESSON.call(showing.experiment).program()).output.dtype
         == showing.run.output.dtype
     )
 

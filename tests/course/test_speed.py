@@ -13,7 +13,6 @@ from kernelscope import timing
 from kernelscope.locate import course_folder
 from kernelscope.view.drawing import as_png
 from kernelscope.view.palette import THEMES
-from lessons.catalog import lesson_named
 from lessons.speed import figures, measure, workloads
 from lessons.speed.lesson import LESSON, Settings
 from lessons.speed.report import NOT_RUN, TIMED, WRONG, as_text, read_report, saved_h100
@@ -33,8 +32,7 @@ def test_each_rung_s_scene_rebuilds_its_product(best_device, name):
     if recording.rung.tile_widths:
         check_journeys(showing.scene)
     assert (
-        run_python(lesson_named("speed").call(recording).program()).launches[-1].kernel
-        == recording.trace.kernel
+        run_python(LESSON.call(recording).program()).launches[-1].kernel == recording.trace.kernel
     )
 
 
