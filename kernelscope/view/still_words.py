@@ -65,7 +65,7 @@ def band_colour(outline: str, theme: Theme) -> str:
 
 def draw_caption(sheet: Sheet, box: Rect, step: Step | None) -> None:
     """On one line if it can be; else smaller, on two."""
-    who, caption = (step.who, step.caption) if step else ("Before the launch.", "")
+    who, caption = (step.who, step.caption) if step else ("Before the first step.", "")
     words: list[tuple[str, Face]] = [(word, "bold") for word in who.split()]
     words += [(word, "plain") for word in caption.split()]
     length = sum(width_of(f"{word} ", 1, face) for word, face in words)

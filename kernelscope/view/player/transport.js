@@ -65,7 +65,7 @@ export class Transport {
     this.caption.ariaLive = isPlaying ? "off" : "polite";
     const [who, what] = done
       ? [track.who[done - 1], track.captions[done - 1]]
-      : ["Before the launch.", "Press Play, or step with the arrow keys."];
+      : ["Before the first step.", "Press Play, or step with the arrow keys."];
     this.caption.replaceChildren(element("b", {}, who), " ", what);
   }
 }
