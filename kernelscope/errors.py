@@ -2,7 +2,7 @@
 
 import re
 
-_COMPLAINT = re.compile(r"\b(error|fatal)\b")
+_COMPLAINT = re.compile(r"\b(error|fatal|Cannot find symbol)\b")
 
 
 class InputError(ValueError):

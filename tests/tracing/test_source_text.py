@@ -175,13 +175,18 @@ def test_a_build_error_in_a_header_points_at_the_header(best_device):
         ("#define\n", "macro name"),
         ("__kernel void k(__global int *out) { /* open", "unterminated"),
         ("#define F(a, b) a\n__kernel void k(__global int *out) { F(1); }", "requires 2 arguments"),
-        ("int f(void);\n__kernel void k(__global int *out) { *out = f(); }", "did not build.*f"),
     ],
-    ids=["#error", "open #if", "empty #define", "open comment", "macro arguments", "no body"],
+    ids=["#error", "open #if", "empty #define", "open comment", "macro arguments"],
 )
 def test_broken_source_gets_its_reason(best_device, source, message):
     with pytest.raises(DeviceError, match=message):
         record_broken(best_device, source)
+
+
+def test_a_function_with_no_body_is_named(device):
+    source = "int absent(void);\n__kernel void k(__global int *out) { *out = absent(); }"
+    with pytest.raises(DeviceError, match=r"did not build.*absent"):
+        record_broken(device, source)
 
 
 def test_a_build_error_keeps_the_worker(device):
