@@ -14,6 +14,7 @@ from kernelscope.device import binaries
 from kernelscope.device.drivers import Driver
 from kernelscope.device.info import Device, Kind
 from kernelscope.device.launch import Launch, LocalMemory, Size, with_original_lines
+from kernelscope.device.repairs import repaired
 from kernelscope.errors import BuildError, InputError, TooLargeForDeviceError
 
 warnings.simplefilter("ignore", cl.CompilerWarning)
@@ -146,6 +147,7 @@ class Session:
         return cl.Kernel(program, name)
 
     def _build(self, text: str) -> cl.Program:
+        text = repaired(text, self.device)
         key = f"{self.device}\n{self.device.version}\n{_BUILD_OPTIONS}\n{text}"
         if binary := binaries.load(key):
             try:

@@ -62,7 +62,10 @@ def test_every_case_passes_unless_the_device_lacks_its_extension(device):
         for each in all_cases()
         if each.form and each.form.extension not in {"", *device.extensions}
     ]
-    assert [each.case.name for each in report.having("unsupported")] == lacking
+    unsupported = report.having("unsupported")
+    if device.platform == "PoCL":  # 5 and 6 list extensions that they lack in part
+        unsupported = [each for each in unsupported if "did not pass the trial" not in each.reason]
+    assert [each.case.name for each in unsupported] == lacking
 
 
 def test_the_cases_reach_every_kernel_file(best_device, monkeypatch):

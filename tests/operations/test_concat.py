@@ -25,7 +25,9 @@ from ops.sources import load_program
 RECORDED_FORMS = [("f2", False), ("f4", True), exhaustive("f4", False), exhaustive("f2", True)]
 
 
-def has_blocks(device):
+def has_blocks(device, dtype="f2"):
+    if device.platform == "PoCL":  # 5 and 6 list extensions that they lack in part
+        return concat.has_working_blocks(device, Element({"f2": "f16", "f4": "f32"}[dtype]))
     return {"cl_intel_subgroups", "cl_intel_subgroups_short"} <= device.extensions
 
 
@@ -54,7 +56,7 @@ def test_both_forms_give_the_references_bits(device, dtype, keywords, data):
     xs = data.draw(inputs(dtype))
     for portable in (False, True):
         run = ops.concat(xs, **keywords, portable=portable, device=device)
-        with_blocks = has_blocks(device) and not portable
+        with_blocks = has_blocks(device, dtype) and not portable
         assert run.notes == (concat.INTEL if with_blocks else concat.PORTABLE,)
         assert len(run.launches) == len(xs)
         assert run.output.dtype == dtype

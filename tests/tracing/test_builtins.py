@@ -156,6 +156,8 @@ __kernel void blocks(__global const uint *in, __global uint *out, __global ushor
 def test_block_reads_and_writes_are_strided_across_the_sub_group(device):
     if not {"cl_intel_subgroups", "cl_intel_subgroups_short"} <= device.extensions:
         pytest.skip(f"{device.platform} has no cl_intel_subgroups")
+    if device.platform == "PoCL" and "driver 6." in device.version:
+        pytest.skip("PoCL 6 lists cl_intel_subgroups_short, but has no such block accesses")
     args = {
         "in": np.arange(68, dtype=np.uint32) * 10,
         "out": np.zeros(32, np.uint32),

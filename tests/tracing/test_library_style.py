@@ -90,8 +90,11 @@ def recorded(name, device):
     random = np.random.default_rng()
     src, given, out = (random.integers(1, 99, n).astype("f4") for n in ((8, 12), 44, (8, 40)))
     args = {"src_bytes": src, "src_pitch": 48, "in": given, "out": out}
-    args["which"] = list(BODIES).index(name)
-    return kernelscope.record(source_of(BODIES.values()), "k", 8, args=args, device=device), args
+    # One program saves builds, but PoCL 7's compiler aborts on it, recorded or not.
+    is_pocl_7 = device.platform == "PoCL" and "driver 7." in device.version
+    bodies = [BODIES[name]] if is_pocl_7 else list(BODIES.values())
+    args["which"] = bodies.index(BODIES[name])
+    return kernelscope.record(source_of(bodies), "k", 8, args=args, device=device), args
 
 
 @pytest.mark.parametrize("name", BODIES)
