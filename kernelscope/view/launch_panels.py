@@ -1,7 +1,8 @@
 """Panels that any recording can have: its work-items, and their registers."""
 
-from collections.abc import Sequence
-from math import gcd
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from math import gcd, prod
 from typing import Any
 
 import numpy as np
@@ -35,8 +36,12 @@ class WorkItems:
         moments: Sequence[Moment],
         weight: float = 0.22,
         wrap: bool = False,
+        cut_short: Collection[int] = (),
     ) -> None:
-        """With `wrap`, a launch that is one long row is folded into rows."""
+        """With `wrap`, a launch that is one long row is folded into rows.
+
+        The work-items in `cut_short` did more than `moments` shows, so they never finish.
+        """
         width, height, depth = (*trace.global_size, 1, 1)[:3]
         items = np.arange(width * height * depth)
         down, across, row_step = (*trace.local_size, 1)[1], trace.local_size[0], 1
@@ -46,9 +51,9 @@ class WorkItems:
             height, name = len(items) // width, "{x+y}"
             down, across = across // width * (across % width == 0), across * (width % across == 0)
         group, lane = group_and_lane(items, trace.global_size, trace.local_size)
-        self._last = {moment.item: moment.order for moment in moments}
+        self._endings = _endings(moments, prod(trace.local_size), cut_short)
         roles = np.where(np.isin(group, trace.groups), Role.IDLE, Role.UNRECORDED)
-        roles[list(self._last)] = Role.EMPTY
+        roles[list({moment.item for moment in moments} | {*cut_short})] = Role.EMPTY
         about = f"Work-item {name}\nnumber {{lane}} in work-group {{group}}"
         self.panel = board.add(
             Panel(
@@ -80,8 +85,28 @@ class WorkItems:
         return Mark(Outline.RUNNING, self.panel.first + moment.item)
 
     def writes(self, moment: Moment) -> list[Write]:
-        finishes = self._last[moment.item] == moment.order
-        return [Write(self.panel.first + moment.item, np.nan, Role.DONE)] if finishes else []
+        finished = self._endings.get((moment.item, moment.order), ())
+        return [Write(self.panel.first + item, np.nan, Role.DONE) for item in finished]
+
+
+def _endings(
+    moments: Sequence[Moment], group_size: int, cut_short: Collection[int]
+) -> dict[tuple[int, int], list[int]]:
+    """Which work-items finish at each moment, named by its work-item and order."""
+    arrivals: dict[tuple[int, int], list[Moment]] = defaultdict(list)
+    for moment in moments:
+        if moment.site.kind == "barrier":
+            arrivals[moment.group, moment.phase].append(moment)
+    endings: dict[tuple[int, int], list[int]] = defaultdict(list)
+    for item, last in {moment.item: moment for moment in moments}.items():
+        if last.site.kind == "barrier":  # it waits there until its whole group has arrived
+            arrived = arrivals[last.group, last.phase]
+            if len(arrived) < group_size:
+                continue
+            last = arrived[-1]
+        if item not in cut_short:
+            endings[last.item, last.order].append(item)
+    return endings
 
 
 class Registers:

@@ -1,6 +1,7 @@
 """The picture of any recording, and its way into a notebook."""
 
 import html
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +67,41 @@ def test_a_long_recording_is_cut_but_keeps_the_step_of_each_finding(best_device)
     assert scene.opening == scene.findings[0].actions[0] + 1
     outside = panel_of(scene.panels, scene.actions[stray.actions[0]].marks[0].cell)
     assert (outside.title, outside.row_labels[0]) == ("Outside in", "6300")
+
+
+def one_group(device, body, items=6):
+    source = f"kernel void k(global int *out) {{ int i = get_local_id(0); {body} }}"
+    args = {"out": np.random.default_rng().integers(99, size=items)}
+    return kernelscope.record(source, "k", items, items, args=args, device=device)
+
+
+def ticked(scene, track, steps):
+    _, roles = state_after(scene, track, steps).of(panel(scene, "Work-items"))
+    return np.flatnonzero(roles == Role.DONE).tolist()
+
+
+def test_a_work_item_at_its_last_barrier_finishes_once_all_have_arrived(best_device):
+    body = "out[i] = i; barrier(CLK_GLOBAL_MEM_FENCE); if (i == 2) out[0] = out[5];"
+    scene, _ = plain_scene(one_group(best_device, body), 4)
+    access = scene.tracks[0]
+    waits = [n + 1 for n, step in enumerate(access.steps) if "barrier" in step.caption]
+    assert [ticked(scene, access, n) for n in waits] == [[]] * 5 + [[0, 1, 3, 4, 5]]
+    for track in scene.tracks:
+        assert ticked(scene, track, len(track.steps)) == list(range(6))
+
+
+def test_a_work_item_left_waiting_at_a_barrier_never_finishes(best_device):
+    trace = one_group(best_device, "out[i] = i; barrier(CLK_GLOBAL_MEM_FENCE);")
+    # Dropped from the log, because a barrier that really diverges may hang a device.
+    scene, _ = plain_scene(replace(trace, barriers=trace.barriers[trace.barriers["item"] < 4]))
+    assert ticked(scene, scene.tracks[0], len(scene.actions)) == [4, 5]
+
+
+def test_a_work_item_whose_end_is_not_animated_never_finishes(best_device):
+    body = f"for (int n = 0; n < {MOST_VALUES * 2 // 5}; n++) out[i] = n;"
+    scene, note = plain_scene(one_group(best_device, body, items=3))
+    assert note.endswith("steps animated")
+    assert ticked(scene, scene.tracks[0], len(scene.actions)) == [0, 1]
 
 
 def test_a_trace_and_a_recorded_run_display_as_players(best_device):

@@ -15,8 +15,7 @@ def excerpt(trace: Trace) -> tuple[Trace, str]:
     """Groups with a finding go first. The note says what is left out."""
     tables = trace.events, trace.watches, trace.barriers
     groups, phases, lanes, orders, items, widths = (
-        np.concatenate([table[name] for table in tables]).astype(np.int64)
-        for name in ("group", "phase", "lane", "order", "item", "lanes")
+        _column(trace, name) for name in ("group", "phase", "lane", "order", "item", "lanes")
     )
     named = [item << 32 | order for each in trace.findings for item, order in each.steps]
     is_named = np.isin(items << 32 | orders, named)
@@ -33,6 +32,19 @@ def excerpt(trace: Trace) -> tuple[Trace, str]:
     masks = np.split(kept, np.cumsum([len(table) for table in tables[:2]]))
     events, watches, barriers = (table[mask] for table, mask in zip(tables, masks, strict=True))
     return replace(trace, events=events, watches=watches, barriers=barriers, groups=whole), note
+
+
+def cut_short(whole: Trace, shown: Trace) -> set[int]:
+    """The work-items that `shown` loses steps of, in the groups that it has any step of."""
+    items, groups = _column(whole, "item"), _column(whole, "group")
+    logged = np.bincount(items[np.isin(groups, _column(shown, "group"))])
+    kept = np.bincount(_column(shown, "item"), minlength=len(logged))
+    return set(np.flatnonzero(logged > kept).tolist())
+
+
+def _column(trace: Trace, name: str) -> Array:
+    tables = trace.events, trace.watches, trace.barriers
+    return np.concatenate([table[name] for table in tables]).astype(np.int64)
 
 
 def _share(groups: Array, trace: Trace, verb: str) -> str:

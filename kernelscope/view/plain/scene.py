@@ -17,7 +17,7 @@ from kernelscope.view.launch_panels import Registers, WorkItems
 from kernelscope.view.moments import moments_of
 from kernelscope.view.plain.actions import PlainFlow
 from kernelscope.view.plain.buffers import BufferView
-from kernelscope.view.plain.excerpt import excerpt
+from kernelscope.view.plain.excerpt import cut_short, excerpt
 from kernelscope.view.remarks import remarks_of
 from kernelscope.view.scene import Board, Panel, Role, Scene
 from kernelscope.view.tracks import Tracks
@@ -43,7 +43,8 @@ def plain_scene(whole: Trace, width: int = Machine.width) -> tuple[Scene, str]:
         parts.append(registers.add_rows(names, value_range(trace.events["value"]), weight=weight))
     items, launched = None, prod(trace.global_size)
     if launched <= _MOST_WORK_ITEMS:
-        items = WorkItems(board, trace, moments, min(launched, 1024) ** 0.8 / 100, wrap=True)
+        weight, unfinished = min(launched, 1024) ** 0.8 / 100, cut_short(whole, trace)
+        items = WorkItems(board, trace, moments, weight, wrap=True, cut_short=unfinished)
         parts.append(items.panel)
     if not parts:
         nothing = np.full((1, 1, 1), np.nan), np.full((1, 1, 1), Role.EMPTY)
