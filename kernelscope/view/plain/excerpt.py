@@ -11,18 +11,22 @@ from kernelscope.words import count
 MOST_VALUES = 12_000
 
 
-def excerpt(trace: Trace) -> tuple[Trace, str]:
-    """Groups with a finding go first. The note says what is left out."""
+def excerpt(trace: Trace) -> tuple[Trace, str, set[int]]:
+    """What is kept, a note on what is not, and the work-items cut short in groups that show.
+
+    Groups with a finding go first.
+    """
     tables = trace.events, trace.watches, trace.barriers
     groups, phases, lanes, orders, items, widths = (
-        _column(trace, name) for name in ("group", "phase", "lane", "order", "item", "lanes")
+        np.concatenate([table[name] for table in tables]).astype(np.int64)
+        for name in ("group", "phase", "lane", "order", "item", "lanes")
     )
     named = [item << 32 | order for each in trace.findings for item, order in each.steps]
     is_named = np.isin(items << 32 | orders, named)
     in_turn = np.lexsort((orders, lanes, phases, groups, ~np.isin(groups, groups[is_named])))
     fits = np.cumsum(widths[in_turn].clip(1)) <= MOST_VALUES
     if fits.all():
-        return trace, "" if trace.is_whole else _share(trace.groups, trace, "recorded")
+        return trace, "" if trace.is_whole else _share(trace.groups, trace, "recorded"), set()
     whole = np.setdiff1d(groups[in_turn[fits]], groups[in_turn[~fits]])
     kept = is_named | np.isin(groups, whole)
     note = _share(whole, trace, "animated")
@@ -31,20 +35,8 @@ def excerpt(trace: Trace) -> tuple[Trace, str]:
         note = f"{np.count_nonzero(kept):,} of {count(len(kept), 'step')} animated"
     masks = np.split(kept, np.cumsum([len(table) for table in tables[:2]]))
     events, watches, barriers = (table[mask] for table, mask in zip(tables, masks, strict=True))
-    return replace(trace, events=events, watches=watches, barriers=barriers, groups=whole), note
-
-
-def cut_short(whole: Trace, shown: Trace) -> set[int]:
-    """The work-items that `shown` loses steps of, in the groups that it has any step of."""
-    items, groups = _column(whole, "item"), _column(whole, "group")
-    logged = np.bincount(items[np.isin(groups, _column(shown, "group"))])
-    kept = np.bincount(_column(shown, "item"), minlength=len(logged))
-    return set(np.flatnonzero(logged > kept).tolist())
-
-
-def _column(trace: Trace, name: str) -> Array:
-    tables = trace.events, trace.watches, trace.barriers
-    return np.concatenate([table[name] for table in tables]).astype(np.int64)
+    shown = replace(trace, events=events, watches=watches, barriers=barriers, groups=whole)
+    return shown, note, set(np.unique(items[~kept & np.isin(groups, groups[kept])]).tolist())
 
 
 def _share(groups: Array, trace: Trace, verb: str) -> str:

@@ -17,7 +17,7 @@ from kernelscope.view.launch_panels import Registers, WorkItems
 from kernelscope.view.moments import moments_of
 from kernelscope.view.plain.actions import PlainFlow
 from kernelscope.view.plain.buffers import BufferView
-from kernelscope.view.plain.excerpt import cut_short, excerpt
+from kernelscope.view.plain.excerpt import excerpt
 from kernelscope.view.remarks import remarks_of
 from kernelscope.view.scene import Board, Panel, Role, Scene
 from kernelscope.view.tracks import Tracks
@@ -28,7 +28,7 @@ _MOST_WORK_ITEMS = 16_384
 
 def plain_scene(whole: Trace, width: int = Machine.width) -> tuple[Scene, str]:
     """The scene, and a note on what it leaves out. `width` is the sub-group's."""
-    trace, note = excerpt(replace(whole, sites=tuple(_named(whole.sites))))
+    trace, note, cut_short = excerpt(replace(whole, sites=tuple(_named(whole.sites))))
     moments, board = moments_of(trace, with_barriers=True), Board()
     used = {*trace.before, *np.unique(trace.events["buffer"])}
     views = {n: BufferView(board, trace, each) for n, each in trace.memories.items() if n in used}
@@ -43,8 +43,8 @@ def plain_scene(whole: Trace, width: int = Machine.width) -> tuple[Scene, str]:
         parts.append(registers.add_rows(names, value_range(trace.events["value"]), weight=weight))
     items, launched = None, prod(trace.global_size)
     if launched <= _MOST_WORK_ITEMS:
-        weight, unfinished = min(launched, 1024) ** 0.8 / 100, cut_short(whole, trace)
-        items = WorkItems(board, trace, moments, weight, wrap=True, cut_short=unfinished)
+        weight = min(launched, 1024) ** 0.8 / 100
+        items = WorkItems(board, trace, moments, weight, wrap=True, cut_short=cut_short)
         parts.append(items.panel)
     if not parts:
         nothing = np.full((1, 1, 1), np.nan), np.full((1, 1, 1), Role.EMPTY)
