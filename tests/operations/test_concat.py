@@ -26,7 +26,8 @@ RECORDED_FORMS = [("f2", False), ("f4", True), exhaustive("f4", False), exhausti
 
 
 def has_blocks(device, dtype="f2"):
-    if device.platform == "PoCL":  # 5 and 6 list extensions that they lack in part
+    # PoCL 5 and 6 list extensions that they lack in part.
+    if device.platform == "PoCL" and "cl_intel_subgroups" in device.extensions:
         return concat.has_working_blocks(device, Element({"f2": "f16", "f4": "f32"}[dtype]))
     return {"cl_intel_subgroups", "cl_intel_subgroups_short"} <= device.extensions
 
