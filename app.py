@@ -1,15 +1,17 @@
 """The home page. `streamlit run app.py` starts Kernelscope."""
 
+from pathlib import Path
+
 import streamlit as st
 
-from kernelscope.ui import frame, results
-from lessons import primer, route
-from lessons.catalog import PAGES
+from lessons._course import primer, route
+from lessons._course.catalog import PAGES
 from lessons.im2col.lesson import perform
 from lessons.im2col.settings import Settings
+from pages.shared import frame, results
 
 frame.open_page("Kernelscope", PAGES)
-st.html(route.STYLE)
+st.html(Path(__file__).parent / "pages/shared/home.css")
 device = frame.pick_device()
 
 with st.container(gap=None, key="heading"):

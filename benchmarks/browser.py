@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from playwright.sync_api import Browser, Page
 
-from benchmarks.harness import (
+from tests.pages.harness import (
     chromium,
     count_messages_sent,
     find_chromium,

@@ -13,7 +13,6 @@ from contextlib import suppress
 import numpy as np
 import psutil  # type: ignore[import-untyped]
 
-from benchmarks.harness import serving
 from benchmarks.student import (
     SECONDS_BETWEEN_CHANGES,
     Response,
@@ -22,13 +21,14 @@ from benchmarks.student import (
     with_a_large_job,
 )
 from benchmarks.tab import digest, open_tab
-from kernelscope import classroom
-from kernelscope.device.discovery import choose_device
-from kernelscope.device.pool import stop_idle_workers
-from kernelscope.errors import InputError
-from kernelscope.view.encode import encode
-from lessons.catalog import lesson_named
-from lessons.rehearsal import rehearse
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.discovery import choose_device
+from kernelscope_engine.device.pool import stop_idle_workers
+from kernelscope_engine.scene.encode import encode
+from lessons._course.catalog import lesson_named
+from tests.pages.harness import serving
+from tools import classroom
+from tools.rehearsal import rehearse
 
 BUDGET_SECONDS = 2
 BUDGET_BYTES = 2e9

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.device.info import Device
-from kernelscope.timing import median_seconds
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.run.timing import median_seconds
 
 _ROW_MAJOR, _NOT_TRANSPOSED = 101, 111
 

@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 
 from benchmarks import clblast
-from kernelscope.device.discovery import choose_device
-from kernelscope.device.info import Device
-from kernelscope.device.pool import Worker, pool_for
-from kernelscope.timing import median_seconds, time_job
-from lessons.speed.ceilings import copy_bandwidth
-from lessons.speed.measure import REST_SECONDS, bytes_moved, checked_run, numpy_process
-from lessons.speed.workloads import LAYERS, Work, copy_side, copy_work, gemm_work, layer_work
+from kernelscope_engine.device.discovery import choose_device
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.pool import Worker, pool_for
+from kernelscope_engine.run.timing import median_seconds, time_job
+from tools.bench.ceilings import copy_bandwidth
+from tools.bench.measure import REST_SECONDS, bytes_moved, checked_run, numpy_process
+from tools.bench.workloads import LAYERS, Work, copy_side, copy_work, gemm_work, layer_work
 
 ROUNDS = 5
 Timer = Callable[[], float]

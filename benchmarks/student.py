@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from benchmarks.tab import Tab, open_tab
-from kernelscope.view.address import to_parameters
-from kernelscope.view.controls import Choice, Control, Number, Text, every_control
-from kernelscope.view.lesson import Lesson
-from lessons.catalog import NAMES, lesson_named
+from lessons._course.catalog import NAMES, lesson_named
+from lessons._kit.address import to_parameters
+from lessons._kit.controls import Choice, Control, Number, Text, every_control
+from lessons._kit.lesson import Lesson
 
 SECONDS_BETWEEN_CHANGES = 5
 _GLANCE_SECONDS = 1

@@ -17,8 +17,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
 
-from kernelscope.ui import reach
-from kernelscope.view.address import as_text
+from lessons._kit.address import as_text
+from pages.shared import reach
 
 PATIENCE_SECONDS = 120
 _CONTROLS = ("number_input", "slider", "selectbox", "checkbox", "text_area", "button")

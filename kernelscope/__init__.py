@@ -2,10 +2,19 @@
 
 from typing import TYPE_CHECKING
 
-from kernelscope.errors import DeviceError, InputError
-from kernelscope.running import Run
-from kernelscope.tracing.recording import record
-from kernelscope.tracing.trace import Finding, Trace
+from kernelscope import locate
+
+locate.import_engine()
+
+from kernelscope import display
+from kernelscope_engine.base.errors import DeviceError, InputError
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.tracing.record.recording import record
+from kernelscope_engine.tracing.trace import Finding, Trace
+
+# Jupyter asks an object to draw itself, but these two lie below the player.
+Run._repr_html_ = display.run_as_html  # type: ignore[attr-defined]
+Trace._repr_html_ = display.trace_as_html  # type: ignore[attr-defined]
 
 if TYPE_CHECKING:
     import ops
@@ -13,9 +22,7 @@ else:
 
     def __getattr__(name: str) -> object:
         if name == "ops":
-            from kernelscope.locate import import_ops
-
-            return import_ops()
+            return locate.import_ops()
         raise AttributeError(f"module 'kernelscope' has no attribute {name!r}")
 
 

@@ -1,4 +1,7 @@
-"""Finds the application folders: inside the installed package, or beside it in a checkout."""
+"""Finds the application's folders: inside the installed package, or beside it in a checkout.
+
+Only the command puts them on the import path, so a caller's own `ops` or `tools` keeps its name.
+"""
 
 import importlib
 import importlib.util
@@ -7,30 +10,34 @@ from functools import cache
 from pathlib import Path
 from types import ModuleType
 
+_PACKAGE = Path(__file__).resolve().parent
+_ROOT = _PACKAGE / "course" if (_PACKAGE / "course" / "app.py").is_file() else _PACKAGE.parent
 
-def course_folder() -> Path:
-    package = Path(__file__).resolve().parent
-    return package / "course" if (package / "course" / "app.py").is_file() else package.parent
+
+def import_engine() -> None:
+    if "kernelscope_engine" not in sys.modules:
+        _load("kernelscope_engine", as_name="kernelscope_engine")
 
 
 @cache
 def import_ops() -> ModuleType:
-    """The application's `ops`, without putting its neighbours on the caller's import path."""
-    ours = course_folder() / "ops" / "__init__.py"
     found = importlib.util.find_spec("ops")
-    if found and found.origin and Path(found.origin).resolve() == ours:
+    if found and found.origin and Path(found.origin).resolve().parent == _ROOT / "ops":
         return importlib.import_module("ops")
-    # Another project's `ops` keeps its name.
-    name = "kernelscope.ops" if found else "ops"
-    spec = importlib.util.spec_from_file_location(name, ours)
-    if spec is None or spec.loader is None:
-        raise ImportError(f"{ours} is missing; install Kernelscope again.")
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return _load("ops", as_name="kernelscope.ops" if found else "ops")
 
 
 def main() -> int:
     """The `kernelscope` command."""
-    sys.path.insert(0, str(course_folder()))
-    return int(importlib.import_module("cli").main())
+    sys.path.insert(0, str(_ROOT))
+    return int(importlib.import_module("kernelscope.cli").main())
+
+
+def _load(folder: str, as_name: str) -> ModuleType:
+    path = _ROOT / folder / "__init__.py"
+    spec = importlib.util.spec_from_file_location(as_name, path)
+    if spec is None or spec.loader is None:
+        raise ImportError(f"{path} is missing; install Kernelscope again.")
+    module = sys.modules[as_name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

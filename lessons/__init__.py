@@ -1,1 +1,1 @@
-"""Each lesson's settings, presets, scene and prose. Nothing here uses Streamlit."""
+"""The lessons, each NAME.py or NAME/. Names that start with _ are not lessons."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import DTypeLike
 
-from kernelscope.checks import Array
+from kernelscope_engine.base.checks import Array
 
 # The scaled product, the scaled C, their sum, and the reference itself.
 _ROUNDINGS_TO_OUTPUT = 3

@@ -8,10 +8,10 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelscope.checks import Array, converted, within_size_limit
-from kernelscope.errors import InputError
-from kernelscope.running import Run
-from kernelscope.words import count
+from kernelscope_engine.base.checks import Array, converted, within_size_limit
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.words import count
+from kernelscope_engine.run.result import Run
 
 from .direct_convolution import add_direct_convolution
 from .elements import tensor

@@ -4,8 +4,8 @@ from math import prod
 
 import numpy as np
 
-from kernelscope.checks import Array, within_size_limit
-from kernelscope.device.launch import Argument, Buffer, Launch, blocks
+from kernelscope_engine.base.checks import Array, within_size_limit
+from kernelscope_engine.device.launch import Argument, Buffer, Launch, blocks
 
 from .layout import Layout
 from .matrices.chain import Chain

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from kernelscope.checks import Array, numeric_array, whole_number
-from kernelscope.errors import InputError
+from kernelscope_engine.base.checks import Array, numeric_array, whole_number
+from kernelscope_engine.base.errors import InputError
 
 # A copy only moves bits, so f16 travels as ushort and needs no extension.
 _TYPES = {

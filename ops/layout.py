@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelscope.checks import Array, whole_number, within_size_limit
-from kernelscope.errors import InputError
-from kernelscope.limits import MAX_ELEMENTS
+from kernelscope_engine.base.checks import Array, whole_number, within_size_limit
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.limits import MAX_ELEMENTS
 
 from .elements import Element
 

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
-from kernelscope.checks import switch
-from kernelscope.device.discovery import DeviceChoice
-from kernelscope.errors import InputError
-from kernelscope.tracing.groups import Groups
+from kernelscope_engine.base.checks import switch
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.discovery import DeviceChoice
+from kernelscope_engine.tracing.record.groups import Groups
 
 
 class Keywords(TypedDict, total=False):

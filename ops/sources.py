@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
 
-from kernelscope.device.launch import Program
-
-KERNELS = Path(__file__).resolve().parents[1] / "kernels"
+from kernelscope_engine.base.paths import KERNELS
+from kernelscope_engine.device.launch import Program
 
 
 def load_program(

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from kernelscope.device.info import Device
-from kernelscope.errors import InputError
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.info import Device
 
 from .elements import Element
 from .options import Options

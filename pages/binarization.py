@@ -1,7 +1,7 @@
 """The binarization lesson."""
 
-from kernelscope.ui.lesson_page import lesson_page
+from lessons._course.catalog import PAGES
 from lessons.binarization.lesson import LESSON
-from lessons.catalog import PAGES
+from pages.shared.lesson_page import lesson_page
 
 lesson_page(LESSON, PAGES)

@@ -5,16 +5,16 @@ from functools import partial
 
 import streamlit as st
 
-from kernelscope.ui.lesson_page import lesson_page
-from kernelscope.ui.link import kept_in_url
-from kernelscope.view.blocks import Block
-from kernelscope.view.controls import Number
-from kernelscope.view.lesson import Showing
-from lessons.catalog import PAGES
+from lessons._course.catalog import PAGES
+from lessons._kit.blocks import Block
+from lessons._kit.controls import Number
+from lessons._kit.lesson import Showing
 from lessons.conv3x3.experiment import Experiment
 from lessons.conv3x3.explorer import USUAL_OFFSET
 from lessons.conv3x3.lesson import LESSON
 from lessons.conv3x3.story import story, window_at
+from pages.shared.lesson_page import lesson_page
+from pages.shared.link import kept_in_url
 
 OFFSET = Number("byte_offset", "Byte offset", 0, 16)
 

@@ -6,20 +6,20 @@ from functools import partial
 
 import streamlit as st
 
-from kernelscope import classroom
-from kernelscope.device.info import Device
-from kernelscope.sharing import LONG_JOBS
-from kernelscope.ui import frame
-from kernelscope.ui.text import literal
-from kernelscope.words import count
-from lessons.catalog import PAGES
-from lessons.device import as_html
-from lessons.device.as_json import as_json
-from lessons.device.case import Case
-from lessons.device.cases import chosen_cases
-from lessons.device.judge import judge
-from lessons.device.report import Report, Result
-from lessons.device.runner import check_device
+from kernelscope_engine.base.sharing import LONG_JOBS
+from kernelscope_engine.base.words import count
+from kernelscope_engine.device.info import Device
+from lessons._course.catalog import PAGES
+from pages.shared import frame
+from pages.shared.text import literal
+from tools import classroom
+from tools.check import as_html
+from tools.check.as_json import as_json
+from tools.check.case import Case
+from tools.check.cases import chosen_cases
+from tools.check.judge import judge
+from tools.check.report import Report, Result
+from tools.check.runner import check_device
 
 KEPT, AGAIN = "device check", "check again"
 MOST_FAILURES_OPEN = 2

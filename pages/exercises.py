@@ -6,19 +6,19 @@ import uuid
 
 import streamlit as st
 
-from kernelscope.device.info import Device
-from kernelscope.ui import editor, frame, link, progress
-from kernelscope.ui.text import literal
-from kernelscope.view.address import complaint
-from kernelscope.words import count
-from lessons.catalog import PAGES
-from lessons.exercises import as_html
-from lessons.exercises.attempt import Attempt, attempt, first_view
-from lessons.exercises.exercise import KINDS, Exercise
-from lessons.exercises.shelf import EXTRA, read_shelf
+from kernelscope_engine.base.words import count
+from kernelscope_engine.device.info import Device
+from lessons._course.catalog import PAGES
+from lessons._kit.address import complaint
+from pages.shared import editor, frame, link, progress
+from pages.shared.text import literal
+from tools.exercises import as_html
+from tools.exercises.attempt import Attempt, attempt, first_view
+from tools.exercises.exercise import KINDS, Exercise
+from tools.exercises.shelf import EXTRA, read_shelf
 
 PARAMETER, CHOSEN, LAST = "exercise", "chosen versions", "the last attempt"
-ABOVE_THE_BENCH, CHOICE_PADDING, CHOICE_LINE = 196, 12, 15  # pixels
+ABOVE_THE_EDITOR, CHOICE_PADDING, CHOICE_LINE = 196, 12, 15  # pixels
 
 
 def open_exercise(name: str) -> None:
@@ -139,12 +139,12 @@ with st.container(key="exercise"):
     if is_solved and name != names[-1]:
         following = names[names.index(name) + 1]
         status.button("Next exercise", on_click=open_exercise, args=(following,), type="primary")
-    editor.bench(
+    editor.show(
         key,
         start.files if may_edit else shown.files,
         shown.scene,
         shown.problems,
-        reserve=ABOVE_THE_BENCH + (0 if may_edit else height_of_choices(exercise)),
+        reserve=ABOVE_THE_EDITOR + (0 if may_edit else height_of_choices(exercise)),
         with_facts=False,
     )
 

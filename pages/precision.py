@@ -1,7 +1,7 @@
 """The precision lesson."""
 
-from kernelscope.ui.lesson_page import lesson_page
-from lessons.catalog import PAGES
+from lessons._course.catalog import PAGES
 from lessons.precision.lesson import LESSON
+from pages.shared.lesson_page import lesson_page
 
 lesson_page(LESSON, PAGES)

@@ -5,22 +5,22 @@ from dataclasses import replace
 
 import streamlit as st
 
-from kernelscope import classroom
-from kernelscope.device.info import Device
-from kernelscope.sharing import LONG_JOBS
-from kernelscope.ui.lesson_page import lesson_page
-from kernelscope.ui.link import kept_in_url
-from kernelscope.ui.text import literal
-from kernelscope.view.blocks import Block
-from kernelscope.view.controls import Toggle
-from kernelscope.view.lesson import Showing
-from lessons.catalog import PAGES
+from kernelscope_engine.base.sharing import LONG_JOBS
+from kernelscope_engine.device.info import Device
+from lessons._course.catalog import PAGES
+from lessons._kit.blocks import Block
+from lessons._kit.controls import Toggle
+from lessons._kit.lesson import Showing
 from lessons.speed.figures import Shown
 from lessons.speed.lesson import LESSON
-from lessons.speed.measure import measure
 from lessons.speed.rungs import Recording
 from lessons.speed.story import saved_reports, story
-from lessons.speed.workloads import all_work
+from pages.shared.lesson_page import lesson_page
+from pages.shared.link import kept_in_url
+from pages.shared.text import literal
+from tools import classroom
+from tools.bench.measure import measure
+from tools.bench.workloads import all_work
 
 H100 = Toggle("h100", "Show saved H100 results")
 IN_A_CLASS = "The class shares one measurement, and everyone's runs disturb it."

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from kernelscope.ui import editor, frame, link
-from kernelscope.view.address import complaint, one_of
-from lessons.catalog import NAMES, PAGES
-from lessons.workbench.examples import EXAMPLES
-from pages.bench.edited import show_lesson
-from pages.bench.own import show_own
+from lessons._course.catalog import NAMES, PAGES
+from lessons._kit.address import complaint, one_of
+from pages.shared import editor, frame, link
+from pages.shared.workbench.edited import show_lesson
+from pages.shared.workbench.own import show_own
+from tools.workbench.examples import EXAMPLES
 
 START = "lesson"
 starts = [*EXAMPLES, *NAMES]

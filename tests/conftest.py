@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from kernelscope.device.discovery import survey
-from kernelscope.device.pool import stop_idle_workers
+from kernelscope_engine.device.discovery import survey
+from kernelscope_engine.device.pool import stop_idle_workers
 
 pytest_plugins = ["tests.oclgrind"]
 

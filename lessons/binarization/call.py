@@ -1,6 +1,6 @@
 """The lesson's run as a public call of `ops`."""
 
-from kernelscope.view.call import Call
+from lessons._kit.call import Call
 from lessons.binarization.experiment import Experiment, thresholds
 from lessons.binarization.settings import COMPARISONS
 from ops.lanes.binarize import MIXED_UP

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.data.pictures import scaled
-from kernelscope.data.sources import COUNTING, PICTURE
-from kernelscope.device.info import Device
-from kernelscope.running import Run
-from kernelscope.tracing.trace import Trace
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.data.pictures import scaled
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.own_data import COUNTING, PICTURE
+from lessons._kit.recorded_range import recorded_range
+from lessons._kit.samples import counting, greys_about_zero, picture
 from lessons.binarization.settings import COMPARISONS, EDGE_CASES, Settings
-from lessons.recorded_range import recorded_range
-from lessons.samples import counting, greys_about_zero, picture
 from ops.lanes.binarize import run_binarize
 from ops.lanes.halves import F16, LOCAL_BYTES
 from ops.options import Options

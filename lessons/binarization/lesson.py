@@ -2,10 +2,11 @@
 
 from matplotlib.figure import Figure
 
-from kernelscope.device.info import Device
-from kernelscope.view.figures import side_by_side
-from kernelscope.view.lesson import Lesson, Showing, Stages
-from kernelscope.view.palette import Theme
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.figures.matrices import side_by_side
+from kernelscope_engine.scene.palette import Theme
+from lessons._kit.lesson import Lesson, Showing, Stages
+from lessons._kit.recorded_range import recorded_note
 from lessons.binarization import prose
 from lessons.binarization.call import call_of
 from lessons.binarization.experiment import Experiment, carry_out, input_for, thresholds
@@ -18,7 +19,6 @@ from lessons.binarization.settings import (
     Settings,
 )
 from lessons.binarization.story import story
-from lessons.recorded_range import recorded_note
 from ops.lanes.reference import binarize_reference
 
 

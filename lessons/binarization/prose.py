@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernelscope.words import count, listing, number
+from kernelscope_engine.base.words import count, listing, number
 from lessons.binarization.experiment import Experiment, thresholds
 from ops.lanes.binarize import MIXED_UP
 from ops.lanes.halves import F16

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.view.blocks import Question
-from kernelscope.view.lesson import Showing
-from kernelscope.words import count
-from lessons.asking import question
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import count
+from lessons._kit.asking import question
+from lessons._kit.blocks import Question
+from lessons._kit.lesson import Showing
 from lessons.binarization.experiment import Experiment
 from ops.lanes.halves import F16
 

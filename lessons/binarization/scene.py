@@ -6,19 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from kernelscope.view.arrangement import above, arrange, beside
-from kernelscope.view.facts import launch_facts
-from kernelscope.view.figures import value_range
-from kernelscope.view.flow import Effect, Side
-from kernelscope.view.launch_panels import Registers, WorkItems
-from kernelscope.view.moments import Moment
-from kernelscope.view.scene import Board, Mark, Outline, Panel, Role, Scene, Write, marks_over
-from kernelscope.view.staging_flow import StagingFlow, staged_moments
-from kernelscope.view.tracks import Tracks
-from kernelscope.words import byte_size, count, labels, number, numbered_lanes, times
+from kernelscope_engine.base.words import byte_size, count, labels, number, numbered_lanes, times
+from kernelscope_engine.scene.arrangement import above, arrange, beside
+from kernelscope_engine.scene.facts import launch_facts
+from kernelscope_engine.scene.flow import Effect, Side
+from kernelscope_engine.scene.launch_panels import Registers, WorkItems
+from kernelscope_engine.scene.model import (
+    Board,
+    Mark,
+    Outline,
+    Panel,
+    Role,
+    Scene,
+    Write,
+    marks_over,
+    value_range,
+)
+from kernelscope_engine.scene.moments import Moment
+from kernelscope_engine.scene.staging_flow import StagingFlow, staged_moments
+from kernelscope_engine.scene.tracks import Tracks
+from lessons._kit.tensor_panels import dense_panel, plane_names, side
 from lessons.binarization.experiment import Experiment
 from lessons.binarization.settings import EDGE_CASES
-from lessons.tensor_panels import dense_panel, plane_names, side
 from ops.lanes.halves import F16
 
 LANES, ALL_ONES = F16.lanes, 0xFFFF

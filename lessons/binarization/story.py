@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from kernelscope.view.blocks import Block, Picture, Verdict
-from kernelscope.view.figures import side_by_side
-from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, quiz, the_check
+from kernelscope_engine.figures.matrices import side_by_side
+from lessons._course.glossary import terms_for
+from lessons._kit.blocks import Block, Picture, Verdict
+from lessons._kit.lesson import Showing
+from lessons._kit.story import opening, passage, quiz, the_check
 from lessons.binarization import prose
 from lessons.binarization.experiment import Experiment, on_a_large_picture
 from lessons.binarization.questions import questions
-from lessons.glossary import terms_for
 
 
 def story(showing: Showing[Experiment]) -> Iterator[Block]:

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 import ops
-from kernelscope.checks import Array
-from kernelscope.data.sources import COUNTING, PICTURE
-from kernelscope.device.info import Device
-from kernelscope.running import Run
-from kernelscope.tracing.trace import Trace
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.own_data import COUNTING, PICTURE
+from lessons._kit.samples import counting, picture
 from lessons.concat.paths import BLOCK, Group, groups_of, stored_by_path
 from lessons.concat.settings import INPUT_NAMES, LARGEST_INPUT, Settings, greys_in_a_run, in_rows
-from lessons.samples import counting, picture
 from ops.elements import Element
 from ops.lanes.concat import LANES
 

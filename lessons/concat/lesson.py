@@ -2,10 +2,10 @@
 
 from matplotlib.figure import Figure
 
-from kernelscope.device.info import Device
-from kernelscope.view.figures import side_by_side
-from kernelscope.view.lesson import Lesson, Showing
-from kernelscope.view.palette import Theme
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.figures.matrices import side_by_side
+from kernelscope_engine.scene.palette import Theme
+from lessons._kit.lesson import Lesson, Showing
 from lessons.concat import prose
 from lessons.concat.call import call_of
 from lessons.concat.experiment import Experiment, carry_out, inputs_for

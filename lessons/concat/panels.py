@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.tracing.trace import Trace
-from kernelscope.view.moments import lane_elements
-from kernelscope.view.scene import Board, Field, Panel, Role
-from kernelscope.words import count, labels
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import count, labels
+from kernelscope_engine.scene.model import Board, Field, Panel, Role
+from kernelscope_engine.scene.moments import lane_elements
+from kernelscope_engine.tracing.trace import Trace
 from lessons.concat.experiment import Experiment
 from lessons.concat.paths import ROLES, Group, paths_of
 from ops.lanes.concat import LANES, PER_GROUP

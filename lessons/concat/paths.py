@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.tracing.trace import Trace
-from kernelscope.view.facts import segments_touched
-from kernelscope.view.scene import Role
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.scene.facts import segments_touched
+from kernelscope_engine.scene.model import Role
+from kernelscope_engine.tracing.trace import Trace
 from ops.lanes.concat import PER_GROUP
 
 HEAD, BLOCK, TAIL = PATHS = ("head", "block", "tail")

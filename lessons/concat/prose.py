@@ -1,7 +1,7 @@
 """The lesson's words, in Markdown, with the current run's numbers."""
 
-from kernelscope.tracing.cost import SEGMENT_BYTES
-from kernelscope.words import count, listing
+from kernelscope_engine.base.words import count, listing
+from kernelscope_engine.tracing.analysis.cost import SEGMENT_BYTES
 from lessons.concat.experiment import Experiment
 from lessons.concat.paths import BLOCK, HEAD, Group
 from ops.lanes.concat import INTEL, LANES

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kernelscope.tracing.trace import Trace
-from kernelscope.view.blocks import Question
-from kernelscope.view.lesson import Showing
-from kernelscope.words import count
-from lessons.asking import question
+from kernelscope_engine.base.words import count
+from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.asking import question
+from lessons._kit.blocks import Question
+from lessons._kit.lesson import Showing
 from lessons.concat.experiment import Experiment
 from lessons.concat.paths import BLOCK, TAIL, paths_of
 from ops.lanes.concat import LANES, PER_GROUP

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kernelscope.tracing.cost import SEGMENT_BYTES
-from kernelscope.tracing.trace import Trace
-from kernelscope.view.arrangement import above, arrange, beside
-from kernelscope.view.facts import launch_facts
-from kernelscope.view.moments import Moment, moments_of
-from kernelscope.view.scene import (
+from kernelscope_engine.base.words import count, listing, span
+from kernelscope_engine.scene.arrangement import above, arrange, beside
+from kernelscope_engine.scene.facts import launch_facts
+from kernelscope_engine.scene.model import (
     Action,
     Board,
     Fact,
@@ -22,8 +20,10 @@ from kernelscope.view.scene import (
     Write,
     marks_over,
 )
-from kernelscope.view.tracks import Tracks
-from kernelscope.words import count, listing, span
+from kernelscope_engine.scene.moments import Moment, moments_of
+from kernelscope_engine.scene.tracks import Tracks
+from kernelscope_engine.tracing.analysis.cost import SEGMENT_BYTES
+from kernelscope_engine.tracing.trace import Trace
 from lessons.concat.experiment import Experiment
 from lessons.concat.panels import HEAD_ROW, Panels, add_panels
 from lessons.concat.paths import BLOCK, HEAD, ROLES, Group, paths_of

@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.data import OwnData
-from kernelscope.data.sources import COUNTING, PICTURE, TakesData
-from kernelscope.device.launch import blocks
-from kernelscope.view.controls import Choice, Number, Section
-from lessons.common_controls import PORTABLE, data_and_seed
-from lessons.fitting import Fitting
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.data import OwnData
+from kernelscope_engine.device.launch import blocks
+from lessons._kit.common_controls import PORTABLE, data_and_seed
+from lessons._kit.controls import Choice, Number, Section
+from lessons._kit.fitting import Fitting
+from lessons._kit.own_data import COUNTING, PICTURE, TakesData
 from ops.elements import Element
 from ops.lanes.concat import ACTIVATIONS, LANES
 

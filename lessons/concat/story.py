@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from kernelscope.view.blocks import Block, Picture
-from kernelscope.view.charts import line_chart
-from kernelscope.view.figures import side_by_side
-from kernelscope.view.lesson import Showing
-from kernelscope.view.story import CHECK_PICTURE, opening, passage, quiz
+from kernelscope_engine.figures.charts import line_chart
+from kernelscope_engine.figures.matrices import side_by_side
+from lessons._course.glossary import terms_for
+from lessons._kit.blocks import Block, Picture
+from lessons._kit.lesson import Showing
+from lessons._kit.story import CHECK_PICTURE, opening, passage, quiz
 from lessons.concat import prose
 from lessons.concat.experiment import SURVEYED_SIZES, Experiment, block_shares
 from lessons.concat.questions import questions
-from lessons.glossary import terms_for
 from ops.lanes.concat import LANES
 
 _block_shares = lru_cache(maxsize=128)(block_shares)

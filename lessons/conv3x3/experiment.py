@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 import ops
-from kernelscope.checks import Array
-from kernelscope.data.sources import COUNTING, PICTURE
-from kernelscope.device.info import Device
-from kernelscope.device.launch import LocalMemory
-from kernelscope.running import Run
-from kernelscope.tracing.trace import ASYNC_COPY, Trace
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import LocalMemory
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.tracing.trace import ASYNC_COPY, Trace
+from lessons._kit.own_data import COUNTING, PICTURE
+from lessons._kit.recorded_range import recorded_range
+from lessons._kit.samples import counting, greys_as_digits, picture
 from lessons.conv3x3.settings import Settings
-from lessons.recorded_range import recorded_range
-from lessons.samples import counting, greys_as_digits, picture
 from ops.lanes.halves import F16
 from ops.unfold.spec import checked_geometry
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kernelscope.device.info import Device
-from kernelscope.running import Run
-from kernelscope.tracing.origins import measure_origins
-from kernelscope.view.arrangement import above, arrange
-from kernelscope.view.scene import (
+from kernelscope_engine.base.words import labels, span
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.scene.arrangement import above, arrange
+from kernelscope_engine.scene.model import (
     Action,
     Board,
     Mark,
@@ -18,8 +18,8 @@ from kernelscope.view.scene import (
     Track,
     Write,
 )
-from kernelscope.words import labels, span
-from lessons.tensor_panels import dense_panel
+from kernelscope_engine.tracing.record.origins import measure_origins
+from lessons._kit.tensor_panels import dense_panel
 from ops.elements import VECTOR_BYTES
 from ops.lanes.conv3x3 import align_once
 from ops.lanes.halves import F16

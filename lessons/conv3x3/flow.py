@@ -4,13 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from kernelscope.tracing.trace import Trace
-from kernelscope.view.flow import Effect, Side
-from kernelscope.view.launch_panels import Registers, WorkItems
-from kernelscope.view.moments import Moment
-from kernelscope.view.scene import Mark, Outline, Role, Write, marks_over
-from kernelscope.view.staging_flow import StagingFlow
-from kernelscope.words import number
+from kernelscope_engine.base.words import number
+from kernelscope_engine.scene.flow import Effect, Side
+from kernelscope_engine.scene.launch_panels import Registers, WorkItems
+from kernelscope_engine.scene.model import Mark, Outline, Role, Write, marks_over
+from kernelscope_engine.scene.moments import Moment
+from kernelscope_engine.scene.staging_flow import StagingFlow
+from kernelscope_engine.tracing.trace import Trace
 from ops.lanes.halves import F16
 
 LANES = F16.lanes

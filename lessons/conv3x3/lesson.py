@@ -2,17 +2,17 @@
 
 from matplotlib.figure import Figure
 
-from kernelscope.device.info import Device
-from kernelscope.view.figures import side_by_side
-from kernelscope.view.lesson import Lesson, Showing
-from kernelscope.view.palette import Theme
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.figures.matrices import side_by_side
+from kernelscope_engine.scene.palette import Theme
+from lessons._kit.lesson import Lesson, Showing
+from lessons._kit.recorded_range import recorded_note
 from lessons.conv3x3 import prose
 from lessons.conv3x3.call import call_of
 from lessons.conv3x3.experiment import Experiment, carry_out, tensors
 from lessons.conv3x3.scene import build_scene
 from lessons.conv3x3.settings import PRESETS, SECTIONS, Settings
 from lessons.conv3x3.story import story
-from lessons.recorded_range import recorded_note
 from ops.lanes.halves import F16
 from ops.lanes.reference import conv3x3_reference, correlate
 from ops.unfold.spec import checked_geometry

@@ -1,9 +1,9 @@
 """The lesson's words, in Markdown, with the current run's numbers."""
 
-from kernelscope.device.launch import blocks
-from kernelscope.words import byte_size, count
+from kernelscope_engine.base.words import byte_size, count
+from kernelscope_engine.device.launch import blocks
+from lessons._kit.overflow import overflow_notes
 from lessons.conv3x3.experiment import Experiment
-from lessons.overflow import overflow_notes
 from ops.lanes.halves import F16, NATIVE
 
 TITLE = "conv3x3: neighbours without loads"

@@ -1,9 +1,9 @@
 """Questions to predict, answered from the run."""
 
-from kernelscope.view.blocks import Question
-from kernelscope.view.lesson import Showing
-from kernelscope.words import count, labels, listing
-from lessons.asking import question
+from kernelscope_engine.base.words import count, labels, listing
+from lessons._kit.asking import question
+from lessons._kit.blocks import Question
+from lessons._kit.lesson import Showing
 from lessons.conv3x3.experiment import Experiment
 from ops.lanes.halves import F16
 

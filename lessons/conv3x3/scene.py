@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from kernelscope.view.arrangement import above, arrange, beside
-from kernelscope.view.facts import launch_facts
-from kernelscope.view.figures import value_range
-from kernelscope.view.launch_panels import Registers, WorkItems
-from kernelscope.view.scene import Board, Fact, Panel, Role, Scene
-from kernelscope.view.staging_flow import staged_moments
-from kernelscope.view.tracks import Tracks
-from kernelscope.words import byte_size, times
+from kernelscope_engine.base.words import byte_size, times
+from kernelscope_engine.scene.arrangement import above, arrange, beside
+from kernelscope_engine.scene.facts import launch_facts
+from kernelscope_engine.scene.launch_panels import Registers, WorkItems
+from kernelscope_engine.scene.model import Board, Fact, Panel, Role, Scene, value_range
+from kernelscope_engine.scene.staging_flow import staged_moments
+from kernelscope_engine.scene.tracks import Tracks
+from lessons._kit.tensor_panels import dense_panel, plane_names, side
 from lessons.conv3x3.experiment import Experiment
 from lessons.conv3x3.flow import LANES, ConvFlow
-from lessons.tensor_panels import dense_panel, plane_names, side
 from ops.lanes.conv3x3 import MARGINS
 
 

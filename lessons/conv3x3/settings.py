@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from typing import Self
 
-from kernelscope.data import OwnData
-from kernelscope.data.sources import TakesData
-from kernelscope.view.controls import Number, Section
-from lessons.common_controls import (
+from kernelscope_engine.data import OwnData
+from lessons._kit.common_controls import (
     LOCAL_MEMORY,
     PORTABLE,
     RECORDED_GROUPS,
     SUB_GROUP,
     data_and_seed,
 )
-from lessons.fitting import Fitting
-from lessons.samples import AS_DIGITS, greys_as_digits
+from lessons._kit.controls import Number, Section
+from lessons._kit.fitting import Fitting
+from lessons._kit.own_data import TakesData
+from lessons._kit.samples import AS_DIGITS, greys_as_digits
 from ops.lanes.halves import F16, LOCAL_BYTES
 
 

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 
-from kernelscope.view.blocks import Block, Picture, Playing, Verdict
-from kernelscope.view.charts import bar_charts
-from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, quiz, the_check
+from kernelscope_engine.figures.charts import bar_charts
+from lessons._course.glossary import terms_for
+from lessons._kit.blocks import Block, Picture, Playing, Verdict
+from lessons._kit.lesson import Showing
+from lessons._kit.story import opening, passage, quiz, the_check
 from lessons.conv3x3 import prose
 from lessons.conv3x3.experiment import Experiment, loads_per_output
 from lessons.conv3x3.explorer import USUAL_OFFSET, explore
 from lessons.conv3x3.questions import questions
-from lessons.glossary import terms_for
 
 _explore = lru_cache(maxsize=64)(explore)
 

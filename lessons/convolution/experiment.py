@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 import ops
-from kernelscope.checks import Array
-from kernelscope.device.info import Device
-from kernelscope.device.launch import blocks
-from kernelscope.errors import InputError
-from kernelscope.running import Run
-from kernelscope.tracing.trace import Trace
-from kernelscope.words import byte_size, times
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.words import byte_size, times
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.samples import sample
 from lessons.convolution.filters import FILTERS, read_filter
 from lessons.convolution.settings import ALL, TYPED, Settings
-from lessons.samples import sample
 from ops.elements import Element
 from ops.matrices.chain import TILE_ROWS
 from ops.unfold.spec import Im2colSpec, checked_spec

@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
-from kernelscope.checks import Array, converted
-from kernelscope.data import OwnData, read_text
-from kernelscope.errors import InputError
-from kernelscope.words import number, times
+from kernelscope_engine.base.checks import Array, converted
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.words import number, times
+from kernelscope_engine.data import OwnData, read_text
 
 FILTERS = {
     "edges": "-1 0 1; -2 0 2; -1 0 1",

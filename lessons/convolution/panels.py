@@ -4,13 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.tracing.origins import NOT_COPIED
-from kernelscope.view.figures import value_range
-from kernelscope.view.scene import Board, Field, Panel, Role
-from kernelscope.words import labels, span, times
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import labels, span, times
+from kernelscope_engine.scene.model import Board, Field, Panel, Role, value_range
+from kernelscope_engine.tracing.record.origins import NOT_COPIED
+from lessons._kit.matrices.panels import Stored
 from lessons.convolution.experiment import ELEMENT, Experiment
-from lessons.matrices.panels import Stored
 from ops.matrices.chain import TILE_ROWS
 from ops.unfold.im2col import plan_im2col
 

@@ -1,8 +1,8 @@
 """The lesson's words, in Markdown, with the current run's numbers."""
 
-from kernelscope.words import count, times
+from kernelscope_engine.base.words import count, times
+from lessons._kit.overflow import overflow_notes
 from lessons.convolution.experiment import ELEMENT, STAGES, Experiment
-from lessons.overflow import overflow_notes
 
 TITLE = "A whole convolution"
 AIM = (

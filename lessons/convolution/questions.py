@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kernelscope.view.blocks import Question
-from kernelscope.view.lesson import Showing
-from kernelscope.words import count, listing, number
-from lessons.asking import question
+from kernelscope_engine.base.words import count, listing, number
+from lessons._kit.asking import question
+from lessons._kit.blocks import Question
+from lessons._kit.lesson import Showing
 from lessons.convolution.experiment import Experiment, Problem
 from ops.matrices.chain import TILE_ROWS
 

@@ -4,13 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.tracing.origins import measure_origins
-from kernelscope.tracing.trace import Trace
-from kernelscope.view.arrangement import above, arrange, beside
-from kernelscope.view.facts import launch_facts
-from kernelscope.view.moments import lane_elements
-from kernelscope.view.scene import (
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import count, number
+from kernelscope_engine.scene.arrangement import above, arrange, beside
+from kernelscope_engine.scene.facts import launch_facts
+from kernelscope_engine.scene.model import (
     NO_CELL,
     Action,
     Board,
@@ -26,7 +24,9 @@ from kernelscope.view.scene import (
     marks_over,
     panel_of,
 )
-from kernelscope.words import count, number
+from kernelscope_engine.scene.moments import lane_elements
+from kernelscope_engine.tracing.record.origins import measure_origins
+from kernelscope_engine.tracing.trace import Trace
 from lessons.convolution.experiment import ELEMENT, STAGES, Experiment
 from lessons.convolution.panels import Panels, add_panels
 from ops.matrices.chain import TILE_ROWS

@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from kernelscope.data import OwnData
-from kernelscope.data.sources import PICTURE, TakesData
-from kernelscope.view.controls import Choice, Number, Section, Text
-from lessons.common_controls import GROUP_X, GROUP_Y, data_and_seed
+from kernelscope_engine.data import OwnData
+from lessons._kit.common_controls import GROUP_X, GROUP_Y, data_and_seed
+from lessons._kit.controls import Choice, Number, Section, Text
+from lessons._kit.fitting import Fitting
+from lessons._kit.own_data import PICTURE, TakesData
 from lessons.convolution.filters import FILTERS
-from lessons.fitting import Fitting
 
 ALL, TYPED = "all three", "typed"
 

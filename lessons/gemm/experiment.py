@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 import ops
-from kernelscope.checks import Array
-from kernelscope.data.sources import COUNTING, PICTURE
-from kernelscope.device.info import Device
-from kernelscope.device.launch import blocks
-from kernelscope.running import Run
-from kernelscope.tracing.trace import Trace
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.matrices.pitch import pitch_of
+from lessons._kit.own_data import COUNTING, PICTURE
+from lessons._kit.recorded_range import recorded_range
+from lessons._kit.samples import counting, greys_as_digits, picture
 from lessons.gemm.settings import BIAS, LOCAL, ONES, Settings
-from lessons.matrices.pitch import pitch_of
-from lessons.recorded_range import recorded_range
-from lessons.samples import counting, greys_as_digits, picture
 from ops.elements import Element
 from ops.matrices.chain import TILE_ROWS
 from ops.matrices.layers import BIAS_LANES

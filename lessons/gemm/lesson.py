@@ -2,12 +2,16 @@
 
 from matplotlib.figure import Figure
 
-from kernelscope.checks import Array
-from kernelscope.device.info import Device
-from kernelscope.view.figures import side_by_side
-from kernelscope.view.lesson import Lesson, Showing, launch_strip
-from kernelscope.view.palette import Theme
-from kernelscope.view.scene import Scene
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.figures.matrices import side_by_side
+from kernelscope_engine.scene.model import Scene
+from kernelscope_engine.scene.palette import Theme
+from lessons._kit.lesson import Lesson, Showing, launch_strip
+from lessons._kit.matrices.product_scene import product_scene
+from lessons._kit.matrices.reshape_scene import reshape_scene
+from lessons._kit.matrices.sum_scene import sum_scene
+from lessons._kit.recorded_range import recorded_note
 from lessons.gemm import prose
 from lessons.gemm.call import call_of
 from lessons.gemm.experiment import (
@@ -20,10 +24,6 @@ from lessons.gemm.experiment import (
 )
 from lessons.gemm.settings import BIAS, LOCAL, PRESETS, SECTIONS, Settings
 from lessons.gemm.story import story
-from lessons.matrices.product_scene import product_scene
-from lessons.matrices.reshape_scene import reshape_scene
-from lessons.matrices.sum_scene import sum_scene
-from lessons.recorded_range import recorded_note
 from ops.matrices import reference
 from ops.matrices.product import Product
 

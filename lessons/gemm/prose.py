@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kernelscope.device.launch import blocks
-from kernelscope.words import count, number, times
+from kernelscope_engine.base.words import count, number, times
+from kernelscope_engine.device.launch import blocks
+from lessons._kit.overflow import overflow_notes
 from lessons.gemm.experiment import Experiment, element_for
 from lessons.gemm.settings import BIAS, LOCAL, Settings
-from lessons.overflow import overflow_notes
 from ops.matrices.arithmetic import fixed_factor
 from ops.matrices.chain import TILE_ROWS
 from ops.matrices.layers import BIAS_LANES

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from kernelscope.device.launch import blocks
-from kernelscope.view.blocks import Question
-from kernelscope.view.lesson import Showing
-from kernelscope.words import count, number, times
-from lessons.asking import question
+from kernelscope_engine.base.words import count, number, times
+from kernelscope_engine.device.launch import blocks
+from lessons._kit.asking import question
+from lessons._kit.blocks import Question
+from lessons._kit.lesson import Showing
 from lessons.gemm.experiment import Experiment, element_for
 from ops.matrices.chain import TILE_ROWS
 from ops.matrices.layers import BIAS_LANES

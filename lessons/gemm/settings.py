@@ -5,11 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.data import OwnData
-from kernelscope.data.sources import COUNTING, TakesData
-from kernelscope.view.controls import Choice, Number, Section
-from lessons.common_controls import (
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.data import OwnData
+from lessons._kit.common_controls import (
     GROUP_X,
     GROUP_Y,
     PITCH_AND_OFFSET,
@@ -18,8 +16,10 @@ from lessons.common_controls import (
     data_and_seed,
     product_shape,
 )
-from lessons.fitting import Fitting
-from lessons.samples import greys_as_digits
+from lessons._kit.controls import Choice, Number, Section
+from lessons._kit.fitting import Fitting
+from lessons._kit.own_data import COUNTING, TakesData
+from lessons._kit.samples import greys_as_digits
 from ops.elements import MOST_FRAC_BITS, Element, element_of
 
 MULTIPLY, BIAS, LOCAL = "multiply", "add bias", "locally connected"

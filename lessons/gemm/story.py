@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from kernelscope.view.blocks import Block
-from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, quiz, the_check, timed_on
+from lessons._course.glossary import terms_for
+from lessons._kit.blocks import Block
+from lessons._kit.lesson import Showing
+from lessons._kit.story import opening, passage, quiz, the_check, timed_on
 from lessons.gemm import prose
 from lessons.gemm.experiment import Experiment
 from lessons.gemm.questions import questions
-from lessons.glossary import terms_for
 
 
 def story(showing: Showing[Experiment]) -> Iterator[Block]:

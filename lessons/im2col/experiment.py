@@ -6,15 +6,16 @@ from math import prod
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.device.info import Device
-from kernelscope.errors import InputError
-from kernelscope.running import Run, run_job
-from kernelscope.tracing.origins import NOT_COPIED, Origins, measure_origins
-from kernelscope.tracing.trace import Trace
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.run.running import run_job
+from kernelscope_engine.tracing.record.origins import NOT_COPIED, Origins, measure_origins
+from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.recorded_range import check_drawable, recorded_range
+from lessons._kit.samples import sample
 from lessons.im2col.settings import AUTOMATIC, Settings
-from lessons.recorded_range import check_drawable, recorded_range
-from lessons.samples import sample
 from ops.elements import MOST_FRAC_BITS, element_of
 from ops.unfold.im2col import Im2colPlan, plan_im2col
 from ops.unfold.reference import im2col_reference

@@ -2,8 +2,8 @@
 
 from matplotlib.figure import Figure
 
-from kernelscope.view.figures import side_by_side
-from kernelscope.view.palette import Theme
+from kernelscope_engine.figures.matrices import side_by_side
+from kernelscope_engine.scene.palette import Theme
 from lessons.im2col.experiment import pose
 from lessons.im2col.settings import Settings
 

@@ -1,14 +1,14 @@
 """The im2col lesson, as its page sees it."""
 
-from kernelscope.device.info import Device
-from kernelscope.view.lesson import Lesson, Showing
+from kernelscope_engine.device.info import Device
+from lessons._kit.lesson import Lesson, Showing
+from lessons._kit.recorded_range import recorded_note
 from lessons.im2col import figures, prose
 from lessons.im2col.call import call_of
 from lessons.im2col.experiment import Experiment, carry_out, pose
 from lessons.im2col.scene import build_scene
 from lessons.im2col.settings import PRESETS, SECTIONS, Settings
 from lessons.im2col.story import story
-from lessons.recorded_range import recorded_note
 from ops.unfold.reference import im2col_reference
 
 

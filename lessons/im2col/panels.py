@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.view.moments import lane_elements
-from kernelscope.view.scene import Field, Panel, Role
-from kernelscope.words import labels, times
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import labels, times
+from kernelscope_engine.scene.model import Field, Panel, Role
+from kernelscope_engine.scene.moments import lane_elements
+from lessons._kit.recorded_range import MOST_ANIMATED_VALUES
 from lessons.im2col.experiment import Experiment
-from lessons.recorded_range import MOST_ANIMATED_VALUES
 
 
 def input_panel(experiment: Experiment, scale: tuple[float, float]) -> Panel:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kernelscope.tracing.origins import NOT_COPIED
-from kernelscope.words import byte_size, count, listing, times
+from kernelscope_engine.base.words import byte_size, count, listing, times
+from kernelscope_engine.tracing.record.origins import NOT_COPIED
 from lessons.im2col.experiment import Experiment, Problem
 from ops.unfold.variants import VARIANTS, choose_variant
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernelscope.view.blocks import Question
-from kernelscope.view.lesson import Showing
-from kernelscope.words import count, listing, times
-from lessons.asking import question
+from kernelscope_engine.base.words import count, listing, times
+from lessons._kit.asking import question
+from lessons._kit.blocks import Question
+from lessons._kit.lesson import Showing
 from lessons.im2col.experiment import Experiment
 from ops.unfold.spec import Im2colSpec
 

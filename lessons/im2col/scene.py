@@ -3,17 +3,27 @@
 from collections.abc import Sequence
 from functools import partial
 
-from kernelscope.tracing.trace import Trace, coordinates
-from kernelscope.view.arrangement import above, arrange, beside
-from kernelscope.view.copy_flow import CopyFlow, Window
-from kernelscope.view.facts import launch_facts
-from kernelscope.view.figures import value_range
-from kernelscope.view.flow import Side
-from kernelscope.view.launch_panels import Registers, WorkItems
-from kernelscope.view.moments import Moment, moments_of
-from kernelscope.view.scene import Action, Board, Fact, Mark, Outline, Panel, Role, Scene, Strip
-from kernelscope.view.tracks import Tracks
-from kernelscope.words import span
+from kernelscope_engine.base.words import span
+from kernelscope_engine.scene.arrangement import above, arrange, beside
+from kernelscope_engine.scene.copy_flow import CopyFlow, Window
+from kernelscope_engine.scene.facts import launch_facts
+from kernelscope_engine.scene.flow import Side
+from kernelscope_engine.scene.launch_panels import Registers, WorkItems
+from kernelscope_engine.scene.model import (
+    Action,
+    Board,
+    Fact,
+    Mark,
+    Outline,
+    Panel,
+    Role,
+    Scene,
+    Strip,
+    value_range,
+)
+from kernelscope_engine.scene.moments import Moment, moments_of
+from kernelscope_engine.scene.tracks import Tracks
+from kernelscope_engine.tracing.trace import Trace, coordinates
 from lessons.im2col.experiment import Experiment
 from lessons.im2col.panels import input_panel, matrix_panel
 from ops.unfold.im2col import LANES_OF_1X1, Im2colPlan

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
-from kernelscope.data import OwnData
-from kernelscope.data.sources import COUNTING, TakesData
-from kernelscope.view.controls import Choice, Number, Section, Toggle
-from lessons.common_controls import (
+from kernelscope_engine.data import OwnData
+from lessons._kit.common_controls import (
     GROUP_X,
     GROUP_Y,
     PITCH_AND_OFFSET,
@@ -15,8 +13,10 @@ from lessons.common_controls import (
     SUB_GROUP,
     data_and_seed,
 )
-from lessons.fitting import Fitting
-from lessons.samples import greys_in
+from lessons._kit.controls import Choice, Number, Section, Toggle
+from lessons._kit.fitting import Fitting
+from lessons._kit.own_data import COUNTING, TakesData
+from lessons._kit.samples import greys_in
 from ops.elements import MOST_FRAC_BITS, TYPE_NAMES, Element
 from ops.unfold.variants import VARIANTS
 

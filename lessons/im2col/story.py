@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from kernelscope.view.blocks import Block, Picture
-from kernelscope.view.figures import counts_and_sizes
-from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, quiz, the_check
-from kernelscope.words import byte_size
-from lessons.glossary import terms_for
+from kernelscope_engine.base.words import byte_size
+from kernelscope_engine.figures.matrices import counts_and_sizes
+from lessons._course.glossary import terms_for
+from lessons._kit.blocks import Block, Picture
+from lessons._kit.lesson import Showing
+from lessons._kit.story import opening, passage, quiz, the_check
 from lessons.im2col import prose
 from lessons.im2col.experiment import Experiment
 from lessons.im2col.questions import questions

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kernelscope.device.launch import blocks
-from kernelscope.tracing.cost import SEGMENT_BYTES
-from kernelscope.tracing.trace import id_text
-from kernelscope.view.arrangement import above, arrange, beside
-from kernelscope.view.moments import Moment, moments_of
-from kernelscope.view.scene import (
+from kernelscope_engine.base.words import count, labels
+from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.scene.arrangement import above, arrange, beside
+from kernelscope_engine.scene.model import (
     Action,
     Board,
     Fact,
@@ -23,9 +21,11 @@ from kernelscope.view.scene import (
     Write,
     marks_over,
 )
-from kernelscope.words import count, labels
+from kernelscope_engine.scene.moments import Moment, moments_of
+from kernelscope_engine.tracing.analysis.cost import SEGMENT_BYTES
+from kernelscope_engine.tracing.trace import id_text
+from lessons._kit.matrices.panels import Stored
 from lessons.layouts.experiment import Comparison, Reading
-from lessons.matrices.panels import Stored
 
 
 class _Memory:

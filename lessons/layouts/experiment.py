@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 import ops
-from kernelscope.checks import Array
-from kernelscope.device.info import Device
-from kernelscope.device.launch import blocks
-from kernelscope.running import Run
-from kernelscope.tracing.trace import Trace
-from kernelscope.view.call import Call
-from kernelscope.view.facts import segments_touched
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.scene.facts import segments_touched
+from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.call import Call
+from lessons._kit.matrices.pitch import pitch_of
+from lessons._kit.samples import sample
 from lessons.layouts.settings import TYPES, Settings
-from lessons.matrices.pitch import pitch_of
-from lessons.samples import sample
 from ops.elements import Element
 from ops.matrices.chain import TILE_ROWS
 

@@ -2,17 +2,17 @@
 
 from matplotlib.figure import Figure
 
-from kernelscope.device.info import Device
-from kernelscope.view.figures import side_by_side
-from kernelscope.view.lesson import Lesson, Showing, Stages
-from kernelscope.view.palette import Theme
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.figures.matrices import side_by_side
+from kernelscope_engine.scene.palette import Theme
+from lessons._kit.lesson import Lesson, Showing, Stages
+from lessons._kit.matrices.reshape_scene import reshape_scene
 from lessons.layouts import prose
 from lessons.layouts.cache_scene import cache_scene
 from lessons.layouts.call import call_of
 from lessons.layouts.experiment import Experiment, compare, operands, reshape
 from lessons.layouts.settings import INTERLEAVE, PRESETS, SECTIONS, STAGES, WHY, Settings
 from lessons.layouts.story import story
-from lessons.matrices.reshape_scene import reshape_scene
 from ops.matrices.reference import interleave_reference, transpose_reference
 
 

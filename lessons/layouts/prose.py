@@ -1,8 +1,8 @@
 """The lesson's words, in Markdown, with the current run's numbers."""
 
-from kernelscope.device.launch import blocks
-from kernelscope.tracing.cost import SEGMENT_BYTES
-from kernelscope.words import count
+from kernelscope_engine.base.words import count
+from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.tracing.analysis.cost import SEGMENT_BYTES
 from lessons.layouts.experiment import Comparison, Reading, element_for
 from lessons.layouts.settings import INTERLEAVE, TRANSPOSE, Settings
 from ops.matrices.chain import TILE_ROWS

@@ -1,12 +1,12 @@
 """Questions to predict, answered from the run."""
 
-from kernelscope.tracing.cost import SEGMENT_BYTES
-from kernelscope.view.blocks import Question
-from kernelscope.view.lesson import Showing
-from kernelscope.words import count, times
-from lessons.asking import question
+from kernelscope_engine.base.words import count, times
+from kernelscope_engine.tracing.analysis.cost import SEGMENT_BYTES
+from lessons._kit.asking import question
+from lessons._kit.blocks import Question
+from lessons._kit.lesson import Showing
+from lessons._kit.matrices.panels import Stored
 from lessons.layouts.experiment import Comparison, Experiment, Reading
-from lessons.matrices.panels import Stored
 from ops.matrices.chain import TILE_ROWS
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from kernelscope.view.blocks import Block, Picture
-from kernelscope.view.charts import bar_charts
-from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, quiz, the_check
-from lessons.glossary import terms_for
+from kernelscope_engine.figures.charts import bar_charts
+from lessons._course.glossary import terms_for
+from lessons._kit.blocks import Block, Picture
+from lessons._kit.lesson import Showing
+from lessons._kit.story import opening, passage, quiz, the_check
 from lessons.layouts import prose
 from lessons.layouts.experiment import Experiment, compare
 from lessons.layouts.questions import questions

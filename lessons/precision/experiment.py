@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.device.info import Device
-from kernelscope.running import Run
-from kernelscope.tracing.trace import Trace
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.tracing.trace import Trace
 from lessons.precision.formats import Coded, code, real_operands
 from lessons.precision.settings import COLUMNS, FORMATS, MOST_TERMS, ROWS, Settings
 

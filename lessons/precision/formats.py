@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import ops
-from kernelscope.checks import Array
-from kernelscope.data.sources import COUNTING, PICTURE
-from kernelscope.device.info import Device
-from kernelscope.running import Run
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.run.result import Run
+from lessons._kit.own_data import COUNTING, PICTURE
+from lessons._kit.samples import counting, greys_about_zero, picture
 from lessons.precision.settings import (
     COLUMNS,
     F16_IN_F32,
@@ -20,7 +21,6 @@ from lessons.precision.settings import (
     ROWS,
     Settings,
 )
-from lessons.samples import counting, greys_about_zero, picture
 from ops.elements import Element
 
 _MULTIPLIER_BITS = 30

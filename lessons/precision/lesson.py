@@ -3,10 +3,10 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from kernelscope.device.info import Device
-from kernelscope.view.figures import side_by_side
-from kernelscope.view.lesson import Lesson, Showing, Stages
-from kernelscope.view.palette import Theme
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.figures.matrices import side_by_side
+from kernelscope_engine.scene.palette import Theme
+from lessons._kit.lesson import Lesson, Showing, Stages
 from lessons.precision import prose
 from lessons.precision.call import call_of
 from lessons.precision.experiment import Experiment, carry_out

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.words import count, number
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import count, number
 from lessons.precision.experiment import Experiment
 from lessons.precision.formats import Coding, code
 from lessons.precision.settings import F16_IN_F32, MOST_TERMS, Settings

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kernelscope.view.blocks import Question
-from kernelscope.view.lesson import Showing
-from kernelscope.words import number
-from lessons.asking import question
+from kernelscope_engine.base.words import number
+from lessons._kit.asking import question
+from lessons._kit.blocks import Question
+from lessons._kit.lesson import Showing
 from lessons.precision.experiment import Experiment
 from lessons.precision.formats import real_operands
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.view.arrangement import above, arrange, beside
-from kernelscope.view.facts import launch_facts
-from kernelscope.view.figures import value_range
-from kernelscope.view.scene import (
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import labels, number, span
+from kernelscope_engine.scene.arrangement import above, arrange, beside
+from kernelscope_engine.scene.facts import launch_facts
+from kernelscope_engine.scene.model import (
     Action,
     Board,
     Fact,
@@ -19,8 +19,8 @@ from kernelscope.view.scene import (
     Step,
     Track,
     Write,
+    value_range,
 )
-from kernelscope.words import labels, number, span
 from lessons.precision.experiment import Experiment
 from lessons.precision.formats import Coding, real_operands
 from lessons.precision.settings import COLUMNS, ROWS

@@ -5,15 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from kernelscope.checks import Array, converted
-from kernelscope.data import OwnData
-from kernelscope.data.sources import COUNTING, TakesData
-from kernelscope.errors import InputError
-from kernelscope.view.controls import Number, Section
-from kernelscope.words import count
-from lessons.common_controls import GROUP_X, GROUP_Y, data_and_seed
-from lessons.fitting import Fitting
-from lessons.samples import ABOUT_ZERO, greys_about_zero
+from kernelscope_engine.base.checks import Array, converted
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.words import count
+from kernelscope_engine.data import OwnData
+from lessons._kit.common_controls import GROUP_X, GROUP_Y, data_and_seed
+from lessons._kit.controls import Number, Section
+from lessons._kit.fitting import Fitting
+from lessons._kit.own_data import COUNTING, TakesData
+from lessons._kit.samples import ABOUT_ZERO, greys_about_zero
 from ops.elements import MOST_FRAC_BITS
 
 ROWS, COLUMNS, MOST_TERMS = 4, 8, 4096

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from kernelscope.view.blocks import Block, Picture
-from kernelscope.view.charts import line_chart
-from kernelscope.view.lesson import Showing
-from kernelscope.view.story import opening, passage, quiz, the_check
-from lessons.glossary import terms_for
+from kernelscope_engine.figures.charts import line_chart
+from lessons._course.glossary import terms_for
+from lessons._kit.blocks import Block, Picture
+from lessons._kit.lesson import Showing
+from lessons._kit.story import opening, passage, quiz, the_check
 from lessons.precision import prose
 from lessons.precision.experiment import LENGTHS, Experiment, errors, errors_by_length, sums_of_ones
 from lessons.precision.questions import questions

@@ -6,12 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from kernelscope.view.drawing import new_figure, plain_axes
-from kernelscope.view.figures import WIDTH
-from kernelscope.view.palette import Theme
-from kernelscope.words import number
-from lessons.speed.report import Report
-from lessons.speed.workloads import CONVOLUTION, GEMM, LADDER_SIZE
+from kernelscope_engine.base.words import number
+from kernelscope_engine.figures.drawing import new_figure, plain_axes
+from kernelscope_engine.figures.matrices import WIDTH
+from kernelscope_engine.scene.palette import Theme
+from lessons._kit.measurements import CONVOLUTION, GEMM, LADDER_SIZE, Report
 
 Shown = Sequence[tuple[str, Report]]  # each with its label
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 
-from kernelscope.device.info import Device
-from kernelscope.view.controls import Choice, Section
-from kernelscope.view.figures import side_by_side
-from kernelscope.view.lesson import Lesson, Showing, Stages
-from kernelscope.view.palette import Theme
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.figures.matrices import side_by_side
+from kernelscope_engine.scene.palette import Theme
+from lessons._kit.controls import Choice, Section
+from lessons._kit.lesson import Lesson, Showing, Stages
 from lessons.speed import prose
 from lessons.speed.call import call_of
 from lessons.speed.rungs import RUNGS, Recording, operands, record_rung

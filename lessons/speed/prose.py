@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from urllib.parse import urlencode
 
-from kernelscope.words import number
-from lessons.speed.report import HEADINGS, Report
+from kernelscope_engine.base.words import number
+from lessons._kit.measurements import CONVOLUTION, COPY, GEMM, HEADINGS, IM2COL, LADDER_SIZE, Report
 from lessons.speed.rungs import RUNGS
-from lessons.speed.workloads import CONVOLUTION, COPY, GEMM, IM2COL, LADDER_SIZE
 
 TITLE = "Speed: from the textbook to tuned"
 AIM = (

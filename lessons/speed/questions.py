@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from kernelscope.view.blocks import Question
-from kernelscope.view.lesson import Showing
-from kernelscope.words import byte_size, number, times
-from lessons.asking import question
+from kernelscope_engine.base.words import byte_size, number, times
+from lessons._kit.asking import question
+from lessons._kit.blocks import Question
+from lessons._kit.lesson import Showing
+from lessons._kit.measurements import LADDER_SIZE
 from lessons.speed.rungs import Recording
-from lessons.speed.workloads import LADDER_SIZE
 
 
 def questions(showing: Showing[Recording]) -> list[Question]:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 import ops
-from kernelscope.checks import Array
-from kernelscope.device.info import Device
-from kernelscope.errors import InputError
-from kernelscope.running import Run
-from kernelscope.tracing.trace import Trace
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.tracing.trace import Trace
 
 
 class Rung(NamedTuple):

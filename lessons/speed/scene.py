@@ -6,11 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernelscope.view.arrangement import above, arrange, beside
-from kernelscope.view.figures import value_range
-from kernelscope.view.launch_panels import WorkItems
-from kernelscope.view.moments import Moment, moments_of
-from kernelscope.view.scene import (
+from kernelscope_engine.scene.arrangement import above, arrange, beside
+from kernelscope_engine.scene.launch_panels import WorkItems
+from kernelscope_engine.scene.model import (
     NO_CELL,
     Action,
     Board,
@@ -21,12 +19,14 @@ from kernelscope.view.scene import (
     Scene,
     Write,
     marks_over,
+    value_range,
 )
-from kernelscope.view.tracks import Tracks
-from lessons.matrices.panels import Stored, input_grid, output_grid
-from lessons.matrices.product_scene import product_scene
+from kernelscope_engine.scene.moments import Moment, moments_of
+from kernelscope_engine.scene.tracks import Tracks
+from lessons._kit.matrices.panels import Stored, input_grid, output_grid
+from lessons._kit.matrices.product_scene import product_scene
+from lessons._kit.tensor_panels import dense_panel
 from lessons.speed.rungs import Recording
-from lessons.tensor_panels import dense_panel
 
 WARP = 32
 _PACKED = {"tuned_cpu": ("A", "B, in strips"), "tuned_gpu": ("A, transposed", "B")}

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
 
-from kernelscope.device.info import Device
-from kernelscope.view.blocks import Aside, Block, Picture
-from kernelscope.view.lesson import Showing
-from kernelscope.view.story import Folded, passage, quiz
-from lessons.glossary import terms_for
+from kernelscope_engine.device.info import Device
+from lessons._course.glossary import terms_for
+from lessons._kit.blocks import Aside, Block, Picture
+from lessons._kit.lesson import Showing
+from lessons._kit.measurements import saved_h100
+from lessons._kit.story import Folded, passage, quiz
 from lessons.speed import figures, prose
 from lessons.speed.questions import questions
-from lessons.speed.report import saved_h100
 from lessons.speed.rungs import RUNGS, Recording, count_all
 
 _count_all = lru_cache(maxsize=16)(count_all)

@@ -6,11 +6,20 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelscope.checks import Array, converted, numeric_array, switch
-from kernelscope.device.discovery import choose_device
-from kernelscope.device.launch import Argument, Buffer, Job, Launch, LocalMemory, blocks, cover
-from kernelscope.errors import InputError
-from kernelscope.running import Run, run_job
+from kernelscope_engine.base.checks import Array, converted, numeric_array, switch
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.discovery import choose_device
+from kernelscope_engine.device.launch import (
+    Argument,
+    Buffer,
+    Job,
+    Launch,
+    LocalMemory,
+    blocks,
+    cover,
+)
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.run.running import run_job
 
 from ..options import Keywords, Options, checked_options
 from ..sources import load_program

@@ -8,14 +8,15 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelscope.checks import Array, converted, within_size_limit
-from kernelscope.device.discovery import choose_device
-from kernelscope.device.info import Device
-from kernelscope.device.launch import Argument, Buffer, Job, Launch, blocks, cover, work_size
-from kernelscope.editing import editing
-from kernelscope.errors import DeviceError, InputError
-from kernelscope.running import Run, run_job
-from kernelscope.words import times
+from kernelscope_engine.base.checks import Array, converted, within_size_limit
+from kernelscope_engine.base.errors import DeviceError, InputError
+from kernelscope_engine.base.words import times
+from kernelscope_engine.device.discovery import choose_device
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import Argument, Buffer, Job, Launch, blocks, cover, work_size
+from kernelscope_engine.run.editing import editing
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.run.running import run_job
 
 from ..elements import Element, stored_type, tensor
 from ..matrices.arithmetic import checked_factor

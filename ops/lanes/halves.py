@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelscope.checks import Array, converted, whole_number
-from kernelscope.device.info import Device
-from kernelscope.device.launch import Program, Size, cover
-from kernelscope.errors import InputError
+from kernelscope_engine.base.checks import Array, converted, whole_number
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import Program, Size, cover
 
 from ..elements import Element, stored_type, tensor
 from ..sources import load_program

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from kernelscope.checks import Array
+from kernelscope_engine.base.checks import Array
 
 from ..layout import Border
 

@@ -7,12 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from kernelscope.checks import Array, as_list
-from kernelscope.device.discovery import choose_device
-from kernelscope.device.info import Device
-from kernelscope.device.launch import Argument, Buffer, Job, Launch, Program, Size, cover
-from kernelscope.errors import InputError
-from kernelscope.running import Run, run_job
+from kernelscope_engine.base.checks import Array, as_list
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.discovery import choose_device
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import Argument, Buffer, Job, Launch, Program, Size, cover
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.run.running import run_job
 
 from ..elements import Element
 from ..layout import Layout, lay_out

@@ -7,10 +7,10 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelscope.checks import Array, converted, whole_number
-from kernelscope.errors import InputError
-from kernelscope.running import Run
-from kernelscope.words import times
+from kernelscope_engine.base.checks import Array, converted, whole_number
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.words import times
+from kernelscope_engine.run.result import Run
 
 from ..elements import Element, tensor
 from ..options import Keywords, checked_options

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.device.launch import Program, Size, blocks
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.launch import Program, Size, blocks
 
 from ..elements import Element
 from ..tuning import CpuTile

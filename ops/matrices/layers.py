@@ -6,11 +6,11 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelscope.checks import converted
-from kernelscope.device.launch import blocks
-from kernelscope.errors import InputError
-from kernelscope.running import Run
-from kernelscope.words import count, times
+from kernelscope_engine.base.checks import converted
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.words import count, times
+from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.run.result import Run
 
 from ..bounds import product_bound
 from ..elements import INTEGER_NAMES, Element, check_none_narrowed, element_of, stored_type, tensor

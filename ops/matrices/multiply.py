@@ -1,7 +1,7 @@
 """One way in to every multiply kernel."""
 
-from kernelscope.checks import Array
-from kernelscope.device.launch import Size
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.launch import Size
 
 from ..elements import Element
 from ..tuning import check_no_local_size, tuned_for

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from kernelscope.checks import Array, within_size_limit
-from kernelscope.errors import InputError
-from kernelscope.words import times
+from kernelscope_engine.base.checks import Array, within_size_limit
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.words import times
 
 from ..bounds import product_bound
 from ..elements import Element, check_none_narrowed, element_of, type_name

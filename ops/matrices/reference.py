@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernelscope.checks import Array
+from kernelscope_engine.base.checks import Array
 
 from ..elements import Element
 

@@ -5,8 +5,8 @@ from typing import Unpack
 
 from numpy.typing import ArrayLike
 
-from kernelscope.checks import converted
-from kernelscope.running import Run
+from kernelscope_engine.base.checks import converted
+from kernelscope_engine.run.result import Run
 
 from ..elements import Element, stored_type, tensor
 from ..options import Keywords, checked_options

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from kernelscope.checks import Array
-from kernelscope.device.launch import Program, blocks
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.launch import Program, blocks
 
 from ..elements import Element
 from ..sources import load_program

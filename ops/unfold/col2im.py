@@ -8,14 +8,15 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernelscope.checks import converted
-from kernelscope.device.discovery import choose_device
-from kernelscope.device.info import Device
-from kernelscope.device.launch import Argument, Buffer, Job, Launch, Size, cover
-from kernelscope.errors import InputError
-from kernelscope.limits import MAX_ELEMENTS
-from kernelscope.running import Run, run_job
-from kernelscope.words import count
+from kernelscope_engine.base.checks import converted
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.limits import MAX_ELEMENTS
+from kernelscope_engine.base.words import count
+from kernelscope_engine.device.discovery import choose_device
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import Argument, Buffer, Job, Launch, Size, cover
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.run.running import run_job
 
 from ..elements import Element, stored_type, tensor
 from ..layout import lay_out

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from kernelscope.checks import Array
+from kernelscope_engine.base.checks import Array
 
 from .spec import Im2colSpec, Pair
 

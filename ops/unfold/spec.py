@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from math import prod
 
-from kernelscope.checks import switch, whole_numbers, within_size_limit
-from kernelscope.device.launch import blocks
-from kernelscope.errors import InputError
-from kernelscope.limits import MAX_EXTENT
-from kernelscope.words import times
+from kernelscope_engine.base.checks import switch, whole_numbers, within_size_limit
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.limits import MAX_EXTENT
+from kernelscope_engine.base.words import times
+from kernelscope_engine.device.launch import blocks
 
 from ..elements import Element
 from ..layout import Border

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kernelscope.errors import InputError
+from kernelscope_engine.base.errors import InputError
 
 from .spec import Im2colSpec
 

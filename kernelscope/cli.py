@@ -1,0 +1,169 @@
+"""The command line. Only `serve` imports Streamlit, which a test machine may not have."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from kernelscope_engine.base.errors import DeviceError, InputError
+from kernelscope_engine.base.paths import ROOT
+from kernelscope_engine.base.progress_bar import progress_bar
+from kernelscope_engine.base.words import byte_size
+from kernelscope_engine.device.discovery import choose_device, survey
+from tools.export import command as export
+from tools.workbench import command as trace
+from tools.workbench import permission
+
+EXIT_GOOD, EXIT_WRONG, EXIT_BAD_USAGE = 0, 1, 2
+
+Command = Callable[[argparse.Namespace], int]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(argv)
+    if "device" in options:
+        os.environ["KERNELSCOPE_DEVICE"] = options.device
+    try:
+        return int(options.command(options))
+    except (InputError, DeviceError) as error:
+        print(f"kernelscope: {error}", file=sys.stderr)
+        return EXIT_BAD_USAGE
+
+
+def serve(options: argparse.Namespace) -> int:
+    if "device" in options:
+        choose_device(options.device)  # a wrong name is refused now, not on the first page
+    if options.exercises:
+        if not options.exercises.is_dir():
+            raise InputError(f"--exercises names {options.exercises}, which is not a folder.")
+        os.environ["KERNELSCOPE_EXERCISES"] = str(options.exercises.resolve())
+    if options.allow_edit:
+        os.environ[permission.VARIABLE] = "1"
+    from streamlit.web.cli import main as streamlit
+
+    from tools import classroom
+
+    args, port = ["run", str(ROOT / "app.py")], options.port
+    if options.classroom:
+        _rehearse()
+        port = port or classroom.free_port()
+        os.environ[classroom.VARIABLE] = "1"
+        args += classroom.STREAMLIT_OPTIONS
+        print(classroom.announcement(port))
+        print(permission.WARNING if permission.is_granted() else "Editing is off.", flush=True)
+    if port:
+        args.append(f"--server.port={port}")
+    if options.no_browser:
+        args.append("--server.headless=true")
+    streamlit(args, prog_name="streamlit", standalone_mode=False)
+    return EXIT_GOOD
+
+
+def _rehearse() -> None:
+    from tools.rehearsal import rehearse
+
+    if survey().devices:
+        print("Building the lessons' kernels, so that the class need not wait…", flush=True)
+        with progress_bar(sys.stderr) as draw:
+            rehearse(choose_device(), draw)
+
+
+def devices(options: argparse.Namespace) -> int:
+    found = survey()
+    for index, device in enumerate(found.devices):
+        half = "half arithmetic" if "cl_khr_fp16" in device.extensions else "no half arithmetic"
+        print(f"{index}  {device}")
+        print(f"   {device.version}")
+        print(
+            f"   work-groups up to {device.max_group_size:,}, "
+            f"{byte_size(device.local_memory_bytes)} of local memory, {half}"
+        )
+    for rejection in found.rejected:
+        print(f"rejected  {rejection.name}\n   {rejection.reason}")
+    print(f"In use: {choose_device(getattr(options, 'device', None))}")
+    return EXIT_GOOD
+
+
+def check(options: argparse.Namespace) -> int:
+    from tools.check.as_json import as_json
+    from tools.check.as_text import as_text
+    from tools.check.cases import chosen_cases
+    from tools.check.runner import check_device
+
+    cases, device = chosen_cases(options.case), choose_device(getattr(options, "device", None))
+    with progress_bar(sys.stderr) as draw:
+        report = check_device(
+            device, cases, lambda done, total, last: draw(done, total, last.case.name)
+        )
+    print(as_json(report) if options.json else as_text(report))
+    return EXIT_WRONG if report.having("fail") else EXIT_GOOD
+
+
+def bench(options: argparse.Namespace) -> int:
+    from lessons._kit.measurements import WRONG, as_text
+    from tools.bench.measure import measure
+    from tools.bench.workloads import all_work
+
+    device = choose_device(getattr(options, "device", None))
+    with progress_bar(sys.stderr) as draw:
+        report = measure(all_work(device), device, draw)
+    print(report.as_json() if options.json else as_text(report))
+    return EXIT_WRONG if any(each.status == WRONG for each in report.results) else EXIT_GOOD
+
+
+def _port(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and 1 <= int(text) <= 65535):
+        raise argparse.ArgumentTypeError(f"must be a number from 1 to 65535, not {text!r}")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    # SUPPRESS, so that the option counts both before a command and after it.
+    on_device = argparse.ArgumentParser(add_help=False)
+    on_device.add_argument(
+        "--device", default=argparse.SUPPRESS, help="an index, or part of a device's name"
+    )
+    parser = argparse.ArgumentParser(
+        "kernelscope",
+        description="Watch real OpenCL kernels run. With no command, serves the app.",
+        parents=[on_device],
+        allow_abbrev=False,
+    )
+    parser.add_argument("--port", type=_port, help="default: the first free one from 8501")
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument(
+        "--classroom", action="store_true", help="listen on the local network, and show a QR code"
+    )
+    parser.add_argument(
+        "--allow-edit",
+        action="store_true",
+        help="let all who can reach the app run kernels of their own, which are native code",
+    )
+    parser.add_argument("--exercises", type=Path, metavar="DIR", help="a folder of more exercises")
+    parser.set_defaults(command=serve)
+    commands = parser.add_subparsers(title="commands")
+
+    def add_command(name: str, run: Command, about: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, parents=[on_device], allow_abbrev=False, help=about)
+        added.set_defaults(command=run)
+        return added
+
+    add_command("devices", devices, "list the devices that work, and say why the others do not")
+    checking = add_command("check", check, "run every kernel in every type and form against NumPy")
+    checking.add_argument("--json", action="store_true", help="print the report as JSON")
+    checking.add_argument(
+        "--case",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help="only these cases or kernels, such as im2col_3x3-f16, concat or 'gemm*'",
+    )
+    timing = add_command("bench", bench, "time the GEMM ladder, layers and copies beside NumPy")
+    timing.add_argument("--json", action="store_true", help="print the results as JSON")
+    trace.add_arguments(add_command("trace", trace.run, "record a kernel, and print its findings"))
+    export.add_arguments(
+        add_command("export", export.run, "save a lesson as a file, or all as a site")
+    )
+    return parser

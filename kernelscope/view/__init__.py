@@ -1,1 +1,0 @@
-"""Scenes, the parts that build them from recordings, and their two renderers."""

@@ -1,0 +1,1 @@
+"""Errors, limits, checks and wording, which every layer uses."""

@@ -1,0 +1,28 @@
+"""What is known about a device."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from kernelscope_engine.device.drivers import Driver
+
+Kind = Literal["GPU", "accelerator", "CPU", "simulator"]
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    platform: str
+    kind: Kind
+    version: str = field(repr=False)
+    extensions: frozenset[str] = field(repr=False)
+    max_group_size: int = field(repr=False)
+    max_group_shape: tuple[int, ...] = field(repr=False)
+    local_memory_bytes: int = field(repr=False)
+    max_buffer_bytes: int = field(repr=False)
+    shares_host_memory: bool = field(repr=False)
+    driver: Driver = field(repr=False)
+    position: tuple[int, int] = field(repr=False)  # platform and device number in the driver
+    float_lanes: int = field(default=1, repr=False)  # in one of its own vector registers
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.kind}, {self.platform})"

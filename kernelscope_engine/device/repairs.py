@@ -1,0 +1,22 @@
+"""Source that goes before every program, on drivers with a known fault."""
+
+import re
+
+from kernelscope_engine.device.info import Device
+
+# These have wait_group_events for OpenCL C 2.0 only: a 1.2 kernel builds, then aborts at launch.
+# Their copies are finished by one work-item before it goes on, so a barrier is a whole wait.
+_POCL_WITHOUT_WAIT = re.compile(r"driver [456]\.")
+_WAIT_AS_BARRIER = """\
+#undef wait_group_events
+#define wait_group_events(count, events) \\
+  ((void)(count), (void)(events), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))
+#line 1
+"""
+
+
+def repaired(text: str, device: Device) -> str:
+    is_pocl_cpu = (device.platform, device.kind) == ("PoCL", "CPU")
+    if is_pocl_cpu and _POCL_WITHOUT_WAIT.search(device.version):
+        return _WAIT_AS_BARRIER + text
+    return text

@@ -1,0 +1,1 @@
+"""The matplotlib renderer: stills of a scene, and charts."""

@@ -1,0 +1,142 @@
+"""Static figures that stand beside the player."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, ListedColormap, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
+
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import count, number
+from kernelscope_engine.figures.drawing import (
+    new_figure,
+    plain_axes,
+    shading,
+    short_number,
+    write_in_cells,
+)
+from kernelscope_engine.scene.model import Role, value_range
+from kernelscope_engine.scene.palette import Theme
+
+WIDTH = 10.0  # inches
+_MOST_NUMBERED = (26, 20)  # rows and columns
+_EDGE_GAP = 0.05  # inches
+_MOST_DRAWN = 600  # rows or columns; more are thinned
+
+
+def side_by_side(
+    matrices: Mapping[str, Array], theme: Theme, wrong: Array | None = None, picture: bool = False
+) -> Figure:
+    """Matrices on one scale of shading, then the cells that are `wrong`, or else the differences.
+
+    The planes of a tensor are stacked.
+    """
+    matrices = {title: each.reshape(-1, each.shape[-1]) for title, each in matrices.items()}
+    wrong = None if wrong is None else wrong.reshape(-1, wrong.shape[-1])
+    rows = max(len(matrix) for matrix in matrices.values())
+    height = float(np.clip(0.8 + 0.21 * rows, 1.7, 4.4))
+    figure = new_figure(theme, WIDTH, height)
+    share = 1 / (len(matrices) + (wrong is not None))
+
+    def axes_at(position: int, title: str) -> Axes:
+        box = (position * share + 0.045, 0.28 / height, share - 0.06, 1 - 0.62 / height)
+        return plain_axes(figure, theme, box, title)
+
+    scale = value_range(*matrices.values())
+    for position, (title, matrix) in enumerate(matrices.items()):
+        draw_matrix(axes_at(position, title), matrix, theme, shading(theme, picture), scale)
+    if wrong is not None:
+        first, last = (list(matrices.values())[end] for end in (0, -1))
+        with np.errstate(invalid="ignore"):
+            gaps = np.nan_to_num(abs(first.astype(float) - last), posinf=0)
+        if gaps.any() and not wrong.any():
+            axes = axes_at(len(matrices), f"Difference: up to {number(gaps.max(), 2)}, all allowed")
+            draw_matrix(axes, gaps, theme, shading(theme), (0, gaps.max()))
+            return figure
+        total = int(np.count_nonzero(wrong))
+        axes = axes_at(len(matrices), f"Difference: {total:,} of {count(wrong.size, 'cell')}")
+        colours = ListedColormap([theme.card, theme.fills[Role.FAULT]])
+        draw_matrix(axes, _any_within(wrong).astype(int), theme, colours, (0, 1), wrong.shape)
+    return figure
+
+
+def counts_and_sizes(
+    title: str, counts: Array, sizes: Mapping[str, int], sizes_title: str, theme: Theme
+) -> Figure:
+    """A map of whole numbers with its key, beside labelled bars."""
+    figure = new_figure(theme, WIDTH, 3.0)
+    axes = plain_axes(figure, theme, (0.04, 0.09, 0.36, 0.79), title)
+    draw_matrix(axes, counts, theme, shading(theme), (0, max(int(counts.max()), 1)))
+    key = figure.colorbar(axes.images[0], cax=plain_axes(figure, theme, (0.41, 0.09, 0.012, 0.79)))
+    key.set_ticks(MaxNLocator(integer=True, nbins=5))
+    key.ax.spines["outline"].set_visible(False)
+
+    bars = plain_axes(figure, theme, (0.53, 0.09, 0.45, 0.79), sizes_title)
+    bars.barh(range(len(sizes)), list(sizes.values()), 0.4, color=theme.shading[1])
+    for position, label in enumerate(sizes):
+        bars.text(0, position - 0.26, label, color=theme.ink, fontsize=10, parse_math=False)
+    bars.set_ylim(len(sizes) - 0.4, -0.8)
+    bars.set_axis_off()
+    return figure
+
+
+def draw_matrix(
+    axes: Axes,
+    matrix: Array,
+    theme: Theme,
+    colours: Colormap,
+    scale: tuple[float, float],
+    shape: tuple[int, ...] | None = None,
+) -> None:
+    """`shape` is that of the matrix which this one is a thinned copy of."""
+    rows, columns = shape or matrix.shape
+    down, across = _thinning(matrix)
+    shown = matrix[::down, ::across].astype(float)
+    norm = Normalize(*scale)
+    is_numbered = rows <= _MOST_NUMBERED[0] and columns <= _MOST_NUMBERED[1]
+    axes.imshow(
+        shown,
+        cmap=colours,
+        norm=norm,
+        extent=(-0.5, columns - 0.5, rows - 0.5, -0.5),
+        aspect="equal" if is_numbered or 0.5 <= rows / columns <= 2 else "auto",
+        interpolation="nearest",
+    )
+    _number_the_edges(axes, rows, columns, theme)
+    if is_numbered:
+        axes.hlines(np.arange(rows - 1) + 0.5, -0.5, columns - 0.5, theme.page, linewidth=1)
+        axes.vlines(np.arange(columns - 1) + 0.5, -0.5, rows - 0.5, theme.page, linewidth=1)
+        centres = np.indices(shown.shape).reshape(2, -1)[::-1].T
+        texts = [short_number(value) for value in shown.flat]
+        write_in_cells(axes, texts, centres, colours(norm(shown)), 0.48, 0.84)
+
+
+def _number_the_edges(axes: Axes, rows: int, columns: int, theme: Theme) -> None:
+    """As plain text: matplotlib's ticks would take half of the figure's time."""
+    for axis, size, align in ((axes.xaxis, columns, "center"), (axes.yaxis, rows, "right")):
+        axis.set_visible(False)
+        is_x = axis is axes.xaxis
+        edge = axes.get_xaxis_transform() if is_x else axes.get_yaxis_transform()
+        right, up = (0.0, -_EDGE_GAP) if is_x else (-_EDGE_GAP, 0.0)
+        place = edge + ScaledTranslation(right, up, axes.figure.dpi_scale_trans)
+        style: dict[str, Any] = {"ha": align, "va": "top" if is_x else "center_baseline", "size": 8}
+        ticks = MaxNLocator(integer=True, nbins=4, min_n_ticks=1).tick_values(-0.5, size - 0.5)
+        for tick in (int(each) for each in ticks if 0 <= each < size):
+            x, y = (tick, 0) if is_x else (0, tick)
+            axes.text(x, y, str(tick), transform=place, color=theme.muted, **style)
+
+
+def _thinning(matrix: Array) -> tuple[int, int]:
+    down, across = (-(-size // _MOST_DRAWN) for size in matrix.shape)
+    return down, across
+
+
+def _any_within(wrong: Array) -> Array:
+    """Thins the map to blocks large enough to see, so that one wrong cell is never dropped."""
+    for axis, size in enumerate(wrong.shape):
+        wrong = np.logical_or.reduceat(wrong, np.arange(0, size, -(-size // 100)), axis)
+    return wrong

@@ -1,0 +1,200 @@
+"""Paints cards, cells and outlines on a sheet, as player/paint.js does on a canvas."""
+
+import math
+import re
+from functools import cache, lru_cache
+
+import numpy as np
+from matplotlib.colors import to_hex, to_rgb, to_rgba_array
+from matplotlib.path import Path
+
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import number
+from kernelscope_engine.figures.sheet import (
+    Layer,
+    Pen,
+    Point,
+    Rect,
+    Sheet,
+    polygon,
+    rounded,
+    strokes,
+)
+from kernelscope_engine.figures.still_letters import cut_to, width_of
+from kernelscope_engine.scene.model import Outline, Panel, Role
+from kernelscope_engine.scene.palette import Theme
+
+SMALLEST_WITH_TEXT = 11
+SMALLEST_WITH_CUE = 6
+_SHADES = 32
+_OUTLINE_STYLES: dict[Outline, tuple[float, float, tuple[float, ...]]] = {  # radius, width, dashes
+    Outline.LOAD: (8, 2.25, ()),
+    Outline.STORE: (0, 3, ()),
+    Outline.CHANGE: (3, 2.25, (2.5, 2)),
+    Outline.WINDOW: (3, 1.5, (5, 3)),
+    Outline.RUNNING: (3, 2.25, ()),
+}
+
+
+@cache
+def shades(ends: tuple[str, str]) -> list[str]:
+    return [to_hex(rgb) for rgb in np.linspace(to_rgb(ends[0]), to_rgb(ends[1]), _SHADES)]
+
+
+class Painter:
+    def __init__(self, sheet: Sheet, is_picture: bool = False) -> None:
+        self.sheet, self.theme, self.is_picture = sheet, sheet.theme, is_picture
+        ends = self.theme.picture if is_picture else self.theme.shading
+        self.fills = [*self.theme.fills, *shades(ends)]
+
+    def card(self, box: Rect, title: str, note: str = "") -> None:
+        sheet, y, right = self.sheet, box.y + 14, box.x + box.width - 4
+        sheet.box(Pen(Layer.CARD, self.theme.card), box, 9)
+        title = cut_to(title, box.width - 11, 12.5, "bold")
+        x = 7 + sheet.text(
+            title, box.x + 9, y, size=12.5, colour=self.theme.ink, align="left", face="bold"
+        )
+        forms = (note, re.split(",| ·", note)[0])
+        fitting = next((each for each in forms if x + width_of(each, 11.5) < right), "")
+        sheet.text(fitting, x, y, size=11.5, align="left")
+
+    def cell(self, rect: Rect, value: float, role: int, panel: Panel | None = None) -> None:
+        self.cells(rect, np.array([[value]]), np.array([[role]]), panel)
+
+    def cells(self, rect: Rect, values: Array, roles: Array, panel: Panel | None = None) -> None:
+        """Fills `rect` with a matrix of cells."""
+        rows, columns = values.shape
+        w, h = rect.width / columns, rect.height / rows
+        fills = self._fills_of(values, roles, panel)
+        has_bits = bool(panel and panel.bits)
+        if (h < SMALLEST_WITH_TEXT or w < 10) and not has_bits:
+            self._fine_cells(rect, fills, roles)
+            return
+        tile = rounded(w - 2, h - 2, min(5, h / 7))
+        for row, column in np.argwhere(roles != Role.ABSENT).tolist():
+            inner = Rect(rect.x + column * w + 1, rect.y + row * h + 1, w - 2, h - 2)
+            value, role = float(values[row, column]), Role(roles[row, column])
+            fill, corner = self.fills[fills[row, column]], [(inner.x, inner.y)]
+            self.sheet.stamp(Pen(Layer.CELL, fill), tile, corner)
+            if role in (Role.EMPTY, Role.IDLE):
+                self.sheet.stamp(Pen(Layer.CUE, self.theme.line, 1), tile, corner)
+            if cue := _cue(role, w - 2, h - 2, self.theme):
+                self.sheet.stamp(*cue, corner)
+            if role == Role.POISON:
+                self.sheet.text("?", *inner.middle, size=_type_size(h))
+            elif panel and has_bits and not math.isnan(value):
+                self._bits(inner, int(value), panel)
+            elif role == Role.DATA or not math.isnan(value):
+                text, size = fitted_number(str(value), round(w), round(h))
+                self.sheet.text(text, *inner.middle, size=size, colour=_ink_on(fill))
+
+    def outline(self, rect: Rect, outline: Outline, is_alone: bool = False) -> None:
+        radius, width, dashes = _OUTLINE_STYLES[outline]
+        is_small, colour = min(rect.width, rect.height) < 8, self.theme.outlines[outline]
+        width = 1.5 if is_small else width
+        if is_alone and max(rect.width, rect.height) < 9:  # too small to find without a ring
+            ring = Path.circle(rect.middle, 10)
+            self.sheet.stamp(Pen(Layer.HALO, self.theme.page, 4.5), ring)
+            self.sheet.stamp(Pen(Layer.MARK, colour, 1.75), ring)
+        rect = rect.grown(2.5 if outline == Outline.WINDOW else is_small)
+        if self.is_picture:  # it has every shade, so a line needs a ground of its own
+            self.sheet.box(Pen(Layer.HALO, self.theme.page, width + 2), rect, radius)
+        self.sheet.box(Pen(Layer.MARK, colour, width, dashes=dashes), rect, radius)
+
+    def rule(self, rect: Rect, downs: Array, acrosses: Array, pen: Pen) -> None:
+        """Lines over `rect`, at these shares of its height and of its width."""
+        x, y, w, h = rect
+        self.sheet.stamp(pen, strokes([(0, 0), (w, 0)]), [(x, y + at * h) for at in downs])
+        self.sheet.stamp(pen, strokes([(0, 0), (0, h)]), [(x + at * w, y) for at in acrosses])
+
+    def _fills_of(self, values: Array, roles: Array, panel: Panel | None) -> Array:
+        """Places in `self.fills`."""
+        if panel and panel.bits:
+            return np.where(roles == Role.DATA, Role.EMPTY, roles)
+        low, high = panel.scale if panel else (0, 1)
+        with np.errstate(all="ignore"):
+            share = np.nan_to_num((values - low) / (high - low or 1)).clip(0, 1)
+        shade = len(self.theme.fills) + np.round(share * (_SHADES - 1)).astype(int)
+        return np.where((roles == Role.DATA) & ~np.isnan(values), shade, roles)
+
+    def _fine_cells(self, rect: Rect, fills: Array, roles: Array) -> None:
+        """One image, so that their number hardly matters."""
+        rows, columns = fills.shape
+        w, h = rect.width / columns, rect.height / rows
+        self.sheet.image(rect, _as_bytes(tuple(self.fills))[fills])
+        if min(w, h) >= (10 if self.is_picture else 5):
+            shares = np.arange(1, rows) / rows, np.arange(1, columns) / columns
+            self.rule(rect, *shares, Pen(Layer.CELL, self.theme.card, 1))
+        self.sheet.box(Pen(Layer.CUE, self.theme.line, 1), rect)
+        for role in np.unique(roles) if min(w, h) >= SMALLEST_WITH_CUE else ():
+            if cue := _cue(Role(role), w, h, self.theme):
+                corners = np.argwhere(roles == role)[:, ::-1] * (w, h) + rect[:2]
+                self.sheet.stamp(*cue, corners.tolist())
+
+    def _bits(self, rect: Rect, pattern: int, panel: Panel) -> None:
+        step, tones = rect.width / panel.bits, shades(self.theme.shading)
+        size, digits = round(min(rect.height * 0.66, step * 1.4), 1), f"{pattern:0{panel.bits}b}"
+        fields = [index for index, (_, bits) in enumerate(panel.bit_fields) for _ in range(bits)]
+        for at, (digit, field) in enumerate(zip(digits, fields, strict=False)):
+            gap = 1.5 * (at > 0 and fields[at - 1] != field)
+            bit = Rect(rect.x + at * step + gap, rect.y, step - gap, rect.height)
+            tone = tones[-1 if digit == "1" else field % 2 * _SHADES // 3]
+            self.sheet.box(Pen(Layer.BIT, tone), bit)
+            if digit == "1":
+                self.sheet.text(
+                    "1", *bit.middle, size=size, colour=self.theme.ink, face="mono bold"
+                )
+            else:
+                self.sheet.text("0", *bit.middle, size=size, face="mono")
+
+
+@lru_cache(maxsize=8192)
+def fitted_number(written: str, width: int, height: int) -> tuple[str, float]:
+    """The digits that a cell has room for, and their size. As text, 0.0 and -0.0 are two keys."""
+    value, size, room = float(written), _type_size(height), width - 3.5
+    # A whole number that lost its last digits would pass for another.
+    fewest = len(f"{abs(value):.0f}") if 1 <= abs(value) < 1e7 else 1
+    forms = [number(value, digits) for digits in range(max(6, fewest), max(2, fewest) - 1, -1)]
+    forms = [re.sub(r"e\+?(−?)0?", r"e\1", form) for form in forms]
+    text = next((form for form in forms if width_of(form, min(size, 11)) <= room), forms[-1])
+    size = min(size, math.floor(2 * room / width_of(text, 1)) / 2)
+    return (text, size) if size >= 5.5 else ("", 1)
+
+
+def _type_size(height: float) -> float:
+    return min(16, max(8.5, round(height * 1.08) / 2))
+
+
+@cache
+def _ink_on(fill: str) -> str:
+    return "#14202b" if np.dot(to_rgb(fill), (0.299, 0.587, 0.114)) > 0.53 else "#f4f7fa"
+
+
+@cache
+def _as_bytes(colours: tuple[str, ...]) -> Array:
+    return np.asarray(np.round(255 * to_rgba_array(list(colours))), np.uint8)
+
+
+@lru_cache(maxsize=1024)
+def _cue(role: Role, w: float, h: float, theme: Theme) -> tuple[Pen, Path] | None:
+    """What tells a role apart without its colour."""
+    if role == Role.PADDING:
+        corner = polygon([(0, 0), (0.3 * h, 0), (0, 0.3 * h)])
+        return Pen(Layer.CUE, theme.outlines[Outline.CHANGE]), corner
+    if role == Role.CONSTANT:
+        return Pen(Layer.CUE, theme.muted), Path.circle((w - 0.17 * h, 0.17 * h), 0.08 * h)
+    u = h / w  # a cell's height, as a share of its width
+    cues: dict[Role, list[list[Point]]] = {
+        Role.POISON: [[(0, 1), (1, 0)], [(0, 0.5), (0.5, 0)], [(0.5, 1), (1, 0.5)]],
+        Role.IDLE: [[(0.3, 0.7), (0.7, 0.3)]],
+        Role.DONE: [[(0.3, 0.52), (0.45, 0.67), (0.72, 0.35)]],
+        Role.FAULT: [[(0.02, 0.06), (0.32 * u, 0.34)], [(0.02, 0.34), (0.32 * u, 0.06)]],
+        Role.REFERENCE: [[(0.1, 0.9), (0.9, 0.9)]],
+        Role.HEAD: [[(0.2, 0.02), (0.02, 0.02), (0.02, 0.98), (0.2, 0.98)]],
+        Role.TAIL: [[(0.8, 0.02), (0.98, 0.02), (0.98, 0.98), (0.8, 0.98)]],
+        Role.ROUNDED: [[(1 - (0.42 - 0.11 * i) * u, 0.1 if i % 2 else 0.2) for i in range(4)]],
+    }
+    if role not in cues:
+        return None
+    pen = Pen(Layer.CUE, theme.line if role == Role.POISON else theme.muted, 1)
+    return pen, strokes(*([(x * w, y * h) for x, y in line] for line in cues[role]))

@@ -1,0 +1,1 @@
+"""The browser's renderer, and the Python that hands it a scene."""

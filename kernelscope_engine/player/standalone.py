@@ -1,0 +1,100 @@
+"""A player that needs no server: its data, and an HTML page that carries it."""
+
+import base64
+import gzip
+import html
+import json
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from kernelscope_engine.player.bundle import player_script, player_style
+from kernelscope_engine.scene.encode import encode
+from kernelscope_engine.scene.model import SCENE_VERSION, Scene
+from kernelscope_engine.scene.palette import THEMES
+from kernelscope_engine.scene.plain.scene import plain_scene
+from kernelscope_engine.tracing.analysis.cost import Machine
+from kernelscope_engine.tracing.trace import Trace
+
+
+@dataclass(frozen=True)
+class Look:
+    """The player takes the window's height less `reserve` pixels, up to `tallest`."""
+
+    reserve: int = 0
+    tallest: int = 700
+    autoplay: bool = False
+    with_facts: bool = True
+    start: tuple[str, int] | None = None  # a track's name, and the steps that are done
+    in_url: bool = False  # the page's address follows the step
+
+    def as_options(self) -> dict[str, Any]:
+        return {
+            "reserve": self.reserve,
+            "tallest": self.tallest,
+            "autoplay": self.autoplay,
+            "withFacts": self.with_facts,
+            "start": self.start and {"track": self.start[0], "step": self.start[1]},
+            "inUrl": self.in_url,
+        }
+
+
+def player_data(scene: Scene | None, look: Look, **for_the_editor: object) -> bytes:
+    """What mount.js takes, in browser/ or in editor/."""
+    data = {"id": uuid.uuid4().hex, "scene": scene and encode(scene), **look.as_options()}
+    data |= for_the_editor
+    return json.dumps(data, separators=(",", ":")).encode()
+
+
+def player_element(scene: Scene, look: Look) -> str:
+    """HTML that `mounting_script` turns into a player. In base64, no text can become markup."""
+    packed = base64.b64encode(gzip.compress(player_data(scene, look), 6)).decode()
+    return f'<div data-scene="{packed}"></div>'
+
+
+def mounting_script() -> str:
+    """A classic script, since a page that is opened from a file may not import modules."""
+    module = json.dumps(player_script()).replace("<", "\\u003c")
+    return f"""(async () => {{
+  const module = new Blob([{module}], {{ type: "text/javascript" }});
+  const {{ default: mount }} = await import(URL.createObjectURL(module));
+  for (const host of document.querySelectorAll("[data-scene]")) {{
+    const packed = Uint8Array.from(atob(host.dataset.scene), (letter) => letter.charCodeAt(0));
+    const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+    const parentElement = host.attachShadow({{ mode: "open" }});
+    parentElement.appendChild(document.createElement("style")).append({json.dumps(player_style())});
+    mount({{ parentElement, data: new Uint8Array(await new Response(stream).arrayBuffer()) }});
+  }}
+}})();"""
+
+
+def player_page(scene: Scene, title: str, note: str = "", look: Look | None = None) -> str:
+    """One file that plays the scene offline. `title` and `note` are plain text."""
+    light, dark = THEMES["light"], THEMES["dark"]
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="kernelscope-version" content="{SCENE_VERSION}">
+<link rel="icon" href="data:,">
+<title>{html.escape(title)}</title>
+<style>
+body {{ margin: 0.6rem 1rem; font: 15px system-ui, sans-serif; }}
+body {{ background: {light.page}; color: {light.ink}; }}
+@media (prefers-color-scheme: dark) {{ body {{ background: {dark.page}; color: {dark.ink}; }} }}
+h1 {{ display: inline; margin-right: 0.6em; font-size: 1.3em; }}
+header {{ margin-bottom: 0.5rem; }}
+</style>
+<header><h1>{html.escape(title)}</h1>{html.escape(note)}</header>
+{player_element(scene, look or Look(reserve=60))}
+<script>{mounting_script()}</script>
+</html>
+"""
+
+
+def trace_page(
+    trace: Trace, verdict: str = "", look: Look | None = None, width: int = Machine.width
+) -> str:
+    scene, note = plain_scene(trace, width)
+    details = [verdict, f"recorded on {trace.device}", note]
+    return player_page(scene, trace.kernel, " · ".join(filter(None, details)), look)

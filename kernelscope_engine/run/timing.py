@@ -1,0 +1,63 @@
+"""Times a job on its device: build, transfer and kernels apart."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelscope_engine.device import inside
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import Job
+from kernelscope_engine.device.pool import pool_for
+
+FEWEST_REPEATS, MOST_REPEATS = 3, 200
+SECONDS_TO_SPEND = 0.3
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float  # all launches, with the data on the device
+    transfer_seconds: float  # all buffers there, and the output back
+
+
+def median_seconds(work: Callable[[], object]) -> float:
+    """By the host's clock. The first turn is a warm-up, and does not count."""
+    times: list[float] = []
+    while len(times) <= FEWEST_REPEATS or (
+        len(times) <= MOST_REPEATS and sum(times[1:]) < SECONDS_TO_SPEND
+    ):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times[1:])
+
+
+def time_job(device: Device, job: Job) -> Timing:
+    return pool_for(device.driver).call(_time_job, device, job.sendable())
+
+
+def time_copy(device: Device, nbytes: int) -> float:
+    """The runtime's own copy from one buffer to another."""
+    return pool_for(device.driver).call(_time_copy, device, nbytes)
+
+
+def _time_job(device: Device, job: Job) -> Timing:
+    session = inside.session(device)
+    start = time.perf_counter()
+    buffers = {name: session.upload(name, array) for name, array in job.buffers.items()}
+    session.settle(buffers.values())
+    uploading = time.perf_counter() - start
+    launches = [session.bound(launch, launch.arguments(buffers)) for launch in job.launches]
+    seconds = median_seconds(lambda: session.launch_all(launches))
+    output, start = job.buffers[job.output], time.perf_counter()
+    session.download(buffers[job.output], output.shape, output.dtype)
+    return Timing(seconds, uploading + time.perf_counter() - start)
+
+
+def _time_copy(device: Device, nbytes: int) -> float:
+    session = inside.session(device)
+    noise = np.resize(np.random.default_rng(0).integers(0, 256, 1 << 20, np.uint8), nbytes)
+    source, target = (session.upload("the copy", noise) for _ in range(2))
+    return median_seconds(lambda: session.copy(source, target))

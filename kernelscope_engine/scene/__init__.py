@@ -1,0 +1,1 @@
+"""Panels, actions and tracks: all that the two renderers must agree on."""

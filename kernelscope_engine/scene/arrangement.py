@@ -1,0 +1,96 @@
+"""Shares the figure out among panels, so that each shape gets the largest cells that fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+from kernelscope_engine.scene.model import Box, Panel, Strip
+
+FIGURE_SIZE = (630.0, 545.0)  # pixels, on a 1366x768 screen
+_LARGE_ENOUGH_CELL = 34
+_LEGIBLE_CELL = 16
+_STRIP_HEIGHT = 73
+_ZOOM_BUTTONS = 48
+_ROUNDS = 14
+
+
+@dataclass(frozen=True)
+class Stack:
+    parts: Sequence["Part"]
+    axis: int  # 0: side by side; 1: one above another
+
+
+Part = Panel | Strip | Stack
+
+
+def beside(*parts: Part) -> Stack:
+    return Stack(parts, 0)
+
+
+def above(*parts: Part) -> Stack:
+    return Stack(parts, 1)
+
+
+def arrange(*layouts: Part) -> dict[Panel | Strip, Box]:
+    """Boxes for whichever of the layouts suits the panels' shapes best."""
+    fits = [_Fit(layout, in_a_line) for layout in layouts for in_a_line in (True, False)]
+    best = max(fits, key=lambda fit: round(fit.area, -2))
+    return best.boxes(best.layout, (0, 0, 1, 1))
+
+
+class _Fit:
+    """Finds the largest `area` of cells that each panel can have per unit of its weight."""
+
+    def __init__(self, layout: Part, blocks_in_a_line: bool) -> None:
+        self.layout = layout
+        self._blocks_in_a_line = blocks_in_a_line
+        low, high = 0.0, FIGURE_SIZE[0] * FIGURE_SIZE[1]
+        for _ in range(_ROUNDS):
+            self.area = (low + high) / 2
+            if all(
+                need <= room for need, room in zip(self._size(layout), FIGURE_SIZE, strict=True)
+            ):
+                low = self.area
+            else:
+                high = self.area
+        self.area = low
+
+    def boxes(self, part: Part, box: Box) -> dict[Panel | Strip, Box]:
+        if not isinstance(part, Stack):
+            return {part: box}
+        axis = part.axis
+        needs = [self._size(each)[axis] / FIGURE_SIZE[axis] for each in part.parts]
+        # A strip has no use for more height.
+        gains = [0 if isinstance(p, Strip) else n for p, n in zip(part.parts, needs, strict=True)]
+        gains = gains if any(gains) else needs
+        spare, start = box[2 + axis] - sum(needs), box[axis]
+        boxes: dict[Panel | Strip, Box] = {}
+        for each, need, gain in zip(part.parts, needs, gains, strict=True):
+            length = need + spare * gain / sum(gains)
+            inner = (box[0], start, box[2], length) if axis else (start, box[1], length, box[3])
+            boxes |= self.boxes(each, inner)
+            start += length
+        return boxes
+
+    def _size(self, part: Part) -> tuple[float, float]:
+        if isinstance(part, Strip):
+            return 200, _STRIP_HEIGHT
+        if isinstance(part, Stack):
+            widths, heights = zip(*map(self._size, part.parts), strict=True)
+            return (max(widths), sum(heights)) if part.axis else (sum(widths), max(heights))
+        blocks, rows, columns = part.shape
+        blocks = 1 if part.kind == "lanes" else blocks
+        wide = columns * part.cell_aspect
+        squarest = min(blocks, ceil(sqrt(blocks * rows / wide)))
+        across = blocks if self._blocks_in_a_line else squarest
+        down = ceil(blocks / across)
+        cell = min(_LARGE_ENOUGH_CELL, sqrt(self.area * part.weight / (blocks * rows * wide)))
+        if part.kind == "lanes":  # it cannot be zoomed
+            cell = max(
+                cell, min(_LEGIBLE_CELL, FIGURE_SIZE[0] / 2.2 / wide, FIGURE_SIZE[1] / 3 / rows)
+            )
+        gap, footer = (8, 14 * bool(part.block_labels)) if blocks <= 16 else (1, 0)
+        labels = 6 * max(map(len, part.row_labels), default=0)
+        width = 17 + labels + across * (wide * cell + gap)
+        heading = 30 + 7 * len(part.title) + _ZOOM_BUTTONS * (cell < 13)
+        return max(width, heading), 45 + down * (rows * cell + gap + footer)

@@ -1,0 +1,97 @@
+"""Lays any recording out: its buffers, its registers and its work-items."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, pairwise
+from math import prod
+
+import numpy as np
+
+from kernelscope_engine.scene.arrangement import Part, above, arrange, beside
+from kernelscope_engine.scene.facts import launch_facts
+from kernelscope_engine.scene.launch_panels import Registers, WorkItems
+from kernelscope_engine.scene.model import Board, Panel, Role, Scene, value_range
+from kernelscope_engine.scene.moments import moments_of
+from kernelscope_engine.scene.plain.actions import PlainFlow
+from kernelscope_engine.scene.plain.buffers import BufferView
+from kernelscope_engine.scene.plain.excerpt import excerpt
+from kernelscope_engine.scene.remarks import remarks_of
+from kernelscope_engine.scene.tracks import Tracks
+from kernelscope_engine.tracing.analysis.cost import Machine
+from kernelscope_engine.tracing.trace import ASYNC_COPY, COMPARE_AND_SWAP, Site, Trace
+
+_MOST_REGISTERS = 8
+_MOST_WORK_ITEMS = 16_384
+
+
+def plain_scene(whole: Trace, width: int = Machine.width) -> tuple[Scene, str]:
+    """The scene, and a note on what it leaves out. `width` is the sub-group's."""
+    trace, note, cut_short = excerpt(replace(whole, sites=tuple(_named(whole.sites))))
+    moments, board = moments_of(trace, with_barriers=True), Board()
+    used = {*trace.before, *np.unique(trace.events["buffer"])}
+    views = {n: BufferView(board, trace, each) for n, each in trace.memories.items() if n in used}
+    parts: list[Part] = [beside(*view.panels) for view in views.values()]
+
+    registers = Registers(board, trace, moments)
+    nameless = "", ASYNC_COPY, COMPARE_AND_SWAP
+    names = [n for n, lanes in registers.widths.items() if lanes and n not in nameless]
+    names = names[:_MOST_REGISTERS]
+    if names:
+        weight = sum(registers.widths[name] for name in names) / 25
+        parts.append(registers.add_rows(names, value_range(trace.events["value"]), weight=weight))
+    items, launched = None, prod(trace.global_size)
+    if launched <= _MOST_WORK_ITEMS:
+        weight = min(launched, 1024) ** 0.8 / 100
+        items = WorkItems(board, trace, moments, weight, wrap=True, cut_short=cut_short)
+        parts.append(items.panel)
+    if not parts:
+        nothing = np.full((1, 1, 1), np.nan), np.full((1, 1, 1), Role.EMPTY)
+        parts.append(board.add(Panel(title="No buffer", values=nothing[0], roles=nothing[1])))
+
+    flow = PlainFlow(trace, views, registers, names, items)
+    flow.play(moments)
+    findings = remarks_of(trace.findings, moments)
+    stores = [
+        index for index, moment in enumerate(moments) if moment.site.kind in ("store", "atomic")
+    ]
+    openings = [*(a for each in findings for a in each.actions), *stores[len(stores) * 3 // 5 :]]
+    scene = Scene(
+        description=f"The buffers, registers and work-items of {trace.kernel}.",
+        panels=board.panels,
+        boxes=arrange(*_layouts(parts)),
+        actions=flow.actions,
+        tracks=Tracks(trace, moments).all_four(flow.captions, width),
+        sources=trace.program.files,
+        links=np.array(sorted(set(flow.links)), np.int32).reshape(-1, 2),
+        facts=launch_facts(whole) if len(whole.events) else (),
+        findings=findings,
+        legend={Role.POISON: "outside the buffer"},
+        opening=openings[0] + 1 if openings else len(moments),
+    )
+    return scene, note
+
+
+def _named(sites: Sequence[Site]) -> Iterator[Site]:
+    """A load that fills no variable is called after its line."""
+    seen: Counter[int] = Counter()
+    for site in sites:
+        if site.kind == "load" and not site.name:
+            seen[site.line] += 1
+            nth = f" #{seen[site.line]}" if seen[site.line] > 1 else ""
+            site = replace(site, name=f"line {site.line}{nth}")
+        is_long = len(site.name) > 14 and site.kind != "atomic"
+        yield replace(site, name=f"{site.name[:13]}…") if is_long else site
+
+
+def _layouts(parts: Sequence[Part]) -> Iterator[Part]:
+    """The parts in order, cut into a few rows or columns."""
+    count = len(parts)
+    if count <= 6:
+        cuts = [each for rows in range(3) for each in combinations(range(1, count), rows)]
+    else:
+        cuts = [tuple(range(step, count, step)) for step in (2, 3, 4, 6)]
+    for each in cuts:
+        lines = [parts[start:end] for start, end in pairwise([0, *each, count])]
+        yield above(*(beside(*line) for line in lines))
+        yield beside(*(above(*line) for line in lines))

@@ -1,0 +1,1 @@
+"""What a trace shows: findings and cost."""

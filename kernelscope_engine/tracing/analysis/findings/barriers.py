@@ -1,0 +1,49 @@
+"""Barriers that only some work-items of a group reach."""
+
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.launch import Launch
+from kernelscope_engine.tracing.analysis.findings import sentences as say
+from kernelscope_engine.tracing.analysis.findings.spans import numbered
+from kernelscope_engine.tracing.trace import Finding, Trace, coordinates, id_text
+
+
+class Parting(NamedTuple):
+    phase: int  # barriers that the whole group has passed
+    group: int
+
+
+def first_parting(barriers: Array, launch: Launch) -> Parting | None:
+    meetings = numbered(*(barriers[name] for name in ("phase", "group", "site", "path")))
+    short = np.flatnonzero(np.bincount(meetings)[meetings] < prod(launch.local_size))
+    if not len(short):
+        return None
+    first = barriers[short[np.argmin(meetings[short])]]
+    return Parting(int(first["phase"]), int(first["group"]))
+
+
+def divergence(trace: Trace, parting: Parting) -> Finding:
+    barriers, size = trace.barriers, prod(trace.local_size)
+    arrivals = barriers[(barriers["phase"] == parting.phase) & (barriers["group"] == parting.group)]
+    first = arrivals[0]
+    together = arrivals[(arrivals["site"] == first["site"]) & (arrivals["path"] == first["path"])]
+    lane = int(np.setdiff1d(np.arange(size), together["lane"])[0])
+    grid, local = trace.launch.group_grid, trace.local_size
+    position = np.multiply(coordinates(parting.group, grid), local) + coordinates(lane, local)
+    item = int(np.ravel_multi_index(tuple(position), trace.global_size, order="F"))
+    instead, elsewhere = "ends without it", arrivals[arrivals["lane"] == lane]
+    if len(elsewhere) and elsewhere[0]["site"] == first["site"]:
+        instead = "comes to it through another call"
+    elif len(elsewhere):
+        there = say.line_seen_from(say.site_of(trace, elsewhere[0]), say.site_of(trace, first))
+        instead = f"waits at another, on {there}"
+    text = (
+        f"only {len(together)} of the {size} work-items of group {id_text(parting.group, grid)} "
+        f"reach this barrier; {say.who(trace, first)} waits here, but work-item "
+        f"{id_text(item, trace.global_size)} {instead}"
+    )
+    return say.finding(trace, "barrier_divergence", text, first, *elsewhere)

@@ -1,0 +1,83 @@
+"""The words that findings share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.tracing.analysis.findings.spans import Events, numbered
+from kernelscope_engine.tracing.trace import (
+    ASYNC_COPY,
+    Finding,
+    FindingKind,
+    Memory,
+    Site,
+    Trace,
+    id_text,
+)
+
+VERBS = {"load": "reads", "store": "writes", "atomic": "atomically updates"}
+
+
+def finding(trace: Trace, kind: FindingKind, text: str, first: np.void, *more: np.void) -> Finding:
+    """At the line of the first of these rows of a trace's tables."""
+    site = site_of(trace, first)
+    buffer = str(first["buffer"]) if site.kind != "barrier" else ""
+    steps = tuple((int(row["item"]), int(row["order"])) for row in (first, *more))
+    message = f"{site.file} line {site.line}: {text}."
+    return Finding(kind, site.line, buffer, message, site.file, steps)
+
+
+def site_of(trace: Trace, row: np.void) -> Site:
+    site: Site = trace.sites[row["site"]]
+    return site
+
+
+def who(trace: Trace, row: np.void) -> str:
+    return f"work-item {id_text(row['item'], trace.global_size)}"
+
+
+def does(trace: Trace, event: np.void) -> str:
+    site, actor = site_of(trace, event), who(trace, event)
+    if site.name == ASYNC_COPY:
+        actor = f"the async copy of group {id_text(event['group'], trace.launch.group_grid)}"
+    return f"{actor} {VERBS[site.kind]}"
+
+
+def separator(trace: Trace, *events: np.void) -> str:
+    """What would have put these in order."""
+    has_copy = any(site_of(trace, event).name == ASYNC_COPY for event in events)
+    return "barrier or wait_group_events" if has_copy else "barrier"
+
+
+def line_seen_from(site: Site, viewpoint: Site) -> str:
+    return f"line {site.line}" if site.file == viewpoint.file else f"{site.file} line {site.line}"
+
+
+def element(memory: Memory, offset: int) -> str:
+    """As the kernel would index it: a pointer flatly, and a declared array by its axes."""
+    index = int(offset) // memory.dtype.itemsize
+    is_by_axes = memory.is_declared and 0 <= offset < memory.nbytes
+    indices = np.unravel_index(index, memory.shape) if is_by_axes else [index]
+    return memory.name + "".join(f"[{each}]" for each in indices)
+
+
+def and_others(total: int, what: str = "accesses") -> str:
+    return f" (the first of {total:,} such {what})" if total > 1 else ""
+
+
+def line_numbers(trace: Trace) -> Array:
+    """For each site, a number that only sites of one kind on one line share."""
+    known: dict[tuple[str, int, str], int] = {}
+    places = [known.setdefault((s.file, s.line, s.kind), len(known)) for s in trace.sites]
+    return np.array(places, np.intp)
+
+
+def first_on_each_line(trace: Trace, events: Events) -> Iterator[tuple[int, int]]:
+    """The first row, and the number of rows, for each line and buffer."""
+    names, buffers = events["buffer"], np.zeros(len(events["buffer"]), np.intp)
+    for number, name in enumerate(trace.memories, start=1):  # far quicker than sorting names
+        buffers[names == name] = number
+    keys = numbered(line_numbers(trace)[events["site"]], buffers)
+    _, firsts, totals = np.unique(keys, return_index=True, return_counts=True)
+    yield from sorted(zip(firsts.tolist(), totals.tolist(), strict=True))

@@ -1,0 +1,1 @@
+"""From a kernel's text to its syntax tree and its parameters."""

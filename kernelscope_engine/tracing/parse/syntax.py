@@ -1,0 +1,228 @@
+"""A parsed OpenCL C file, and the questions the rewriter asks of it."""
+
+import re
+from dataclasses import dataclass
+from math import gcd
+from typing import Any
+
+from clang import cindex
+from clang.cindex import CursorKind, TypeKind
+
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.limits import MAX_NESTING
+from kernelscope_engine.tracing.parse.nesting import allow_deep_nesting
+from kernelscope_engine.tracing.parse.prelude import prelude_for
+from kernelscope_engine.tracing.parse.preprocess import (
+    Expanded,
+    UnreadableSourceError,
+    without_literals,
+)
+from kernelscope_engine.tracing.trace import Space
+
+Cursor = Any
+Type = Any
+
+_MAIN, _PRELUDE = "/kernelscope/main.cl", "/kernelscope/prelude.h"
+_CLANG_OPTIONS = [
+    *("-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-cl-no-stdinc", "-w"),
+    *("-Xclang", "-fdeclare-opencl-builtins", "-include", _PRELUDE),
+    "-D__opencl_c_named_address_space_builtins=1",  # without it, vload4 has no match
+]
+_SPACES: dict[int, Space] = {1: "global", 2: "local", 3: "constant"}
+_SCALARS = {
+    TypeKind.BOOL: ("bool", "uint8"),
+    TypeKind.CHAR_S: ("char", "int8"),
+    TypeKind.SCHAR: ("char", "int8"),
+    TypeKind.UCHAR: ("uchar", "uint8"),
+    TypeKind.SHORT: ("short", "int16"),
+    TypeKind.USHORT: ("ushort", "uint16"),
+    TypeKind.INT: ("int", "int32"),
+    TypeKind.ENUM: ("int", "int32"),
+    TypeKind.UINT: ("uint", "uint32"),
+    TypeKind.LONG: ("long", "int64"),
+    TypeKind.ULONG: ("ulong", "uint64"),
+    TypeKind.HALF: ("half", "float16"),
+    TypeKind.FLOAT: ("float", "float32"),
+    TypeKind.DOUBLE: ("double", "float64"),
+}
+
+
+@dataclass(frozen=True)
+class ValueType:
+    spelling: str  # without address space or qualifiers
+    element: str | None  # NumPy's name; None for a struct
+    lanes: int
+    size: int  # the bytes that hold data: 12 for a float3
+    footprint: int  # the bytes that it takes in an array: 16 for a float3
+
+
+def value_type(declared: Type) -> ValueType | None:
+    """None for what is neither a number, a vector nor a struct."""
+    type_ = declared.get_canonical()
+    if type_.kind == TypeKind.RECORD:
+        spelling = type_.get_declaration().type.spelling
+        return ValueType(spelling, None, 0, type_.get_size(), type_.get_size())
+    is_vector = type_.kind == TypeKind.EXTVECTOR
+    scalar = type_.element_type.get_canonical() if is_vector else type_
+    if scalar.kind not in _SCALARS:
+        return None
+    spelling, element = _SCALARS[scalar.kind]
+    lanes = type_.element_count if is_vector else 1
+    spelling += str(lanes) if is_vector else ""
+    return ValueType(spelling, element, lanes, lanes * scalar.get_size(), type_.get_size())
+
+
+def space_of(type_: Type) -> Space | None:
+    """None for private memory and for plain values."""
+    if type_.kind == TypeKind.INVALID:
+        return None
+    return _SPACES.get(type_.get_canonical().get_address_space())
+
+
+def is_array(type_: Type) -> bool:
+    return type_.get_canonical().kind in (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY)
+
+
+def pointee(type_: Type) -> Type | None:
+    """libclang shows a parameter `a[]` as an array, though it is a pointer."""
+    canonical = type_.get_canonical()
+    if is_array(canonical):
+        return canonical.element_type
+    return canonical.get_pointee() if canonical.kind == TypeKind.POINTER else None
+
+
+def pointee_space(type_: Type) -> Space | None:
+    target = type_ if is_array(type_) else pointee(type_)
+    return None if target is None else space_of(target)
+
+
+def target_alignment(pointer: Type) -> int:
+    """Of what it points at. A typedef may lower it, and the canonical type forgets that."""
+    while pointer.kind in (TypeKind.ELABORATED, TypeKind.TYPEDEF):
+        pointer = pointer.get_declaration().underlying_typedef_type
+    if pointer.kind != TypeKind.POINTER:  # an array, or a __typeof__
+        pointer = pointer if is_array(pointer) else pointer.get_canonical()
+    return max(1, int((pointer if is_array(pointer) else pointer.get_pointee()).get_align()))
+
+
+def children(cursor: Cursor) -> list[Cursor]:
+    return list(cursor.get_children())
+
+
+def is_constant(expression: Cursor) -> bool:
+    """Such a one may size an array, so it must stay as it is."""
+    waiting, seen = [expression], set()
+    while waiting:
+        cursor = waiting.pop()
+        if cursor.kind in (CursorKind.CALL_EXPR, CursorKind.ARRAY_SUBSCRIPT_EXPR):
+            return False
+        if cursor.kind == CursorKind.DECL_REF_EXPR:
+            name = cursor.referenced
+            if name.kind != CursorKind.ENUM_CONSTANT_DECL and not is_fixed_number(name):
+                return False
+            if name.kind == CursorKind.VAR_DECL and name.location.offset not in seen:
+                seen.add(name.location.offset)
+                waiting.append(name)
+        elif cursor.kind != CursorKind.CXX_UNARY_EXPR:  # sizeof
+            waiting += children(cursor)
+    return True
+
+
+def is_fixed_number(variable: Cursor) -> bool:
+    type_ = variable.type.get_canonical()
+    is_fixed = type_.is_const_qualified() or space_of(type_) == "constant"
+    return variable.kind == CursorKind.VAR_DECL and type_.kind in _SCALARS and is_fixed
+
+
+class Tree:
+    def __init__(self, expanded: Expanded) -> None:
+        self._expanded = expanded
+        self._contents: dict[int, list[Cursor]] = {}
+        allow_deep_nesting()
+        # libclang counts bytes; as Latin-1, one character is one byte.
+        self.text = expanded.text.encode().decode("latin-1")
+        self._code = without_literals(self.text)
+        files = [(_MAIN, expanded.text), (_PRELUDE, prelude_for(self._code))]
+        self._unit = cindex.Index.create().parse(_MAIN, _CLANG_OPTIONS, files)
+        for diagnostic in self._unit.diagnostics:
+            if diagnostic.severity >= cindex.Diagnostic.Error:
+                file, line = expanded.origin(diagnostic.location.line)
+                raise UnreadableSourceError(f"{file} line {line}: {diagnostic.spelling}")
+        self.declarations = [
+            cursor
+            for cursor in self._unit.cursor.get_children()
+            if cursor.location.file and cursor.location.file.name == _MAIN
+        ]
+
+    def contents(self, function: Cursor) -> list[Cursor]:
+        """Everything in it, in the order of the text."""
+        if function.location.offset not in self._contents:
+            found, waiting = [], [(function, 0)]
+            while waiting:
+                cursor, depth = waiting.pop()
+                if depth > MAX_NESTING:
+                    construct = f"code nested past the limit of {MAX_NESTING:,} levels"
+                    raise self.refusal(cursor, construct, "split it into several statements")
+                found.append(cursor)
+                waiting += [(part, depth + 1) for part in reversed(children(cursor))]
+            self._contents[function.location.offset] = found
+        return self._contents[function.location.offset]
+
+    def span(self, cursor: Cursor) -> tuple[int, int]:
+        start, end = cursor.extent.start.offset, cursor.extent.end.offset
+        # Clang ends `(float4)(x)` before its last bracket.
+        for _ in range(self._code.count("(", start, end) - self._code.count(")", start, end)):
+            end = self._code.index(")", end) + 1
+        return start, end
+
+    def source(self, cursor: Cursor) -> str:
+        return self.text[slice(*self.span(cursor))]
+
+    def between(self, left: Cursor, right: Cursor) -> str:
+        return self.text[self.span(left)[1] : self.span(right)[0]].strip()
+
+    def around(self, outer: Cursor, inner: Cursor) -> tuple[str, str]:
+        """What `outer` has before and after `inner`: a unary operator, or a swizzle."""
+        (start, end), (inner_start, inner_end) = self.span(outer), self.span(inner)
+        return self.text[start:inner_start].strip(), "".join(self.text[inner_end:end].split())
+
+    def brackets_after(self, offset: int) -> tuple[int, int]:
+        """Where the next opening bracket and its partner are."""
+        opening = self._code.index("(", offset)
+        depth = 0
+        for bracket in re.compile("[()]").finditer(self._code, opening):
+            depth += 1 if bracket[0] == "(" else -1
+            if depth == 0:
+                break
+        return opening, bracket.start()
+
+    def unwrapped(self, cursor: Cursor) -> Cursor:
+        """Without brackets and implicit conversions."""
+        while cursor.kind in (CursorKind.PAREN_EXPR, CursorKind.UNEXPOSED_EXPR):
+            inner = children(cursor)
+            if len(inner) != 1 or (
+                cursor.kind != CursorKind.PAREN_EXPR and self.span(inner[0]) != self.span(cursor)
+            ):
+                break
+            cursor = inner[0]
+        return cursor
+
+    def alignment(self, lvalue: Cursor) -> int:
+        """The bytes that its address must be a multiple of. A packed struct lowers it."""
+        own, parts = max(1, int(lvalue.type.get_align())), children(lvalue)
+        if lvalue.kind in (CursorKind.MEMBER_REF_EXPR, CursorKind.ARRAY_SUBSCRIPT_EXPR):
+            whole = self.unwrapped(parts[0])
+            if lvalue.kind == CursorKind.MEMBER_REF_EXPR:
+                offset = lvalue.referenced.get_field_offsetof() // 8
+                own = gcd(own, max(offset, 0))
+            if is_array(whole.type) or pointee(whole.type) is None:
+                return min(own, self.alignment(whole))
+            return min(own, target_alignment(whole.type))
+        return own
+
+    def origin(self, cursor: Cursor) -> tuple[str, int]:
+        return self._expanded.origin(cursor.extent.start.line)
+
+    def refusal(self, cursor: Cursor, construct: str, fix: str) -> InputError:
+        file, line = self.origin(cursor)
+        return InputError(f"The recorder cannot follow {construct} at {file} line {line}; {fix}.")

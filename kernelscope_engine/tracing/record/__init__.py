@@ -1,0 +1,1 @@
+"""Launches a rewritten kernel, and collects its trace."""

@@ -1,0 +1,44 @@
+"""From a program to a built kernel that records itself. Everything here runs in a worker."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from kernelscope_engine.base.errors import BuildError, InputError
+from kernelscope_engine.device.launch import Program
+from kernelscope_engine.tracing.parse.preprocess import UnreadableSourceError, expand
+from kernelscope_engine.tracing.parse.syntax import Tree
+from kernelscope_engine.tracing.rewrite.program import Rewritten, rewrite
+
+if TYPE_CHECKING:
+    from kernelscope_engine.device.opencl import Session
+
+_MOST_REWRITES_KEPT = 128
+_rewrites: dict[tuple[str, str, frozenset[str]], Rewritten] = {}
+
+
+def prepare(session: "Session", program: Program, kernel: str) -> Rewritten:
+    """Rewrites and builds, once for each program."""
+    key = (repr(program), kernel, session.device.extensions)
+    if key not in _rewrites:
+        with parsed(session, program) as tree:
+            rewritten = rewrite(tree, kernel, guard_barriers=program.is_foreign)
+            session.kernel(rewritten.text, kernel)
+        if len(_rewrites) >= _MOST_REWRITES_KEPT:
+            del _rewrites[next(iter(_rewrites))]
+        _rewrites[key] = rewritten
+    return _rewrites[key]
+
+
+@contextmanager
+def parsed(session: "Session", program: Program) -> Iterator[Tree]:
+    """If parsing or a build inside fails, the device's compiler says whose fault that is."""
+    expanded = expand(program, sorted(session.device.extensions))
+    try:
+        yield Tree(expanded)
+    except (UnreadableSourceError, BuildError) as error:
+        session.program(expanded.for_compiler())
+        raise InputError(
+            f"The device builds this kernel but the recorder cannot read it ({error}); "
+            "keep to OpenCL C 1.2."
+        ) from None

@@ -1,0 +1,155 @@
+"""`kernelscope.record`: records any kernel."""
+
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from kernelscope_engine.base.checks import numeric_array
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device import inside
+from kernelscope_engine.device.discovery import DeviceChoice, choose_device
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import (
+    Launch,
+    Program,
+    Size,
+    check_group_fits,
+    fits,
+    work_size,
+)
+from kernelscope_engine.device.pool import DEFAULT_DEADLINE, pool_for
+from kernelscope_engine.tracing.parse.pasted import foreign_program
+from kernelscope_engine.tracing.parse.signature import bind
+from kernelscope_engine.tracing.record.groups import Groups, checked_groups, chosen_groups
+from kernelscope_engine.tracing.record.preparation import prepare
+from kernelscope_engine.tracing.record.recorder import record_launch
+from kernelscope_engine.tracing.trace import Trace
+
+_LARGEST_DEFAULT_GROUP = 64
+
+
+def record(
+    source: str,
+    kernel: str,
+    global_size: int | Sequence[int],
+    local_size: int | Sequence[int] | None = None,
+    *,
+    args: Mapping[str, Any],
+    defines: Mapping[str, Any] | None = None,
+    headers: Mapping[str, str] | None = None,
+    outputs: Iterable[str] = (),
+    groups: Groups = None,
+    device: DeviceChoice = None,
+) -> Trace:
+    """Runs `kernel` from OpenCL C `source`, and returns every access that it made.
+
+    `args` maps parameter names to arrays and scalars, `headers` maps include names to text,
+    `outputs` names buffers that must be written in full, and `groups` picks the work-groups to
+    record. All work-groups run either way.
+    """
+    program = foreign_program(source, _by_name("defines", defines), _by_name("headers", headers))
+    return record_program(program, kernel, global_size, local_size, args, outputs, groups, device)
+
+
+def record_program(
+    program: Program,
+    kernel: str,
+    global_size: int | Sequence[int],
+    local_size: int | Sequence[int] | None,
+    args: Mapping[str, Any],
+    outputs: Iterable[str],
+    groups: Groups,
+    device: DeviceChoice,
+    deadline: float = DEFAULT_DEADLINE,
+) -> Trace:
+    sizes = work_size("global_size", global_size)
+    local = None if local_size is None else work_size("local_size", local_size)
+    given = {name: _sendable(name, value) for name, value in _by_name("args", args).items()}
+    if not isinstance(kernel, str):
+        raise InputError(f"kernel must be a kernel's name, not {reprlib.repr(kernel)}.")
+    names, groups = _output_names(outputs), checked_groups(groups)
+    chosen = choose_device(device)
+    pool = pool_for(chosen.driver, foreign_source=True)
+    request = program, kernel, sizes, local, given, names, groups
+    return pool.call(_record, chosen, *request, deadline=deadline)
+
+
+def _record(
+    device: Device,
+    program: Program,
+    kernel: str,
+    global_size: Size,
+    local_size: Size | None,
+    given: Mapping[str, object],
+    outputs: Sequence[str],
+    groups: Groups,
+) -> Trace:
+    session = inside.session(device)
+    rewritten = prepare(session, program, kernel)
+    args, arrays = bind(kernel, rewritten.parameters, given)
+    required = session.required_local_size(session.kernel(rewritten.text, kernel))
+    local = _local_size(device, global_size, local_size, required)
+    launch = Launch(program, kernel, global_size, local, args)
+    recorded = chosen_groups(groups, launch.group_count)
+    for name in outputs:
+        if name not in arrays:
+            raise InputError(f"outputs names {name!r}; choose from {', '.join(arrays)}.")
+    if outputs and len(recorded) < launch.group_count:
+        raise InputError("outputs can be checked only with every group recorded; leave one out.")
+    return record_launch(session, launch, arrays, recorded, outputs)
+
+
+def _local_size(device: Device, sizes: Size, asked: Size | None, required: Size | None) -> Size:
+    if asked and len(asked) != len(sizes):
+        raise InputError(f"local_size {asked} needs as many dimensions as global_size {sizes}.")
+    local = asked or (required and required[: len(sizes)]) or _default_local_size(device, sizes)
+    if required and (*local, 1, 1)[:3] != required:
+        raise InputError(f"The kernel requires local_size {required}, not {local}; use that.")
+    if any(g % n for g, n in zip(sizes, local, strict=True)):
+        raise InputError(
+            f"local_size {local} does not divide global_size {sizes}; give each dimension a "
+            "local size that divides it."
+        )
+    check_group_fits(device, local)
+    return local
+
+
+def _default_local_size(device: Device, global_size: Size) -> Size:
+    """Chosen here, not by the driver, so that a recording is the same on every device."""
+    local: Size = ()
+    room = _LARGEST_DEFAULT_GROUP
+    for size in global_size:
+        local += (
+            max(n for n in range(1, room + 1) if size % n == 0 and fits(device, (*local, n))),
+        )
+        room //= local[-1]
+    return local
+
+
+def _by_name(name: str, mapping: object) -> Mapping[str, Any]:
+    if mapping is None:
+        return {}
+    if not isinstance(mapping, Mapping) or not all(isinstance(key, str) for key in mapping):
+        raise InputError(f"{name} must be a dict keyed by name, not {reprlib.repr(mapping)}.")
+    return mapping
+
+
+def _output_names(outputs: object) -> list[str]:
+    names: list[Any] = [outputs]
+    if isinstance(outputs, Iterable) and not isinstance(outputs, str):
+        names = list(outputs)
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"outputs must be names of buffers, not {reprlib.repr(outputs)}.")
+    return names
+
+
+def _sendable(name: str, value: object) -> object:
+    """Only plain data can be sent to a worker, which lacks the caller's classes."""
+    if isinstance(value, Mapping):
+        return {key: _sendable(f"{name}.{key}", field) for key, field in value.items()}
+    if isinstance(value, np.void | np.ndarray) and value.dtype.names:
+        return np.asarray(value)
+    array = numeric_array(name, value)
+    return array if array.ndim else array[()]

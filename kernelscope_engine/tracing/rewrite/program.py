@@ -1,0 +1,267 @@
+"""Turns a program into one whose kernel records itself."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from clang.cindex import CursorKind, TypeKind
+
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.limits import MAX_EVENTS, MAX_NESTING, MAX_RECORDS
+from kernelscope_engine.device.launch import Launch
+from kernelscope_engine.tracing.log import MOST_UNRECORDED_FAULTS, record_dtype
+from kernelscope_engine.tracing.parse.signature import Parameter, dtype_of, read_parameter
+from kernelscope_engine.tracing.parse.syntax import Cursor, Tree, children, pointee, space_of
+from kernelscope_engine.tracing.rewrite.accesses import BodyRewriter, Edit, apply_edits, register
+from kernelscope_engine.tracing.trace import Memory, Site
+
+_RUNTIME = Path(__file__).with_name("runtime.cl").read_text(encoding="utf-8")
+_EXTRA_PARAMETERS = (
+    "__global uint *ks__counts, __global uint *ks__records, __global const long *ks__table, "
+    "__global const uchar *ks__chosen, uint ks__capacity, uint ks__one, uint ks__barriers, "
+    "uint ks__only_barriers, uint ks__made_up"
+)
+_START = """
+  ks__state ks__own = {ks__counts, ks__records, ks__table, ks__one, ks__capacity,
+                       KS__LINEAR(get_global_id, get_global_size), 0, 0,
+                       ks__chosen[KS__LINEAR(get_group_id, get_num_groups)], 0,
+                       ks__barriers, ks__only_barriers, ks__made_up};
+  const uint ks__path = 0;
+  ks__state *const ks__ = &ks__own;
+  ks__constants(ks__);
+"""
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    text: str
+    sites: tuple[Site, ...]
+    memories: tuple[Memory, ...]
+    parameters: tuple[Parameter, ...]
+    origin: tuple[str, int]  # the kernel's file and line
+    is_guarded: bool  # whether it can be told to skip barriers
+
+    @property
+    def without_barriers(self) -> str:
+        return self.text.replace("KS__HAS_BARRIERS 1", "KS__HAS_BARRIERS 0", 1)
+
+    @property
+    def unguarded(self) -> str:
+        return self.text.replace("KS__GUARDED 1", "KS__GUARDED 0", 1)
+
+    def check_fits(self, launch: Launch) -> None:
+        """An edit may have changed the parameters of a kernel whose launch is given."""
+        names = [parameter.name for parameter in self.parameters]
+        if names != list(launch.args):
+            raise InputError(
+                f"{launch.kernel} is launched with {', '.join(launch.args)}; keep these "
+                "parameters, in this order."
+            )
+        for parameter in self.parameters:
+            if not parameter.takes(launch.args[parameter.name]):
+                raise InputError(
+                    f"{parameter.name} no longer fits the value that {launch.kernel} is launched "
+                    "with; keep its type."
+                )
+
+
+def kernels_of(tree: Tree) -> dict[str, Cursor]:
+    return {f.spelling: f for f in _functions(tree) if f.is_definition() and _is_kernel(tree, f)}
+
+
+def rewrite(tree: Tree, kernel_name: str, guard_barriers: bool = False) -> Rewritten:
+    functions, kernel = _functions(tree), _find_kernel(tree, kernel_name)
+    _, *helpers = reached = reached_from(tree, kernel)
+    _refuse_recursion(tree, [kernel], [])
+    helper_names = {helper.spelling for helper in helpers}
+
+    parameters = parameters_of(tree, reached)
+    memories = [Memory(p.name, p.space, p.dtype, ()) for p in parameters if p.space]
+    variables = {}
+    constants = ""
+    for cursor in _memory_variables(tree, reached):
+        space = space_of(cursor.type)
+        assert space
+        variables[cursor.location.offset] = len(memories)
+        if cursor.location.offset < tree.span(kernel)[0]:
+            constants += register(space, len(memories), f"&{cursor.spelling}")
+        dtype = dtype_of(cursor.type)
+        cells = np.empty(1, (np.uint8, cursor.type.get_size()) if dtype is None else dtype)
+        shape = cells.shape[1:] or (1,)
+        name = cursor.spelling
+        while name in (each.name for each in memories):  # one variable hides another
+            name += "'"
+        memories.append(Memory(name, space, cells.dtype, shape, is_declared=True))
+
+    bodies = BodyRewriter(tree, helper_names, variables)
+    edits: list[Edit] = []
+    for function in functions:
+        if function == kernel:
+            edits += _kernel_edits(tree, kernel, parameters, constants)
+        elif function.spelling in helper_names:
+            edits += _helper_edits(tree, function)
+        else:  # what this kernel never calls need not be recordable
+            edits.append(Edit(*tree.span(function), ""))
+            continue
+        if function.is_definition():
+            edits += bodies.edits(_body(function))
+
+    sites = tuple(bodies.emit.sites)
+    is_guarded = guard_barriers and any(site.kind == "barrier" for site in sites)
+    settings = {
+        "KS__GUARDED": int(is_guarded),
+        "KS__HAS_BARRIERS": 1,
+        "KS__BUFFERS": max(len(memories), 1),
+        "KS__NARROW_SHIFT": 32 - (len(memories) + 1).bit_length(),
+        "KS__RECORD_WORDS": record_dtype(sites).itemsize // 4,
+        "KS__MOST_EVENTS": MAX_EVENTS,
+        "KS__MOST_RECORDS": MAX_RECORDS,
+        "KS__MOST_FAULTS": MOST_UNRECORDED_FAULTS,
+    }
+    body = apply_edits(tree.text, 0, len(tree.text), edits).encode("latin-1").decode()
+    text = "".join(f"#define {name} {value}\n" for name, value in settings.items())
+    return Rewritten(
+        text + _RUNTIME + body,
+        sites,
+        tuple(memories),
+        parameters,
+        tree.origin(kernel),
+        is_guarded,
+    )
+
+
+def _functions(tree: Tree) -> list[Cursor]:
+    return [each for each in tree.declarations if each.kind == CursorKind.FUNCTION_DECL]
+
+
+def _body(function: Cursor) -> Cursor:
+    return next(part for part in children(function) if part.kind == CursorKind.COMPOUND_STMT)
+
+
+def _head(tree: Tree, function: Cursor) -> str:
+    """What comes before the function's name."""
+    return tree.text[tree.span(function)[0] : function.location.offset]
+
+
+def _is_kernel(tree: Tree, function: Cursor) -> bool:
+    return bool(re.search(r"\b(__)?kernel\b", _head(tree, function)))
+
+
+def _find_kernel(tree: Tree, name: str) -> Cursor:
+    kernels = kernels_of(tree)
+    if name not in kernels:
+        fix = f"choose from {', '.join(kernels)}" if kernels else "mark a function __kernel"
+        raise InputError(f"The source has no kernel named {name!r}; {fix}.")
+    return kernels[name]
+
+
+def parameters_of(tree: Tree, reached: list[Cursor]) -> tuple[Parameter, ...]:
+    """Of the kernel that `reached` starts with."""
+    casts_bytes = any(_widens_byte_pointer(c) for f in reached for c in tree.contents(f))
+    return tuple(read_parameter(tree, each, casts_bytes) for each in reached[0].get_arguments())
+
+
+def reached_from(tree: Tree, kernel: Cursor) -> list[Cursor]:
+    """The kernel, and then the functions that it calls, directly or not."""
+    reached = [kernel]
+    overloads: dict[str, list[Cursor]] = {}
+    for function in (each for each in _functions(tree) if each.is_definition()):
+        overloads.setdefault(function.spelling, []).append(function)
+    for caller in reached:
+        for call in _calls(tree, caller):
+            for callee in overloads.get(call.spelling, []):
+                if _is_kernel(tree, callee):
+                    construct = "a call from one kernel to another"
+                    raise tree.refusal(call, construct, "move the shared code to a plain function")
+                if callee not in reached:
+                    reached.append(callee)
+    return reached
+
+
+def _calls(tree: Tree, function: Cursor) -> list[Cursor]:
+    return [each for each in tree.contents(function) if each.kind == CursorKind.CALL_EXPR]
+
+
+def _refuse_recursion(tree: Tree, callers: list[Cursor], cleared: list[Cursor]) -> None:
+    """OpenCL C forbids it, but compilers may crash instead of saying so."""
+    for call in _calls(tree, callers[-1]):
+        callee = call.get_definition()
+        if callee is None or callee in cleared:
+            continue
+        if callee in callers:
+            raise tree.refusal(call, "recursion", "use a loop")
+        if len(callers) > MAX_NESTING:
+            construct = f"calls nested past the limit of {MAX_NESTING:,} levels"
+            raise tree.refusal(call, construct, "use fewer functions")
+        _refuse_recursion(tree, [*callers, callee], cleared)
+    cleared.append(callers[-1])
+
+
+def _widens_byte_pointer(cursor: Cursor) -> bool:
+    if cursor.kind != CursorKind.CSTYLE_CAST_EXPR:
+        return False
+    after, before = pointee(cursor.type), pointee(children(cursor)[-1].type)
+    return after is not None and before is not None and before.get_size() == 1 < after.get_size()
+
+
+def _memory_variables(tree: Tree, reached: list[Cursor]) -> Iterator[Cursor]:
+    """__constant variables declared before the kernel, and those that it declares itself."""
+    kernel = reached[0]
+    used = {
+        cursor.referenced.location.offset
+        for function in reached
+        for cursor in tree.contents(function)
+        if cursor.kind == CursorKind.DECL_REF_EXPR and space_of(cursor.type)
+    }
+    outside = [each for each in tree.declarations if each.location.offset in used]
+    for cursor in [*outside, *tree.contents(kernel)]:
+        if cursor.kind != CursorKind.VAR_DECL or not space_of(cursor.type):
+            continue
+        if cursor.type.get_canonical().kind == TypeKind.OCLSAMPLER:
+            continue
+        if cursor.location.offset < tree.span(kernel)[1]:
+            yield cursor
+
+
+def _add_parameters(tree: Tree, function: Cursor, text: str, first: bool) -> Edit:
+    opening, closing = tree.brackets_after(function.location.offset)
+    if not list(function.get_arguments()):
+        return Edit(opening, closing, f"({text}")  # also replaces `void`
+    return (
+        Edit(opening, opening + 1, f"({text}, ") if first else Edit(closing, closing, f", {text}")
+    )
+
+
+def _helper_edits(tree: Tree, function: Cursor) -> list[Edit]:
+    # A plain `inline` function does not link once it is too large to inline.
+    head = re.sub(r"\b(static|extern|_*inline_*)\b", "", _head(tree, function))
+    return [
+        Edit(tree.span(function)[0], function.location.offset, f"static {head}"),
+        _add_parameters(tree, function, "ks__state *ks__, uint ks__path", first=True),
+    ]
+
+
+def _kernel_edits(
+    tree: Tree, kernel: Cursor, parameters: tuple[Parameter, ...], constants: str
+) -> list[Edit]:
+    """Renames each pointer parameter, and declares a stand-in under its old name."""
+    # Inside the kernel, a parameter might hide a constant.
+    before, start = tree.span(kernel)[0], _START
+    edits = [
+        Edit(before, before, f"static void ks__constants(ks__state *ks__) {{{constants} }} "),
+        _add_parameters(tree, kernel, _EXTRA_PARAMETERS, first=False),
+    ]
+    pointers = [
+        (cursor, parameter.name, parameter.space)
+        for cursor, parameter in zip(kernel.get_arguments(), parameters, strict=True)
+        if parameter.space
+    ]
+    for buffer, (cursor, name, space) in enumerate(pointers):
+        real = f"ks__real_{name}"
+        edits.append(Edit(cursor.location.offset, cursor.location.offset + len(name), real))
+        start += register(space, buffer, real)
+        start += f" __typeof__({real}) {name} = KS__ADDRESS(__{space}, {buffer});"
+    opening = tree.span(_body(kernel))[0]
+    return [*edits, Edit(opening, opening + 1, "{" + start)]

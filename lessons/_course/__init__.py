@@ -1,0 +1,1 @@
+"""What joins the lessons into a course: their order, the primer and the glossary."""

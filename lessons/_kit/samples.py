@@ -1,0 +1,64 @@
+"""Data for a lesson's input, with values short enough to read in a cell."""
+
+from functools import cache, lru_cache
+from math import prod
+from typing import Any
+
+import numpy as np
+from matplotlib import cbook
+from PIL import Image
+
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.data.pictures import planes_of, scaled
+from lessons._kit.own_data import COUNTING, PICTURE
+
+Shape = tuple[int, ...]
+
+
+def sample(kind: str, shape: Shape, dtype: np.dtype[Any], seed: int) -> Array:
+    """A tensor whose values `dtype` holds; random, unless `kind` is counting or picture."""
+    is_float = dtype.kind == "f"
+    if kind == COUNTING:  # from 1, so that no value looks like padding
+        largest = 2 ** (np.finfo(dtype).nmant + 1) if is_float else int(np.iinfo(dtype).max)
+        return (counting(shape, largest) + 1).astype(dtype)
+    if kind == PICTURE:
+        return greys_in(dtype, picture(shape))
+    low, high = (0, 255) if dtype.kind == "u" else (-99, 99)
+    values = np.random.default_rng(seed).integers(low, high, shape, endpoint=True)
+    return (values / 10 if is_float else values).astype(dtype)
+
+
+def counting(shape: Shape, cycle: int) -> Array:
+    """From 0 to `cycle` - 1, over and over."""
+    return np.arange(prod(shape)).reshape(shape) % cycle
+
+
+@lru_cache(maxsize=8)
+def picture(shape: Shape) -> Array:
+    """Values of 0 to 255. The last two axes are a plane; several channels are its colours."""
+    *_, channels, height, width = (1, 1, *shape)
+    return np.resize(scaled(_portrait(), (height, width), channels > 1, (0.5, 0.1)), shape)
+
+
+def greys_in(dtype: np.dtype[Any], greys: Array) -> Array:
+    return np.asarray(greys.astype(int) - (128 if dtype == np.int8 else 0), dtype)
+
+
+def greys_as_digits(greys: Array) -> Array:
+    """From 1 to 8, so that sums can be checked by eye."""
+    return np.asarray(greys // 32 + 1, int)
+
+
+def greys_about_zero(greys: Array) -> Array:
+    return np.asarray(greys / 127.5 - 1)
+
+
+AS_DIGITS = "Black is 1 and white is 8."
+ABOUT_ZERO = "Black is −1 and white is 1."
+
+
+@cache
+def _portrait() -> Array:
+    """The US Navy's portrait of Grace Hopper, which matplotlib ships."""
+    with Image.open(str(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False))) as photo:
+        return planes_of(photo.convert("RGB"))

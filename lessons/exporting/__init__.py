@@ -1,1 +1,0 @@
-"""What each lesson exports, the static site, and the `export` command."""

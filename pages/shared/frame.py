@@ -1,0 +1,130 @@
+"""What surrounds every page: navigation, the device picker, and errors as sentences."""
+
+import gc
+import html
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from pathlib import Path
+
+import streamlit as st
+
+from kernelscope_engine.base.errors import DeviceError, InputError
+from kernelscope_engine.device.discovery import choose_device, survey, survey_again
+from kernelscope_engine.device.drivers import install_advice
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.scene.palette import THEMES, Theme
+from lessons._kit.address import complaint, one_of
+from lessons._kit.controls import PageLink
+from pages.shared import link
+from pages.shared.text import literal
+from tools import classroom
+from tools.export.site.frame import ICON
+
+SIDEBAR_WIDTH = 290
+
+
+def open_page(title: str, pages: Sequence[PageLink]) -> None:
+    _tune_the_interpreter()
+    # Our own icon: the browser would fetch a Material one from the internet.
+    st.set_page_config(title, str(ICON), "wide", SIDEBAR_WIDTH)
+    st.html(Path(__file__).with_name("page.css"))
+    with st.sidebar:
+        st.html('<div class="brand">Kernelscope</div>')
+        with st.container(horizontal=True, gap=None, key="pages"):
+            for page in pages:
+                st.page_link(page.script, label=page.label)
+        if classroom.is_on():
+            st.html(_invitation(tuple(classroom.urls(st.get_option("server.port")))))
+
+
+def theme() -> Theme:
+    return THEMES["dark" if st.context.theme.type == "dark" else "light"]
+
+
+def leave_if_outdated(*_: object) -> None:
+    """Call it while waiting. Streamlit ends an outdated run only when that run calls it."""
+    st.session_state.get("anything")
+
+
+def pick_device(*, with_notice: bool = True) -> Device | None:
+    """The sidebar's device, or None if none works."""
+    with st.sidebar:
+        with st.spinner("Trying each OpenCL device…"):
+            devices = {str(device): device for device in survey().devices}
+        if not devices:
+            return None
+        try:
+            preferred = choose_device()
+        except (InputError, DeviceError) as error:
+            st.warning(literal(error))
+            preferred = survey().devices[0]
+        if (linked := st.query_params.get("device", str(preferred))) not in devices:
+            link.complain(complaint("device", linked, one_of(list(devices))))
+        name = st.selectbox(
+            "Device",
+            list(devices),
+            list(devices).index(str(preferred)),
+            key="device",
+            bind="query-params",
+            persist_state="session",
+        )
+    if with_notice:
+        link.notice()
+    return devices[name]
+
+
+def explain_no_device() -> None:
+    st.warning(
+        f"**No working OpenCL device was found, so no kernel has run.** To get one, "
+        f"{install_advice()}."
+    )
+    for rejection in survey().rejected:
+        st.caption(literal(f"{rejection.name}: {rejection.reason}"))
+    st.button("Look for devices again", on_click=survey_again)
+
+
+@contextmanager
+def errors_as_sentences() -> Iterator[None]:
+    """Shows a bad setting or a failed device, and ends the page there."""
+    try:
+        yield
+    except (InputError, DeviceError) as error:
+        explain(error)
+        st.stop()
+
+
+def explain(error: InputError | DeviceError, again: str = "Run again") -> None:
+    if isinstance(error, InputError):
+        st.warning(literal(error))
+        return
+    st.error(literal(error))
+    if error.log.strip():
+        st.expander("What the driver said").code(error.log, language=None)
+    st.button(again)
+
+
+@lru_cache(maxsize=8)
+def _invitation(urls: Sequence[str]) -> str:
+    """A button that fills the screen with the address. The browser opens it, with no rerun."""
+    if not urls:
+        return f'<div class="invitation">{classroom.NO_NETWORK}</div>'
+    first, *others = (html.escape(url.removeprefix("http://")) for url in urls)
+    code = f'<img src="{html.escape(classroom.qr_picture(urls[0]))}" alt="QR code of the address">'
+    return f"""<button class="invitation" popovertarget="invitation">
+        {code}<span><b>{first}</b><br>Show the class how to join</span></button>
+        <div id="invitation" popover>{code}<b>http://{first}</b>
+        <span>Join this computer's network, then scan the code or type the address.
+        {"".join(f" Or try {other}." for other in others)}</span>
+        <button popovertarget="invitation">Close</button></div>"""
+
+
+@cache
+def _tune_the_interpreter() -> None:
+    # A scene is many small objects, and each collection would walk all that was imported.
+    gc.freeze()
+    gc.set_threshold(200_000)
+    # A small run lets go of the interpreter hundreds of times, and waits this long each time for
+    # another user's large one to hand it back.
+    sys.setswitchinterval(0.0005)

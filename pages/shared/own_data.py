@@ -1,0 +1,113 @@
+"""The paste box and the uploader. What they hold stays in one user's session."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.data import OwnData, read_file, read_text
+from kernelscope_engine.data.files import KINDS_OF_FILE
+from kernelscope_engine.data.sizes import MOST_FILE_BYTES
+from lessons._kit.own_data import NUMBERS, TOO_LONG, TYPED, TakesData, as_parameter, with_arrays
+from pages.shared import handover
+from pages.shared.text import literal
+
+Settings = TypeVar("Settings")
+
+_UPLOADER, _UPLOADED, _READ = "upload", "what was uploaded", "the text last read"
+_HOW_TO_TYPE = (
+    "A row to a line, or cells pasted from a spreadsheet, or an array as NumPy, Python or MATLAB "
+    "writes it. Press Ctrl+Enter to run."
+)
+
+
+def with_own_data(place: DeltaGenerator, lesson_name: str, settings: Settings) -> Settings:
+    """The settings to run."""
+    if not isinstance(settings, TakesData) or settings.data != TYPED:
+        _put_in_url(None)
+    if not isinstance(settings, TakesData) or not settings.is_own:
+        return settings
+    with place.container(gap="xsmall"):
+        own = _typed(lesson_name, settings) if settings.data == TYPED else _uploaded(settings)
+        fitted = with_arrays(settings, own)
+        assert fitted.own is not None
+        st.caption(literal(" ".join(fitted.own.notes)))
+        _grey_out(fitted.own.decides)
+    return fitted
+
+
+def parameters_for_data(settings: object) -> dict[str, str]:
+    """What a link to another page needs so that this run's own data goes with it."""
+    if not isinstance(settings, TakesData) or not settings.is_own:
+        return {}
+    if settings.data != TYPED:
+        return handover.offer(st.session_state[_UPLOADED])
+    linked = st.query_params.get(NUMBERS)
+    ticket = handover.offer(st.session_state[_READ]) if linked == TOO_LONG else {}
+    return {} if linked is None else {NUMBERS: linked, **ticket}
+
+
+def _typed(lesson_name: str, settings: TakesData) -> OwnData:
+    # Streamlit forgets a box that is not drawn, so the text is also kept beside it.
+    state, box, kept = st.session_state, f"{NUMBERS}-{lesson_name}", f"typed in {lesson_name}"
+    if handed := handover.claim():
+        state[kept] = handed.text
+    linked = st.query_params.get(NUMBERS)
+    start = state.get(kept, "" if linked else settings.EXAMPLE)
+    start = start if linked in (None, TOO_LONG) else linked
+    text = st.text_area("Your numbers", start, key=box, height=190, help=_HOW_TO_TYPE) or ""
+    state[kept] = text
+    st.html(f"<style>.st-key-{box} textarea {{ font-family: monospace; white-space: pre }}</style>")
+    st.caption(settings.TAKES)
+    if linked == TOO_LONG and not text:
+        raise InputError("The numbers were too many for a link; paste them into the box again.")
+    _put_in_url(None if text == settings.EXAMPLE else as_parameter(text))
+    if as_parameter(text) == TOO_LONG:
+        st.caption("These are too many for a link, which will ask for them again.")
+    if _READ not in state or state[_READ].text != text:
+        state[_READ] = read_text(text)
+    own: OwnData = state[_READ]
+    return own
+
+
+def _uploaded(settings: TakesData) -> OwnData:
+    """The last file lasts from one lesson to the next, although the uploader forgets it."""
+    if handed := handover.claim():
+        st.session_state[_UPLOADED] = handed
+    file = st.file_uploader(
+        "Your file", key=_UPLOADER, on_change=_read_upload, max_upload_size=MOST_FILE_BYTES >> 20
+    )
+    st.caption(f"{KINDS_OF_FILE}. {settings.TAKES}")
+    uploaded: OwnData | str = st.session_state.get(_UPLOADED) or (
+        "Choose a file under “Your file” in the sidebar. No link holds a file, so if you "
+        "followed one, it must be uploaded again."
+    )
+    if isinstance(uploaded, str):
+        raise InputError(uploaded)
+    if file is None:
+        st.caption(literal(f"Still using {uploaded.source}."))
+    return uploaded
+
+
+def _read_upload() -> None:
+    file = st.session_state[_UPLOADER]
+    try:
+        st.session_state[_UPLOADED] = file and read_file(file.name, file.getvalue())
+    except InputError as error:
+        st.session_state[_UPLOADED] = str(error)
+
+
+def _put_in_url(text: str | None) -> None:
+    if text is None:
+        st.query_params.pop(NUMBERS, None)
+    elif st.query_params.get(NUMBERS) != text:
+        st.query_params[NUMBERS] = text
+
+
+def _grey_out(keys: Iterable[str]) -> None:
+    """By style, since the controls were drawn before it was known what the data would set."""
+    if selector := ", ".join(f".st-key-{key}" for key in sorted(keys)):
+        rules = "opacity: 0.35; pointer-events: none; interactivity: inert"
+        st.html(f"<style>{selector} {{ {rules} }}</style>")

@@ -1,0 +1,56 @@
+"""Runs a lesson for a user, so that no user holds up the others."""
+
+import threading
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakValueDictionary
+
+import streamlit as st
+
+from kernelscope_engine.device.info import Device
+from lessons._kit.lesson import Lesson, Showing
+from pages.shared.frame import leave_if_outdated
+from tools import classroom
+
+_LAST, _BUSY = "the last performance", "is performing"
+
+
+@dataclass
+class _Performance:
+    key: Hashable
+    showing: Showing[Any] | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+# A class opens the same link at the same moment. An entry lasts while some page shows it.
+_in_the_class: WeakValueDictionary[Hashable, _Performance] = WeakValueDictionary()
+
+
+def performed(lesson: Lesson[Any, Any], settings: Any, device: Device) -> Showing[Any]:
+    """A rerun with the same settings launches nothing. A user's own data is among the settings."""
+    key = (lesson.name, settings, device)
+    last: _Performance | None = st.session_state.get(_LAST)
+    if last is None or last.key != key:
+        last = _Performance(key)
+        if classroom.is_on():
+            last = _in_the_class.setdefault(key, last)
+        st.session_state[_LAST] = last
+    if last.showing is None:
+        # Streamlit starts a thread for each click, and one user's clicks could take every worker.
+        busy = st.session_state.setdefault(_BUSY, threading.Lock())
+        with st.spinner("Building and running the kernels…"), _holding(busy), _holding(last.lock):
+            last.showing = last.showing or lesson.perform(settings, device)
+    return last.showing
+
+
+@contextmanager
+def _holding(lock: threading.Lock) -> Iterator[None]:
+    while not lock.acquire(timeout=0.1):
+        leave_if_outdated()
+    try:
+        leave_if_outdated()
+        yield
+    finally:
+        lock.release()

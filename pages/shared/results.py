@@ -1,0 +1,88 @@
+"""Shows what ran: the verdict, the player and the static figures."""
+
+import inspect
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, TypeVar, TypeVarTuple, cast
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+from matplotlib.figure import Figure
+
+from kernelscope_engine.figures.drawing import as_png
+from kernelscope_engine.player.bundle import player_script, player_style
+from kernelscope_engine.player.standalone import Look, player_data
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.scene.model import Scene
+from kernelscope_engine.scene.palette import Theme
+from pages.shared import frame
+from tools.verdict import against_numpy
+
+Result = TypeVar("Result")
+Args = TypeVarTuple("Args")
+
+ORDER_IS_A_MODEL = (
+    "The kernel's addresses and values above are recorded. Their order is a model: each "
+    "work-item's own steps are in program order, but hardware runs work-items in no fixed order. "
+    "A work-item is CUDA's thread, a work-group its block, and a sub-group its warp."
+)
+
+
+def remembered(key: str, compute: Callable[[*Args], Result], *args: *Args) -> Result:
+    """The session's last result if the arguments are the same, so a rerun launches nothing."""
+    slot, call = f"remembered {key}", (compute.__module__, args)
+    if slot not in st.session_state or st.session_state[slot][0] != call:
+        with st.spinner("Building and running the kernels…"):
+            result = compute(*args)
+        st.session_state[slot] = call, result
+        return result
+    return cast(Result, st.session_state[slot][1])
+
+
+def verdict(run: Run, note: str = "") -> None:
+    launches = run.launches
+    milliseconds = 1000 * sum(launch.seconds for launch in launches)
+    details = [
+        launches[0].kernel if len(launches) == 1 else f"{len(launches)} launches",
+        f"on {run.device}"
+        if math.isnan(milliseconds)
+        else f"{milliseconds:.3g} ms on {run.device}",
+        note,
+        *run.notes,
+        "compiled for this run" if any(launch.built for launch in launches) else "",
+    ]
+    st.html(against_numpy(run, details))
+
+
+_source_of = cache(inspect.getsource)
+_payloads: WeakKeyDictionary[Scene, bytes] = WeakKeyDictionary()
+
+
+def player(
+    scene: Scene,
+    key: str = "player",
+    *,
+    reserve: int = 0,
+    tallest: int = 700,
+    autoplay: bool = False,
+    with_facts: bool = True,
+    in_url: bool = False,
+) -> None:
+    """It takes the window's height less `reserve` pixels, up to `tallest`."""
+    if scene not in _payloads:
+        # As bytes, which Streamlit passes on without reading them.
+        _payloads[scene] = player_data(
+            scene, Look(reserve, tallest, autoplay, with_facts, in_url=in_url)
+        )
+    component = st.components.v2.component("player", css=player_style(), js=player_script())
+    component(key=key, data=_payloads[scene])
+
+
+def figure(make: Callable[[Theme], Figure]) -> None:
+    theme = frame.theme()
+    st.image(as_png(lambda: make(theme)), width="stretch", output_format="PNG")
+
+
+def numpy_code(functions: Sequence[Callable[..., Any]]) -> None:
+    st.expander("The NumPy code").code("\n\n".join(map(_source_of, functions)))

@@ -1,0 +1,94 @@
+"""The workbench for a lesson's kernel, with that lesson's controls, picture and check."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from kernelscope_engine.base.errors import DeviceError, InputError
+from kernelscope_engine.base.words import count
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.figures.matrices import side_by_side
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.scene.remarks import remarks_of_error
+from lessons._course.catalog import lesson_named
+from lessons._kit.controls import in_a_page_s_words
+from lessons._kit.lesson import Lesson
+from pages.shared import editor, frame, link, results, widgets
+from pages.shared.own_data import with_own_data
+from pages.shared.performing import performed
+from pages.shared.workbench import form, outcome
+from tools.workbench.edited import Edited, as_shipped, kernels_in, perform_edited, plain_picture
+
+_PICTURES = ("the lesson's", "plain memory")
+
+
+def show_lesson(name: str, sidebar: DeltaGenerator, device: Device) -> None:
+    lesson = lesson_named(name)
+    link.check(lesson)
+    widgets.forget_other_lessons(lesson.name, lesson.defaults)
+    choices, data_place = sidebar.container(), sidebar.container()
+    settings = widgets.with_stage(widgets.controls(sidebar, lesson.defaults, lesson.sections))
+    link.notice()
+    try:
+        settings = with_own_data(data_place, name, settings)
+        showing = performed(lesson, settings, device)
+    except (InputError, DeviceError) as error:
+        frame.explain(_in_its_words(error, lesson))
+        return
+
+    programs = kernels_in(showing)
+    file = next(iter(programs))
+    with choices:
+        if len(programs) > 1:
+            file = form.choose("kernel", "Kernel", list(programs), file)
+        wants_plain = form.choose("picture", "Picture", _PICTURES, _PICTURES[0]) != _PICTURES[0]
+    originals, key = programs[file].files, f"workbench {name} {file}"
+    draft = editor.submitted(key)
+    edited: Edited | outcome.Failure = as_shipped(showing, file)
+    if draft and draft.files:
+        call = lesson, settings, device, file, draft.files
+        edited = outcome.attempt("edited", draft.run, perform_edited, *call)
+
+    scene, problems = None, []
+    if isinstance(edited, Edited):
+        scene, note = edited.scene, showing.note
+        if scene is None or wants_plain:
+            width = outcome.machine().width
+            scene, note = results.remembered("plain", plain_picture, edited.traces, width)
+            note = note if wants_plain else "shown as plain memory"
+        _verdict(edited, len(scene.findings), note)
+    else:
+        outcome.failure_badge(edited)
+        problems = remarks_of_error(_in_its_words(edited, lesson), originals)
+    if showing.stages:
+        widgets.stage_strip(showing.stages)
+    reserve = widgets.height_above_the_player(showing.stages)
+    editor.show(key, originals, scene, problems, reserve=reserve)
+    if isinstance(edited, Edited) and scene:
+        _the_check(edited.run)
+        outcome.below_the_player(edited.traces[0], scene)
+    elif not isinstance(edited, Edited):
+        outcome.driver_log(edited)
+
+
+def _in_its_words(error: outcome.Failure, lesson: Lesson[Any, Any]) -> outcome.Failure:
+    if isinstance(error, InputError):
+        return InputError(in_a_page_s_words(str(error), lesson.sections))
+    return error
+
+
+def _verdict(edited: Edited, findings: int, note: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        if findings:
+            with st.container(width="content"):
+                outcome.badge(False, count(findings, "finding"))
+        results.verdict(replace(edited.run, notes=()), note)
+
+
+def _the_check(run: Run) -> None:
+    st.header("The check")
+    shape = (-1, next((n for n in reversed(run.output.shape) if n > 1), 1))
+    matrices = {"Device": run.output.reshape(shape), "NumPy": run.reference.reshape(shape)}
+    results.figure(lambda theme: side_by_side(matrices, theme, run.wrong.reshape(shape)))

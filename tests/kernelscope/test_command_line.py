@@ -1,0 +1,66 @@
+import os
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from kernelscope_engine.base.paths import ROOT
+from kernelscope_engine.device.discovery import survey
+
+
+def kernelscope(*args, **environment):
+    """Runs the command as on a machine that has no Streamlit."""
+    script = "import sys; sys.modules['streamlit'] = None; import cli; sys.exit(cli.main())"
+    return subprocess.run(
+        [sys.executable, "-c", script, *args],
+        cwd=ROOT,
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_devices_lists_each_and_names_the_one_in_use(best_device):
+    devices = survey().devices
+    result = kernelscope("devices", "--device", str(len(devices) - 1))
+    assert result.returncode == 0
+    for index, device in enumerate(devices):
+        assert f"{index}  {device}\n" in result.stdout
+    assert f"In use: {devices[-1]}" in result.stdout
+
+
+def test_devices_says_why_a_driver_was_rejected_and_what_to_install(tmp_path):
+    result = kernelscope("devices", KERNELSCOPE_DRIVERS=str(tmp_path / "libgone.so"))
+    assert result.returncode == 2
+    assert "rejected  libgone.so" in result.stdout
+    assert "does not exist" in result.stdout
+    assert "No working OpenCL device" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["--device", "abacus"], "'abacus' matches no device"),
+        (["--port", "70000"], "from 1 to 65535"),
+        (["dance"], "invalid choice"),
+    ],
+)
+def test_bad_usage_exits_with_two(best_device, args, cause):
+    result = kernelscope(*args)
+    assert result.returncode == 2
+    assert cause in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_streamlit_neither_asks_for_an_email_nor_reports_usage():
+    config = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
+    assert config["server"]["showEmailPrompt"] is False
+    assert config["browser"]["gatherUsageStats"] is False
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "kernels").rglob("*.*")), ids=lambda path: path.name
+)
+def test_a_kernel_s_lines_fit_the_source_pane(path):
+    assert max(map(len, path.read_text().splitlines())) <= 56

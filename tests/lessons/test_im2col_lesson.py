@@ -1,0 +1,166 @@
+"""The im2col lesson's picture is true to the device's run."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import ops.unfold.im2col
+from kernelscope import InputError
+from kernelscope_engine.scene.encode import encode
+from kernelscope_engine.scene.model import Outline, Role
+from kernelscope_engine.scene.playback import state_after
+from lessons.im2col import prose
+from lessons.im2col.experiment import pose
+from lessons.im2col.lesson import LESSON
+from lessons.im2col.settings import PRESETS, Settings
+from tests.lessons.truth import check_journeys
+
+UNPADDED = PRESETS["Basic"]
+CASES = {
+    **PRESETS,
+    "reduced": replace(UNPADDED, height=3, width=2, window_x=2, channels=2, bias=True),
+    "1x1": replace(UNPADDED, width=6, window_y=1, window_x=1, channels=2, bias=True),
+    "1x1 in f16": replace(UNPADDED, width=6, window_y=1, window_x=1, dtype="f16", data="random"),
+    "5x5": Settings(height=5, width=6, window_y=5, window_x=5, data="random"),
+    "generic_nopad": replace(UNPADDED, width=9, window_y=2, window_x=7),
+    "generic": Settings(dilation_x=2, bias=True),
+    "narrow type": Settings(height=13, width=11, dtype="qs8", batch=2, groups=3, first_group=2),
+}
+
+
+def perform(settings, device):
+    showing = LESSON.perform(settings, device)
+    return showing.experiment, showing.scene
+
+
+def check_truth(experiment, scene):
+    image, matrix = scene.panels[:2]
+    output = experiment.run.output.ravel()
+    assert experiment.run.ok
+    assert experiment.trace.findings == []
+    for track in scene.tracks:
+        assert sorted(i for step in track.steps for i in step.actions) == [
+            *range(len(scene.actions))
+        ]
+        values, roles = state_after(scene, track, len(track.steps)).of(matrix)
+        filled = roles != Role.EMPTY
+        assert filled.all() or not experiment.trace.is_whole
+        assert filled.any()
+        assert np.array_equal(values[filled], output[matrix.addresses[filled]])
+        assert Role.POISON not in roles
+
+    # The hover text's arithmetic agrees with where each value was measured to come from.
+    sources, targets = scene.links.T
+    assert len(targets) == np.count_nonzero(roles == Role.DATA)
+    _, row, column = np.unravel_index(targets - matrix.first, matrix.shape)
+    plane, y, x = np.unravel_index(sources - image.first, image.shape)
+    said = {name: field.values for name, field in matrix.fields.items()}
+    seen = {name: field.values for name, field in image.fields.items()}
+    assert np.array_equal(said["y0"][row] + said["dy"][column], seen["y"][y])
+    assert np.array_equal(said["x0"][row] + said["dx"][column], seen["x"][x])
+    assert np.array_equal(said["c"][column], seen["c"][plane])
+    assert np.array_equal(said["n"][row], seen["n"][plane])
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_scene_rebuilds_the_device_s_output(best_device, case):
+    experiment, scene = perform(CASES[case], best_device)
+    check_truth(experiment, scene)
+    check_journeys(scene)
+    assert json.loads(json.dumps(encode(scene), allow_nan=False))["version"] == 1
+    assert "One row for each window" in prose.what_to_notice(experiment)
+    assert f"▸ {experiment.problem.plan.variant.name}" in prose.why_this_kernel(experiment.problem)
+    namespace = {}
+    exec(LESSON.call(experiment).program(), namespace)
+    assert namespace["run"].launches[0].kernel == experiment.trace.kernel
+
+
+def small(most, least=1):
+    return st.integers(least, most)
+
+
+@given(
+    st.builds(
+        Settings,
+        height=small(7), width=small(9), channels=small(3), batch=small(2),
+        window_y=small(3), window_x=small(4), stride_y=small(3), stride_x=small(2),
+        dilation_y=small(2), pad_top=small(2, 0), pad_bottom=small(2, 0), pad_left=small(3, 0),
+        pad_right=small(1, 0), bias=st.booleans(), data=st.just("random"), seed=small(99),
+        group_x=small(5), group_z=small(2), extra_pitch=small(3, 0), offset=small(5, 0),
+    )
+)  # fmt: skip
+def test_any_settings_give_a_true_scene(best_device, settings):
+    try:
+        pose(settings)
+    except InputError:
+        assume(False)
+    experiment, scene = perform(settings, best_device)
+    check_truth(experiment, scene)
+    check_journeys(scene)
+
+
+def test_a_changed_kernel_changes_the_picture(best_device, monkeypatch):
+    _, before = perform(Settings(), best_device)
+    module = ops.unfold.im2col
+    load = module.load_program
+
+    def with_a_fault(*args):
+        program = load(*args)
+        return replace(program, source=program.source.replace("y + 1, x", "y + 2, x"))
+
+    monkeypatch.setattr(module, "load_program", with_a_fault)
+    experiment, after = perform(Settings(), best_device)
+    assert not experiment.run.ok
+    assert "from row 0 into r1" in before.tracks[0].steps[2].caption
+    assert "from row 1 into r1" in after.tracks[0].steps[2].caption
+    assert not np.array_equal(before.links, after.links)
+
+
+def test_a_corner_window_is_masked_and_stored_as_eight_and_one(best_device):
+    _, scene = perform(Settings(), best_device)
+    assert [step.caption for step in scene.tracks[0].steps[:9]] == [
+        "puts the corner of its window at y −1, x −1.",
+        "loads 3 values from row −1 into r0; all are junk from outside the tensor.",
+        "loads 3 values from row 0 into r1; 1 lane is junk from outside the tensor.",
+        "loads 3 values from row 1 into r2; 1 lane is junk from outside the tensor.",
+        "masks lanes 0, 1 and 2 of r0 with the padding, 0.",
+        "masks lane 0 of r1 with the padding, 0.",
+        "masks lane 0 of r2 with the padding, 0.",
+        "stores 8 values at once to matrix row 0, columns 0–7; 5 lanes are padding.",
+        "stores 1 value to matrix row 0, column 8.",
+    ]
+    stores = [m for a in scene.actions[:9] for m in a.marks if m.outline == Outline.STORE]
+    assert [mark.columns for mark in stores if scene.panels[1].holds(mark.cell)] == [8, 1]
+
+
+def test_copies_are_counted_over_unrecorded_groups_too(best_device):
+    experiment, _ = perform(Settings(height=3, groups=1), best_device)
+    copies = experiment.problem.plan.layout.cells(experiment.copies)
+    assert copies.tolist() == [[[4, 6, 6, 4], [6, 9, 9, 6], [4, 6, 6, 4]]]
+    assert "between 4 and 9 times" in prose.the_price(experiment)
+    assert "9.00 times" in prose.the_price(experiment)
+
+
+def test_a_range_past_the_end_records_the_last_groups(best_device):
+    experiment, _ = perform(Settings(first_group=500, groups=1), best_device)
+    assert experiment.trace.groups.tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"height": 256, "width": 256, "channels": 8}, "The input with its border"),
+        ({"height": 256, "width": 256, "window_y": 16, "window_x": 16}, "The matrix"),
+        ({"height": 40, "width": 40, "window_y": 16, "window_x": 16, "group_x": 16, "group_y": 16},
+         "One work-group"),
+        ({"dtype": "qs8", "frac_bits": 9}, "frac_bits"),
+        ({"variant": "5x5"}, "5×5 window"),
+    ],
+)  # fmt: skip
+def test_what_cannot_be_shown_is_refused_by_name(best_device, changes, cause):
+    with pytest.raises(InputError, match=cause):
+        perform(Settings(**changes), best_device)

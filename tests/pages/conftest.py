@@ -1,0 +1,79 @@
+"""One Chromium and one server for all browser tests. Any console error fails the test."""
+
+import re
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+# On a deep link, Streamlit itself first tries these under the page's path.
+STREAMLIT_PROBES = re.compile(r"/\w+/_stcore/(health|host-config)$")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if Path(__file__).parent in item.path.parents:
+            item.add_marker(pytest.mark.xdist_group("browser"))
+
+
+@pytest.fixture(scope="session")
+def harness(missing):
+    try:
+        from tests.pages import harness
+    except ImportError:
+        missing("browser tests need Playwright")
+    return harness
+
+
+@pytest.fixture(scope="session")
+def browser(harness, missing):
+    executable = harness.find_chromium() or missing("browser tests need Chromium")
+    with harness.chromium(executable) as launched:
+        yield launched
+
+
+@pytest.fixture(scope="session")
+def address(harness, browser, best_device):
+    with harness.serving() as served:
+        yield served
+
+
+@pytest.fixture
+def serve(harness):
+    """`serve(...)` starts another server, which outlives the test's pages."""
+    with ExitStack() as servers:
+        yield lambda *args: servers.enter_context(harness.serving(*args))
+
+
+@pytest.fixture
+def visit(harness, browser, serve):
+    """`visit(url)` gives a Visitor on the settled page."""
+    from tests.pages.visitor import Visitor
+
+    problems, pages = [], []
+
+    def note_console(message):
+        if message.type == "error" and not STREAMLIT_PROBES.search(message.location["url"]):
+            problems.append(f"{message.text} at {message.location['url']}")
+
+    def note_request(request):
+        if not re.match(r"(blob:)?http://127\.0\.0\.1:|data:", request.url):
+            problems.append(f"a request left this computer: {request.url}")
+
+    def open_page(url, **options):
+        page = harness.new_page(browser, **options)
+        pages.append(page)
+        page.on("console", note_console)
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("request", note_request)
+        sent = harness.count_messages_sent(page)
+        page.goto(url)
+        harness.settle(page)
+        return Visitor(page, sent)
+
+    yield open_page
+    for page in pages:
+        problems += page.locator("[data-testid=stException]").all_inner_texts()
+        page.close()
+    assert problems == []

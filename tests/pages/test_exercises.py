@@ -1,0 +1,183 @@
+"""A student on /exercises, with editing on and off."""
+
+import json
+
+import pytest
+
+from tests.tools.exercises.example import write_example
+from tools.exercises.shelf import VARIABLE, read_shelf
+
+pytestmark = pytest.mark.exhaustive
+EXERCISES = read_shelf().exercises
+SLOT = "kernelscope progress"
+
+
+def shows(page, selector, text):
+    page.locator(selector).filter(has_text=text).first.wait_for()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def row(page, name):
+    return page.locator(".contents a").filter(has_text=EXERCISES[name].title)
+
+
+def write(page, name, lines):
+    exercise = EXERCISES[name]
+    press(page, f"Show {exercise.file}")
+    page.locator(".sheet:not([hidden]) textarea").fill(exercise.files_with(lines)[exercise.file])
+
+
+def run(page):
+    press(page, "Run (Ctrl+Enter)")
+
+
+def upload(page, text):
+    file = {"name": "progress.json", "mimeType": "application/json", "buffer": text.encode()}
+    page.locator(".contents input").set_input_files(file)
+
+
+def is_in_view(page, selector):
+    box = page.locator(selector).first.bounding_box()
+    return box["y"] >= 0 and box["y"] + box["height"] <= page.viewport_size["height"]
+
+
+def test_a_student_fails_then_solves_and_goes_on(visit, address, harness):
+    student = visit(f"{address}/exercises?exercise=mask")
+    page = student.page
+    assert "Fails 3 of 3 trials" in student.verdict
+    write(page, "mask", "  const short8 mask = nonsense;\n")
+    run(page)
+    shows(page, ".remarks", "eight.h line 18")
+    assert "Did not run" in student.verdict
+    write(page, "mask", "  const short8 mask = -c;\n")
+    run(page)
+    shows(page, ".verdict", "Passes 3 trials")
+    shows(page, ".total", "1 of 16 solved")
+
+    page.reload()
+    harness.settle(page)
+    assert "The starter" in student.verdict  # the text is kept, but only Run runs it
+    assert "mask = -c" in page.get_by_label("eight.h. Tab").input_value()
+    assert row(page, "mask").get_by_role("img").get_attribute("aria-label") == "Solved"
+    run(page)
+    press(page, "Next exercise")
+    shows(page, "h1", EXERCISES["odd_depth"].title)
+    shows(page, ".verdict", "2×1 times 1×3")
+    assert page.url.endswith("exercise=odd_depth")
+    assert page.locator(".total").inner_text() == "1 of 16 solved"
+
+
+def test_every_exercise_opens_from_the_list_and_fits_the_screen(visit, address, harness):
+    student = visit(f"{address}/exercises")
+    page = student.page
+    for index, (name, exercise) in enumerate(EXERCISES.items()):
+        if index:
+            with student.new_picture():
+                row(page, name).click()
+        assert page.locator("h1").inner_text() == exercise.title
+        assert "Fails" in student.verdict
+        assert all(is_in_view(page, part) for part in (".task", ".verdict", ".editor")), name
+        assert student.fits_the_screen(), name
+        if exercise.kind == "write":
+            line = page.locator(".sheet:not([hidden]) [aria-hidden] > *").filter(has_text="TO DO")
+            assert line.count() == 1, name
+    assert page.locator(".total").inner_text() == "0 of 16 solved"
+
+
+def test_hints_come_one_at_a_time_and_progress_travels_in_a_file(visit, address):
+    student = visit(f"{address}/exercises?exercise=spare_items")
+    page, sent = student.page, len(student.sent)
+    assert page.locator(".hint").inner_text() == ""
+    assert page.get_by_role("button", name="Hint 2").is_disabled()
+    assert not page.get_by_label("Worked solution").is_visible()
+    press(page, "Hint 1")
+    assert page.get_by_role("button", name="Hint 3").is_disabled()
+    press(page, "Hint 2")
+    assert page.locator(".hint").inner_text() == EXERCISES["spare_items"].hints[1]
+    assert "2 hints" in row(page, "spare_items").inner_text()
+    press(page, "Solution")
+    assert "if (i >= vectors) return;" in page.get_by_label("Worked solution").inner_text()
+    with page.expect_download() as download:
+        press(page, "Download your progress")
+    saved = download.value.path().read_text()
+    mark = {"solved": False, "hints": 2, "solution_seen": True}
+    assert json.loads(saved) == {"version": 1, "exercises": {"spare_items": mark}}
+    assert len(student.sent) == sent
+
+    elsewhere = visit(f"{address}/exercises?exercise=mask").page
+    press(elsewhere, "Hint 1")
+    for text, complaint in [
+        ("not JSON", "not a progress file"),
+        (saved.replace('"version": 1', '"version": 2'), "has version 2"),
+        (saved.replace('"hints": 2', '"hints": "2"'), "not a progress file"),
+    ]:
+        upload(elsewhere, text)
+        shows(elsewhere, ".contents [role=status]", complaint)
+        assert "seen" not in row(elsewhere, "spare_items").inner_text()
+    upload(elsewhere, saved)
+    shows(elsewhere, ".contents a", "solution seen")
+    assert "1 hint" in row(elsewhere, "mask").inner_text()
+
+
+def test_progress_of_a_later_version_is_not_overwritten(visit, address, harness):
+    page = visit(f"{address}/exercises").page
+    later = '{"version": 2, "marks": []}'
+    page.evaluate("([slot, text]) => localStorage.setItem(slot, text)", [SLOT, later])
+    page.reload()
+    harness.settle(page)
+    press(page, "Hint 1")
+    shows(page, ".contents", "cannot keep your progress")
+    assert "1 hint" in row(page, "spare_items").inner_text()
+    assert page.evaluate("slot => localStorage.getItem(slot)", SLOT) == later
+
+
+def test_with_editing_off_the_chosen_version_really_runs(visit, address, harness):
+    student = visit(f"{address}/exercises?exercise=spare_items")
+    page, exercise = student.page, EXERCISES["spare_items"]
+    write(page, "spare_items", exercise.solution)  # a draft, which must now be ignored
+    page.set_extra_http_headers({"X-Forwarded-For": "127.0.0.1"})  # as behind a proxy
+    page.reload()
+    harness.settle(page)
+    assert not page.get_by_role("button", name="Run (Ctrl+Enter)").is_visible()
+    assert page.locator(".sheet textarea").evaluate("area => area.readOnly")
+    assert all(is_in_view(page, part) for part in (".task", ".verdict", ".editor"))
+    for index, lines in sorted(
+        enumerate(exercise.choices), key=lambda c: c[1] == exercise.solution
+    ):
+        assert page.locator(".total").inner_text() == "0 of 16 solved"
+        with student.new_picture():
+            press(page, f"Run {index + 1}")
+        assert f"Version {index + 1}" in student.verdict
+        assert ("Passes" in student.verdict) == (lines == exercise.solution)
+        assert lines in page.locator(".sheet textarea").input_value()
+    shows(page, ".total", "1 of 16 solved")
+
+
+def test_a_lecturers_folder(visit, serve, tmp_path):
+    title = "<b>Bold</b> **stars** :smile: $x$"
+    changes = [("exercise.toml", "Twice each value", title), ("exercise.toml", "This", "<i>a</i>")]
+    write_example(tmp_path, "week 1", changes)
+    write_example(tmp_path, "old", [("exercise.toml", "version = 1", "version = 0")])
+    write_example(tmp_path, "typo", [("trials.py", "2 * src}", "2 * sr}")])
+    served = serve({VARIABLE: str(tmp_path)})
+    student = visit(f"{served}/exercises?exercise=extra/week+1")
+    page = student.page
+    assert page.locator("h1").inner_text() == title
+    assert page.locator(".contents [aria-current] span").inner_text() == title
+    assert page.locator(".task").inner_text().startswith("<i>a</i> kernel doubles n values")
+    assert "Fails 2 of 3 trials" in student.verdict
+    page.get_by_text("Left out").click()
+    shows(page, ".st-key-messages p", "version 0 is unknown")
+    page.locator(".contents a").filter(has_text="Twice each value").click()
+    shows(page, "[data-testid=stAlert]", "line 12 raised NameError")
+    row(page, "mask").click()
+    shows(page, ".verdict", "1×1×8")
+
+
+def test_an_unknown_name_is_said_so(visit, address):
+    student = visit(f"{address}/exercises?exercise=nonsense")
+    shows(student.page, "[data-testid=stAlert]", "nonsense")
+    assert student.page.locator("h1").inner_text() == EXERCISES["spare_items"].title

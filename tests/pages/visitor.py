@@ -1,0 +1,94 @@
+"""What a person does on a page, and what they see."""
+
+from contextlib import contextmanager
+
+from tests.pages.harness import settle
+
+
+class Visitor:
+    def __init__(self, page, sent):
+        self.page = page
+        self.sent = sent
+        self.player = page.locator(".player").first
+
+    def press(self, name):
+        self.player.get_by_role("button", name=name, exact=True).click()
+
+    def scrub(self, step):
+        self.player.get_by_role("slider", name="Step").fill(str(step))
+
+    def text(self, selector):
+        return self.player.locator(selector).inner_text()
+
+    @property
+    def step(self):
+        return int(self.text(".counter").split("/")[0])
+
+    @property
+    def verdict(self):
+        return self.page.locator(".verdict").first.inner_text()
+
+    def ask(self, expression, argument=None):
+        """Evaluates JavaScript in which `p` is the player and `panel(title)` finds a panel."""
+        return self.player.evaluate(
+            f"""async (root, argument) => {{
+              await new Promise(requestAnimationFrame);
+              const p = root.player;
+              const panel = title => p.playback.scene.panels.find(each => each.title == title);
+              return {expression};
+            }}""",
+            argument,
+        )
+
+    def cell(self, title, row, column):
+        first, columns = self.ask("[panel(argument).first, panel(argument).columns]", title)
+        return first + row * columns + column
+
+    def values(self, title):
+        return self.ask(
+            "[...p.playback.values.slice(panel(argument).first)"
+            ".slice(0, panel(argument).values.length)]",
+            title,
+        )
+
+    def hover(self, cell):
+        """The tooltip, and the cells lit as sources and as targets."""
+        self.page.mouse.move(**self.ask("p.figure.screenPoint(argument)", cell))
+        lit = self.ask("p.figure.lit")
+        assert lit["cell"] == cell
+        return self.text(".tooltip"), lit["sources"], lit["targets"]
+
+    def pixels(self):
+        return self.ask("[...root.querySelectorAll('.figure canvas')].map(c => c.toDataURL())")
+
+    @contextmanager
+    def new_picture(self):
+        """Waits for the scene that the actions inside ask for."""
+        self.page.evaluate(
+            "window.shown = false; document.addEventListener('sceneshown', () => shown = true)"
+        )
+        yield
+        self.page.wait_for_function("window.shown")
+        settle(self.page)
+
+    def choose_preset(self, name):
+        with self.new_picture():
+            self.page.locator(".st-key-preset").get_by_text(name, exact=True).click()
+
+    def open_stage(self, name):
+        with self.new_picture():
+            self.page.locator(".st-key-stage").get_by_text(name, exact=True).click()
+
+    @property
+    def prose(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    def fits_the_screen(self):
+        size = self.page.viewport_size
+        boxes = [self.player.locator(part).bounding_box() for part in (".stage", ".transport")]
+        return all(
+            box["y"] >= 0
+            and box["y"] + box["height"] <= size["height"]
+            and box["x"] + box["width"] <= size["width"]
+            for box in boxes
+        )

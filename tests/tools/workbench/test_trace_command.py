@@ -1,0 +1,170 @@
+"""`kernelscope trace`, and the arguments that it shares with the workbench's form."""
+
+import codecs
+
+import numpy as np
+import pytest
+
+from kernelscope import cli
+from kernelscope_engine.base.paths import KERNELS
+from kernelscope_engine.tracing.record.reading import read_kernels
+from tools.workbench.arguments import Filling, slots_of
+from tools.workbench.examples import EXAMPLES
+from tools.workbench.running import Request, own_program, record_own
+
+HELPERS = """\
+#pragma once
+#define GLUE_(a, b) a##b
+#define GLUE(a, b) GLUE_(a, b)
+#define VECTOR(n) GLUE(TYPE, n)
+#define IMAGE(name) __global uchar *name##_ptr, uint name##_stride_y, uint name##_offset
+typedef struct { __global uchar *ptr; int stride_y; } Image;
+#define AS_IMAGE(name) image_at(name##_ptr + name##_offset, name##_stride_y)
+inline Image image_at(__global uchar *ptr, uint stride_y) {
+  Image made = {.ptr = ptr + get_global_id(1) * stride_y, .stride_y = stride_y};
+  return made;
+}
+inline __global uchar *across(const Image *image, int x) { return image->ptr + x * sizeof(TYPE); }
+"""
+LIBRARY = """\
+// Größe: 4 × n, 画像
+#include "detail/helpers.h"
+typedef struct { float gain; int2 unused; } Options;
+__kernel void first(read_only image2d_t picture) {}
+__kernel void scale(IMAGE(src), IMAGE(dst), __local int *seen, __global int *totals, Options o) {
+  const Image src = AS_IMAGE(src), dst = AS_IMAGE(dst);
+  const int x = 4 * get_global_id(0), l = get_local_id(1);
+  __global VECTOR(4) *out = (__global VECTOR(4) *)across(&dst, x);
+  out->wzyx = vload4(0, (__global TYPE *)across(&src, x));
+  (*out).lo *= o.gain;
+  *(__global TYPE *)across(&dst, x + 3) += 1;
+  seen[l] = l;
+  seen[l]++;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  atomic_add(totals, seen[2 - l]);
+}
+"""
+
+
+def test_a_librarys_kernel_as_it_is_pasted_becomes_a_form_and_runs(device):
+    pasted = "\ufeff" + LIBRARY.replace("\n", "\r\n").replace("  ", "\u00a0\u00a0")
+    program = own_program({"k.cl": pasted, "detail/helpers.h": HELPERS}, "-D TYPE=float")
+    kernels = read_kernels(program, device)
+    assert "parameter 'picture'" in str(kernels["first"])
+    assert kernels["scale"].dimensions == 2
+    slots = slots_of(kernels["scale"].parameters)
+    given = {
+        "src_ptr": Filling("3x9", "random", "float32"),
+        "src_stride_y": "36",
+        "src_offset": "0x4",
+        "dst_ptr": Filling("3 × 8", "output", "float32"),
+        "dst_stride_y": "32u",
+        "dst_offset": "0",
+        "seen": "12",
+        "totals": Filling("[100]", "typed"),
+        "o.gain": "2.0f",
+        "o.unused": "7",
+    }
+    assert [slot.name for slot in slots] == list(given)
+    trace = record_own(program, Request("scale", "2x3", "1x3", slots, given), device)
+    assert trace.findings == []
+    expected = trace.before["src_ptr"][:, 1:].reshape(3, 2, 4)[..., ::-1] * np.float32([2, 2, 1, 1])
+    expected += np.float32([0, 0, 0, 1])
+    assert np.array_equal(trace.buffers["dst_ptr"], expected.reshape(3, 8))
+    assert trace.buffers["totals"].tolist() == [112]
+
+
+def run_example(name, device, mend=("", "")):
+    example = EXAMPLES[name]
+    program = own_program({"kernel.cl": example.source.replace(*mend)}, "")
+    slots, form = slots_of(read_kernels(program, device)[example.kernel].parameters), example.form
+    given = {s.name: form[f"arg_{s.name}"] for s in slots}
+    for slot in (each for each in slots if each.kind == "buffer"):
+        given[slot.name] = Filling(given[slot.name], form.get(f"fill_{slot.name}", "random"))
+    request = Request(example.kernel, form["global"], form["local"], slots, given, seed=5)
+    return record_own(program, request, device)
+
+
+@pytest.mark.exhaustive
+def test_the_examples_do_what_their_comments_say(device):
+    turned = run_example("transpose", device)
+    assert np.array_equal(turned.buffers["out"], turned.before["in"].T)
+    counted = run_example("histogram", device)
+    digits = counted.before["in"].ravel() % 10
+    assert counted.buffers["counts"].tolist() == np.bincount(digits, minlength=10).tolist()
+    mended = run_example("reduction", device, ("    }\n", "    }\nbarrier(CLK_LOCAL_MEM_FENCE);"))
+    assert np.array_equal(mended.buffers["sums"], mended.before["in"].sum(axis=1))
+    assert turned.findings == counted.findings == mended.findings == []
+    assert [finding.kind for finding in run_example("reduction", device).findings] == ["race"]
+
+
+@pytest.fixture
+def trace(best_device, capsys):
+    def call(file, *args):
+        code = cli.main(["trace", str(file), *args])
+        return code, "".join(capsys.readouterr())
+
+    return call
+
+
+def adding(**changes):
+    values = {"a": "12", "b": "3x4:random", "out": "12:output", "n": "12"} | changes
+    args = [f"--arg={name}={value}" for name, value in values.items() if value is not None]
+    return KERNELS / "workbench" / "add.cl", "--global", "16", *args
+
+
+def test_a_sound_kernel_exits_with_0_and_prints_its_cost(trace):
+    code, text = trace(*adding(), "--cost", "--width", "4", "--segment", "16")
+    assert (code, "No findings." in text) == (0, True)
+    assert "sub-groups of 4, segments of 16 bytes" in text
+    assert "11 store out 48 3 1 segment 1 coalesced" in " ".join(text.split())
+
+
+def test_findings_are_printed_and_exit_with_1_and_the_player_is_written(trace, tmp_path):
+    code, text = trace(*adding(n="13", b="16", out="16:output"), "--html", str(tmp_path / "p.html"))
+    assert code == 1
+    assert "Out of bounds: add.cl line 10: work-item 12 reads a[12], but a has 12" in text
+    assert "Never written: add.cl line 11: the work-items leave 3 of the 16 elements of out" in text
+    assert "data-scene=" in (tmp_path / "p.html").read_text(encoding="utf-8")
+
+
+def test_a_buffer_comes_from_a_file(trace, tmp_path):
+    np.save(tmp_path / "short.npy", np.arange(11))
+    code, text = trace(*adding(a=f"@{tmp_path / 'short.npy'}"))
+    assert (code, "reads a[11], but a has 11 elements" in text) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("changes", "more", "message"),
+    [
+        ({"n": None}, [], "--arg a=SHAPE --arg b=SHAPE --arg out=SHAPE --arg n=NUMBER"),
+        ({"n": "many"}, [], "n is 'many'; give a number"),
+        ({"n": "2.5"}, [], "int32 holds only whole numbers"),
+        ({"a": "0x3"}, [], "The shape of a is '0x3'"),
+        ({"a": "4:plenty"}, [], "The fill of a is 'plenty'"),
+        ({"a": "4:ones:int8"}, [], "a holds float32"),
+        ({"a": "99999x99999x99999"}, [], "past the limit of 32.0 MiB"),
+        ({"a": "@absent.npy"}, [], "absent.npy cannot be read"),
+        ({}, ["--global", "1024x1024"], "past the limit of 262,144"),
+        ({}, ["--local", "5"], "does not divide"),
+        ({}, ["--kernel", "sub"], "the file has add"),
+        ({}, ["--segment", "100"], "power of 2"),
+        ({}, ["-D", "2x"], "give each macro a C name"),
+    ],
+)
+def test_bad_usage_exits_with_2_and_names_the_cause(trace, changes, more, message):
+    code, text = trace(*adding(**changes), *more)
+    assert (code, message in text) == (2, True), text
+
+
+def test_headers_come_from_the_files_folder_and_the_named_ones_alone(trace, tmp_path):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "beside.h").write_text("#define N 1\n")
+    main = tmp_path / "src" / "k.cl"
+    text = '#include "../beside.h"\r\n__kernel void k(__global int *out) { out[N] = M; }'
+    main.write_bytes(codecs.BOM_UTF16_LE + text.encode("utf-16-le"))
+    launch = main, "--global=1", "--arg=out=2"
+    assert "includes '../beside.h', which is not among the headers" in trace(*launch)[1]
+    code, said = trace(*launch, "-I", str(tmp_path))
+    assert (code, "k.cl:2:" in said, "'M'" in said) == (2, True, True)
+    assert trace(*launch, "-I", str(tmp_path), "-DM=3 + 4")[0] == 0

@@ -1,0 +1,1 @@
+"""Products that are built on the lessons. Nothing here uses Streamlit."""

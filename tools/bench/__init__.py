@@ -1,0 +1,1 @@
+"""`kernelscope bench`: the tuned kernels, checked and then timed beside NumPy."""

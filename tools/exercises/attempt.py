@@ -1,0 +1,73 @@
+"""A graded attempt, with the picture that goes with it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from kernelscope_engine.base.errors import BuildError, DeviceError, InputError
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.scene.model import Remark, Scene
+from kernelscope_engine.scene.plain.scene import plain_scene
+from kernelscope_engine.scene.remarks import remarks_of_error
+from tools.exercises.exercise import BrokenExerciseError, Exercise
+from tools.exercises.grading import MACHINE, Grade, grade
+
+
+@dataclass(frozen=True)
+class Attempt:
+    files: Mapping[str, str]  # all that the kernel was built from, the kernel's first
+    grade: Grade
+    scene: Scene | None
+    note: str  # on what the scene leaves out
+    problems: Sequence[Remark]
+
+
+def attempt(exercise: Exercise, files: Mapping[str, str], device: Device) -> Attempt:
+    graded = grade(exercise, files, device)
+    chosen_by_ops = graded.shown.trace.program.files if graded.shown else {}
+    files = {exercise.kernel_file: "", exercise.file: "", **chosen_by_ops, **files}
+    if graded.error or not graded.shown:
+        assert graded.error
+        return Attempt(files, graded, None, "", remarks_of_error(graded.error, files))
+    scene, note = plain_scene(graded.shown.trace, MACHINE.width)
+    if exercise.kind == "write" and not any(each.actions for each in scene.findings):
+        scene = _opened_near(scene, exercise.file, exercise.line)
+    return Attempt(files, graded, scene, note, ())
+
+
+def first_view(exercise: Exercise, device: Device) -> Attempt:
+    """The starter's run. A whole class may share it, since it earns nobody anything."""
+    try:
+        return _first_view(exercise, device)
+    except _NotToBeKeptError as failure:
+        return failure.attempt
+
+
+class _NotToBeKeptError(Exception):
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+
+
+@lru_cache(maxsize=32)
+def _first_view(exercise: Exercise, device: Device) -> Attempt:
+    made = attempt(exercise, exercise.files_with(exercise.starter), device)
+    error = made.grade.error
+    if isinstance(error, InputError):
+        cause = f"the starter cannot run in trial {made.grade.stopped_at!r}. {error}"
+        raise BrokenExerciseError(exercise.trials_path, cause.removesuffix("."))
+    if isinstance(error, DeviceError) and not isinstance(error, BuildError):
+        raise _NotToBeKeptError(made)  # the device may be well again next time
+    return made
+
+
+def _opened_near(scene: Scene, file: str, line: int) -> Scene:
+    """The editor follows the step, so this also brings the missing part into view."""
+    steps = [n for n, action in enumerate(scene.actions) if action.file == file]
+    if not steps:
+        return scene
+
+    def distance(step: int) -> tuple[bool, int, int]:
+        below = scene.actions[step].line - line
+        return below < 0, abs(below), abs(step + 1 - scene.opening)
+
+    return replace(scene, opening=min(steps, key=distance) + 1)

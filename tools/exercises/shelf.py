@@ -1,0 +1,63 @@
+"""All exercises: ours, then a lecturer's."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from tools.exercises.exercise import LEVELS, BrokenExerciseError, Exercise
+from tools.exercises.reading import DESCRIPTION, TRIALS, read_exercise
+
+VARIABLE = "KERNELSCOPE_EXERCISES"
+SHIPPED = Path(__file__).with_name("shipped")
+EXTRA = "extra/"  # starts a lecturer's names, so that none of ours can ever clash
+
+
+@dataclass(frozen=True)
+class Shelf:
+    exercises: dict[str, Exercise]
+    problems: list[str]  # a sentence for each that was left out
+
+
+def read_shelf() -> Shelf:
+    """From disk each time, so a lecturer's change shows on the next reload."""
+    shelf = Shelf({}, [])
+    _add(shelf, SHIPPED, "")
+    if extra := os.environ.get(VARIABLE):
+        _add(shelf, Path(extra).expanduser().absolute(), EXTRA)
+    return shelf
+
+
+def _add(shelf: Shelf, root: Path, prefix: str) -> None:
+    found = []
+    try:
+        folders = _folders(root)
+    except BrokenExerciseError as error:
+        shelf.problems.append(str(error))
+        return
+    for folder in folders:
+        try:
+            found.append(read_exercise(folder, prefix + folder.name))
+        except BrokenExerciseError as error:
+            shelf.problems.append(str(error))
+        except OSError as error:
+            shelf.problems.append(str(_unreadable(folder, error)))
+    found.sort(key=lambda each: (LEVELS.index(each.level), each.order))
+    shelf.exercises.update({each.name: each for each in found})
+
+
+def _folders(root: Path) -> list[Path]:
+    def is_exercise(folder: Path) -> bool:
+        # Unlike Path.exists, this does not raise for a folder that we may not enter.
+        return any(os.path.lexists(folder / name) for name in (DESCRIPTION, TRIALS))
+
+    try:
+        folders = [root] if is_exercise(root) else sorted(filter(is_exercise, root.iterdir()))
+    except OSError as error:
+        raise _unreadable(root, error) from None
+    if not folders:
+        raise BrokenExerciseError(root, f"no folder in it has an {DESCRIPTION}; add one")
+    return folders
+
+
+def _unreadable(folder: Path, error: OSError) -> BrokenExerciseError:
+    return BrokenExerciseError(folder, f"it cannot be read ({error.strerror}); check the folder")
