@@ -116,7 +116,7 @@ with body.container():
 
     cases_tab, device_tab = st.tabs(["Cases", "Limits and extensions"])
     with cases_tab:
-        st.html(as_html.legend(report) + as_html.cases_table(report))
+        st.html(as_html.cases_table(report))
         st.caption(
             "Click a case to run it alone. *Native* uses an extension, and *portable* uses none. "
             "*In f32* is the type of the sums, and *conv2d* runs the kernel within a whole "

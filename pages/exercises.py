@@ -1,11 +1,11 @@
 """The exercises."""
 
-import html
 import textwrap
 import uuid
 
 import streamlit as st
 
+from kernelscope_engine.base.markup import render
 from kernelscope_engine.base.words import count
 from kernelscope_engine.device.info import Device
 from lessons._course.catalog import PAGES
@@ -30,8 +30,8 @@ def heading(exercise: Exercise) -> None:
     place = f" · {exercise.file}, line {exercise.line}" if exercise.kind == "write" else ""
     about = f"{KINDS[exercise.kind]} · {exercise.level}{place}"
     with st.container(key="heading", horizontal=True, vertical_alignment="bottom"):
-        st.html(f"<h1>{html.escape(exercise.title)}</h1>", width="content")
-        st.html(f'<span class="about">{html.escape(about)}</span>', width="content")
+        st.html(render(__file__, "title", exercise.title), width="content")
+        st.html(render(__file__, "about", about), width="content")
     progress.coach(
         progress.Coaching(
             exercise.name,

@@ -1,16 +1,14 @@
 """The badge that says how a run went, in the app and on the static site."""
 
 from collections.abc import Iterable
-from html import escape
 
+from kernelscope_engine.base.markup import render
 from kernelscope_engine.run.result import Run
 
 
 def badge(is_good: bool, headline: str, details: Iterable[str] = ()) -> str:
     """All of it is plain text. Empty details are left out."""
-    state, mark = ("right", "✓") if is_good else ("wrong", "✗")
-    spans = "".join(f"<span>{escape(each)}</span>" for each in details if each)
-    return f'<div class="verdict {state}"><b>{mark} {escape(headline)}</b>{spans}</div>'
+    return render(__file__, "badge", is_good, headline, details)
 
 
 def against_numpy(run: Run, details: Iterable[str]) -> str:

@@ -2,12 +2,12 @@
 
 import base64
 import gzip
-import html
 import json
 import uuid
 from dataclasses import dataclass
 from typing import Any
 
+from kernelscope_engine.base.markup import render
 from kernelscope_engine.player.bundle import player_script, player_style
 from kernelscope_engine.scene.encode import encode
 from kernelscope_engine.scene.model import SCENE_VERSION, Scene
@@ -49,47 +49,18 @@ def player_data(scene: Scene | None, look: Look, **for_the_editor: object) -> by
 def player_element(scene: Scene, look: Look) -> str:
     """HTML that `mounting_script` turns into a player. In base64, no text can become markup."""
     packed = base64.b64encode(gzip.compress(player_data(scene, look), 6)).decode()
-    return f'<div data-scene="{packed}"></div>'
+    return render(__file__, "element", packed)
 
 
 def mounting_script() -> str:
     """A classic script, since a page that is opened from a file may not import modules."""
-    module = json.dumps(player_script()).replace("<", "\\u003c")
-    return f"""(async () => {{
-  const module = new Blob([{module}], {{ type: "text/javascript" }});
-  const {{ default: mount }} = await import(URL.createObjectURL(module));
-  for (const host of document.querySelectorAll("[data-scene]")) {{
-    const packed = Uint8Array.from(atob(host.dataset.scene), (letter) => letter.charCodeAt(0));
-    const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-    const parentElement = host.attachShadow({{ mode: "open" }});
-    parentElement.appendChild(document.createElement("style")).append({json.dumps(player_style())});
-    mount({{ parentElement, data: new Uint8Array(await new Response(stream).arrayBuffer()) }});
-  }}
-}})();"""
+    return render(__file__, "mounting_script", player_script(), player_style())
 
 
 def player_page(scene: Scene, title: str, note: str = "", look: Look | None = None) -> str:
     """One file that plays the scene offline. `title` and `note` are plain text."""
-    light, dark = THEMES["light"], THEMES["dark"]
-    return f"""<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="kernelscope-version" content="{SCENE_VERSION}">
-<link rel="icon" href="data:,">
-<title>{html.escape(title)}</title>
-<style>
-body {{ margin: 0.6rem 1rem; font: 15px system-ui, sans-serif; }}
-body {{ background: {light.page}; color: {light.ink}; }}
-@media (prefers-color-scheme: dark) {{ body {{ background: {dark.page}; color: {dark.ink}; }} }}
-h1 {{ display: inline; margin-right: 0.6em; font-size: 1.3em; }}
-header {{ margin-bottom: 0.5rem; }}
-</style>
-<header><h1>{html.escape(title)}</h1>{html.escape(note)}</header>
-{player_element(scene, look or Look(reserve=60))}
-<script>{mounting_script()}</script>
-</html>
-"""
+    player = player_element(scene, look or Look(reserve=60))
+    return render(__file__, "page", title, note, player, mounting_script(), SCENE_VERSION, THEMES)
 
 
 def trace_page(

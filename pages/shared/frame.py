@@ -1,7 +1,6 @@
 """What surrounds every page: navigation, the device picker, and errors as sentences."""
 
 import gc
-import html
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from pathlib import Path
 import streamlit as st
 
 from kernelscope_engine.base.errors import DeviceError, InputError
+from kernelscope_engine.base.markup import render
 from kernelscope_engine.device.discovery import choose_device, survey, survey_again
 from kernelscope_engine.device.drivers import install_advice
 from kernelscope_engine.device.info import Device
@@ -107,17 +107,10 @@ def explain(error: InputError | DeviceError, again: str = "Run again") -> None:
 
 @lru_cache(maxsize=8)
 def _invitation(urls: Sequence[str]) -> str:
-    """A button that fills the screen with the address. The browser opens it, with no rerun."""
     if not urls:
-        return f'<div class="invitation">{classroom.NO_NETWORK}</div>'
-    first, *others = (html.escape(url.removeprefix("http://")) for url in urls)
-    code = f'<img src="{html.escape(classroom.qr_picture(urls[0]))}" alt="QR code of the address">'
-    return f"""<button class="invitation" popovertarget="invitation">
-        {code}<span><b>{first}</b><br>Show the class how to join</span></button>
-        <div id="invitation" popover>{code}<b>http://{first}</b>
-        <span>Join this computer's network, then scan the code or type the address.
-        {"".join(f" Or try {other}." for other in others)}</span>
-        <button popovertarget="invitation">Close</button></div>"""
+        return render(__file__, "no_invitation", classroom.NO_NETWORK)
+    addresses = [url.removeprefix("http://") for url in urls]
+    return render(__file__, "invitation", addresses, classroom.qr_picture(urls[0]))
 
 
 @cache

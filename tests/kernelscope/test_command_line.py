@@ -10,8 +10,9 @@ from kernelscope_engine.device.discovery import survey
 
 
 def kernelscope(*args, **environment):
-    """Runs the command as on a machine that has no Streamlit."""
-    script = "import sys; sys.modules['streamlit'] = None; import cli; sys.exit(cli.main())"
+    """Runs the command as on a machine that has neither Streamlit nor Jinja."""
+    script = "import sys; sys.modules.update(streamlit=None, jinja2=None, markupsafe=None)"
+    script += "; import cli; sys.exit(cli.main())"
     return subprocess.run(
         [sys.executable, "-c", script, *args],
         cwd=ROOT,
@@ -51,6 +52,11 @@ def test_bad_usage_exits_with_two(best_device, args, cause):
     assert result.returncode == 2
     assert cause in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_bench_loads_without_streamlit_and_jinja():
+    result = kernelscope("bench", KERNELSCOPE_DRIVERS="")
+    assert (result.returncode, "No working OpenCL device" in result.stderr) == (2, True)
 
 
 def test_streamlit_neither_asks_for_an_email_nor_reports_usage():

@@ -196,5 +196,5 @@ def test_a_driver_s_words_stay_text_in_the_tables(best_device):
     device = replace(best_device, name=words, version=words, extensions=frozenset({words}))
     report = Report(device, (Result(case("col2im-f32"), "unsupported", words),), 1.0)
     for table in (as_html.cases_table, as_html.unsupported_table, as_html.device_table):
-        assert "&quot;&gt;&lt;i&gt;x" in table(report)
+        assert "&#34;&gt;&lt;i&gt;x" in table(report)
         assert "<i>" not in table(report)

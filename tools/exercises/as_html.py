@@ -1,13 +1,12 @@
-"""A grade and the choices, as HTML. Every text is escaped here."""
+"""A grade and the choices, as HTML."""
 
 import textwrap
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
 
 import numpy as np
 
-from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.markup import render
 from kernelscope_engine.base.words import count, number
 from tools.exercises.grading import MACHINE, Compared, Grade, Outcome
 from tools.verdict import badge
@@ -30,8 +29,7 @@ def verdict(grade: Grade, whose: str, note: str = "") -> str:
         headline, detail = f"Passes {count(total, 'trial')}", f"shown: {shown.name}"
         reason = "Every output matches NumPy, and the recordings have no finding."
         reason += f" It touches {shown.cost}." if shown.cost else ""
-    said = badge(grade.passed, headline, [whose, detail, note])
-    return f'{said}<div class="reason">{escape(reason)}</div>'
+    return render(__file__, "verdict", badge(grade.passed, headline, [whose, detail, note]), reason)
 
 
 def _reason(outcome: Outcome) -> str:
@@ -44,19 +42,7 @@ def _reason(outcome: Outcome) -> str:
 
 
 def trials_table(grade: Grade) -> str:
-    rows = []
-    for each in grade.outcomes:
-        mark = '<td class="bad">✗</td>' if each.flaws else '<td class="good">✓</td>'
-        said = [flaw.sentence for flaw in each.flaws[:2]] or [each.cost]
-        rows.append(
-            f"<tr>{mark}<th>{escape(each.name)}</th><td>{'<br>'.join(map(escape, said))}</td></tr>"
-        )
-    model = (
-        f"<p>Segments are counted for sub-groups of {MACHINE.width} work-items and segments of "
-        f"{MACHINE.segment_bytes} bytes.</p>"
-    )
-    has_cost = any(each.cost for each in grade.outcomes)
-    return f'<table class="trials">{"".join(rows)}</table>{model if has_cost else ""}'
+    return render(__file__, "trials_table", grade.outcomes, MACHINE)
 
 
 def beside_numpy(output: Compared) -> str:
@@ -64,27 +50,10 @@ def beside_numpy(output: Compared) -> str:
     if output.got.size > _MOST_CELLS:
         return ""
     columns = min(_WIDEST, (np.squeeze(output.got).shape or (1,))[-1])
-    grids = (
-        _grid(f"{output.name}, from the kernel", output.got, output.wrong, columns, "bad"),
-        _grid("From NumPy", output.wanted, output.wrong, columns, "good"),
-    )
-    return f'<div class="beside">{"".join(grids)}</div>'
-
-
-def _grid(title: str, values: Array, wrong: Array, columns: int, mark: str) -> str:
-    cells = [
-        f'<td class="{mark * bool(is_wrong)}">{number(value, 4)}</td>'
-        for value, is_wrong in zip(values.flat, wrong.flat, strict=True)
-    ]
-    rows = (f"<tr>{''.join(cells[at : at + columns])}</tr>" for at in range(0, len(cells), columns))
-    return f"<table><caption>{escape(title)}</caption>{''.join(rows)}</table>"
+    return render(__file__, "beside_numpy", output, columns, number)
 
 
 def choice(lines: str, all_choices: Sequence[str]) -> str:
     """Lines that all choices share are dimmed."""
     shared = set.intersection(*({line.strip() for line in c.splitlines()} for c in all_choices))
-    rows = (
-        f'<span class="{"shared" * (line.strip() in shared)}">{escape(line)}</span>'
-        for line in textwrap.dedent(lines).splitlines()
-    )
-    return '<pre class="choice">' + "\n".join(rows) + "</pre>"
+    return render(__file__, "choice", textwrap.dedent(lines).splitlines(), shared)

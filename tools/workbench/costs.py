@@ -1,8 +1,8 @@
 """The cost of each source line, as rows for a page and for a terminal."""
 
-import html
 from collections.abc import Sequence
 
+from kernelscope_engine.base.markup import render
 from kernelscope_engine.tracing.analysis.cost import LineCost, Machine, line_costs
 from kernelscope_engine.tracing.trace import Trace
 
@@ -50,14 +50,5 @@ def as_text(trace: Trace, machine: Machine) -> str:
 
 def as_html(trace: Trace, machine: Machine) -> str:
     sources = {file: text.split("\n") for file, text in trace.program.files.items()}
-    body = []
-    for cost, (line, *cells, verdict) in rows(trace, machine):
-        code = html.escape(sources[cost.file][cost.line - 1].strip()[:200])
-        middle = "".join(f"<td>{html.escape(cell)}</td>" for cell in cells)
-        mark = "wasteful" if cost.waste >= _NOTABLE_WASTE else "lean"
-        body.append(
-            f'<tr><td>{html.escape(line)}</td><td><code title="{code}">{code}</code></td>{middle}'
-            f'<td><span class="{mark}">{verdict}</span></td></tr>'
-        )
-    head = "".join(f"<th>{each}</th>" for each in (HEADINGS[0], "Source", *HEADINGS[1:]))
-    return f'<div class="costs"><table><tr>{head}</tr>{"".join(body)}</table></div>'
+    headings = (HEADINGS[0], "Source", *HEADINGS[1:])
+    return render(__file__, "table", headings, rows(trace, machine), sources, _NOTABLE_WASTE)

@@ -64,12 +64,13 @@ def test_a_compiler_error_points_at_the_students_line(root, best_device):
     assert [(each.file, each.line) for each in made.problems] == [("twice.cl", 5)]
 
 
-def test_a_trials_name_and_a_choice_stay_text(root, best_device):
+def test_the_names_of_a_trial_and_an_output_and_a_choice_stay_text(root, best_device):
     exercise = example(root, (TRIALS, '"n = {n}"', '"<img src=x> {n}"'))
     result = first_view(exercise, best_device).grade
     for markup in (
         as_html.verdict(result, "The starter"),
         as_html.trials_table(result),
+        as_html.beside_numpy(result.shown.outputs[0]._replace(name="<img src=x>")),
         as_html.choice("<img src=x>", ["<img src=x>"]),
     ):
         assert "&lt;img src=x&gt;" in markup

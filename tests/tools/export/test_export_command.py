@@ -1,6 +1,5 @@
 """`kernelscope export`, as a lecturer types it."""
 
-import html
 import re
 import subprocess
 import sys
@@ -9,12 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from markupsafe import escape
 from PIL import Image
 
 from kernelscope import InputError, cli
 from lessons._course.catalog import NAMES, lesson_named
 from tools.export.site import build as site
-from tools.export.site.blocks_as_html import prose
+from tools.export.site.blocks_as_html import Figures, prose
+from tools.export.site.contents import SiteMap
+from tools.export.site.frame import framed
 
 
 @pytest.fixture
@@ -102,6 +104,14 @@ def test_a_link_that_the_site_lacks_is_plain_text_and_markup_is_text():
     assert written == '<p><a href="gemm.html">a</a> b &lt;img src=x&gt;</p>\n'
 
 
+def test_a_title_and_a_device_s_name_stay_text_on_the_site(best_device):
+    words = '"><i>x</i>'
+    site_map = SiteMap(["im2col"], replace(best_device, name=words), Figures(), [])
+    page = framed(site_map, "im2col", words, words, prose("*ours*"))
+    assert page.count("&#34;&gt;&lt;i&gt;x") == 5  # title and aim twice each, and the device
+    assert ("<i>" in page, "<em>ours</em>" in page) == (False, True)
+
+
 @pytest.mark.exhaustive
 def test_the_site_reports_a_wrong_result_and_what_the_device_refused(
     tmp_path, best_device, monkeypatch
@@ -134,9 +144,9 @@ def test_the_whole_site_needs_no_streamlit_and_links_only_to_itself(tmp_path, be
     }
     files = {each.relative_to(tmp_path).as_posix() for each in tmp_path.rglob("*.*")}
     assert linked == files - {"kernelscope-site.json"}
-    assert all(html.escape(str(best_device)) in text for text in pages.values())
+    assert all(escape(str(best_device)) in text for text in pages.values())
     for name in NAMES:
         front = pages[f"{name}.html"]
-        assert all(f">{html.escape(preset)}</a>" in front for preset in lesson_named(name).presets)
+        assert all(f">{escape(preset)}</a>" in front for preset in lesson_named(name).presets)
         assert "Show the answer" in front
     assert '<td><a href="speed_longer-sums_naive.html">' in pages["speed_longer-sums.html"]

@@ -5,11 +5,12 @@ import io
 import pickle
 from collections.abc import Callable, Iterable
 from functools import partial
-from html import escape
 
 from markdown_it import MarkdownIt
+from markupsafe import Markup
 from PIL import Image
 
+from kernelscope_engine.base.markup import render
 from kernelscope_engine.figures.drawing import as_png
 from kernelscope_engine.player.standalone import Look, player_element
 from kernelscope_engine.run.result import Run
@@ -38,12 +39,7 @@ class Figures:
                 for name in ("light", "dark")
             )
             self._drawn[key] = light, dark, size
-        light, dark, (width, height) = self._drawn[key]
-        return (
-            f'<picture><source srcset="{dark}" media="(prefers-color-scheme: dark)">'
-            f'<img src="{light}" width="{width}" height="{height}" loading="lazy" '
-            f'alt="{escape(picture.description)}"></picture>'
-        )
+        return render(__file__, "picture", picture.description, *self._drawn[key])
 
     def _keep(self, png: bytes) -> tuple[str, tuple[int, int]]:
         name, file = f"assets/{hashlib.sha256(png).hexdigest()[:16]}.png", io.BytesIO()
@@ -55,7 +51,7 @@ class Figures:
 
 
 def as_html(story: Iterable[blocks.Block], figures: Figures, resolve: Resolve) -> str:
-    return "\n".join(_block(block, figures, resolve) for block in story)
+    return Markup("\n").join(_block(block, figures, resolve) for block in story)
 
 
 def prose(markdown: str, resolve: Resolve = lambda link: None) -> str:
@@ -70,11 +66,7 @@ def prose(markdown: str, resolve: Resolve = lambda link: None) -> str:
             token.hidden |= is_dead and token.type in ("link_open", "link_close")
     text: str = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
     scrolling = '<div class="table" tabindex="0"><table>'
-    return text.replace("<table>", scrolling).replace("</table>", "</table></div>")
-
-
-def folded(title: str, inside: str) -> str:
-    return f"<details><summary>{escape(title)}</summary>{inside}</details>"
+    return Markup(text.replace("<table>", scrolling).replace("</table>", "</table></div>"))
 
 
 def verdict(run: Run, note: str = "") -> str:
@@ -84,13 +76,13 @@ def verdict(run: Run, note: str = "") -> str:
 def _block(block: blocks.Block, figures: Figures, resolve: Resolve) -> str:
     match block:
         case blocks.Heading(text):
-            return f"<h2>{escape(text)}</h2>"
+            return render(__file__, "heading", text)
         case Folded(markdown, title):
-            return folded(title, prose(markdown, resolve))
+            return render(__file__, "folded", title, prose(markdown, resolve))
         case blocks.Prose(markdown):
             return prose(markdown, resolve)
         case blocks.Aside(text):
-            return f'<p class="aside">{escape(text)}</p>'
+            return render(__file__, "aside", text)
         case blocks.Picture():
             return figures.element(block)
         case blocks.Verdict(run):
@@ -98,5 +90,4 @@ def _block(block: blocks.Block, figures: Figures, resolve: Resolve) -> str:
         case blocks.Playing(scene, tallest):
             return player_element(scene, Look(tallest=tallest, with_facts=False))
         case blocks.Question(ask, answer):
-            reveal = folded("Show the answer", prose(answer, resolve))
-            return f'<div class="question">{prose(ask, resolve)}{reveal}</div>'
+            return render(__file__, "question", prose(ask, resolve), prose(answer, resolve))
