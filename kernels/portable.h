@@ -1,5 +1,5 @@
-// Names shared by every kernel. The host defines T, the
-// element type, and M, the signed integer of its width.
+// For a user's own kernel, which may include it. Define T, the element type,
+// and M, the signed integer of its width. These names are fixed.
 #ifndef PORTABLE_H
 #define PORTABLE_H
 

@@ -1,6 +1,5 @@
-// For kernels that only memory should slow. vloadN may
-// be unaligned, so a GPU splits it into scalar loads;
-// an aligned pointer gets one load for all L lanes.
+// For a user's own kernel, which may include it: shared/aligned.h, under names
+// that are fixed. Define L, the lanes in a vector, and portable.h's T and M.
 #include "portable.h"
 
 #define Vector JOIN(T, L)

@@ -74,8 +74,7 @@ def conv2d(
         chain.launches.append(unfolding.launch(chain.device, options.local_size, "x", a.buffer))
         b = chain.put("w", weights, element, borders[1])
         d = multiplied(chain, kernel, a, b, arithmetic, arithmetic.scaling(1))
-        first, row_bytes, _ = d.layout.byte_strides(element)
-        strides, buffers = (first, row_bytes, pixels * row_bytes), (d.buffer, "images")
+        strides, buffers = (0, d.layout.pitch, pixels * d.layout.pitch), (d.buffer, "images")
         chain.launches.append(
             col2im_launch(chain.device, options.local_size, element, shape, strides, buffers)
         )

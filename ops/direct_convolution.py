@@ -5,7 +5,7 @@ from math import prod
 import numpy as np
 
 from kernelscope_engine.base.checks import Array, within_size_limit
-from kernelscope_engine.device.launch import Argument, Buffer, Launch, blocks
+from kernelscope_engine.device.launch import Argument, Buffer, Launch, Size, blocks
 
 from .layout import Layout
 from .matrices.chain import Chain
@@ -42,13 +42,12 @@ def add_direct_convolution(chain: Chain, spec: Im2colSpec, layout: Layout, weigh
         "bias": bias,
     }
 
-    layer = [layout.first, layout.pitch, layout.plane_size, *spec.image[::-1], spec.channels]
+    layer = [*layout.strides, *spec.image[::-1], spec.channels]
     layer += [*spec.stride[::-1], left, top, pitch, rows, out_w, out_h, filters, depth]
-    defines = element.copy_defines | tile.defines
 
-    def launch(kernel: str, items: tuple[int, ...], **buffers: str) -> None:
+    def launch(kernel: str, items: Size, defines: dict[str, str], **buffers: str) -> None:
         args: dict[str, Argument] = {name: Buffer(buffer) for name, buffer in buffers.items()}
-        args["s"] = np.array(layer, np.int32)
+        args["layer"] = np.array(layer, np.int32)
         program = load_program("convolution", kernel, defines)
         chain.launches.append(Launch(program, kernel, items, (1,) * len(items), args))
 
@@ -57,13 +56,14 @@ def add_direct_convolution(chain: Chain, spec: Im2colSpec, layout: Layout, weigh
         chain.buffers["offsets"] += layout.first
     else:
         chain.buffers["phases"] = element.poisoned(size)
-        launch("split_phases", (phases, layout.planes), src="x", dst="phases")
+        launch("split_phases", (phases, layout.planes), {}, src="x", dst="phases")
     launch(
         "conv_tuned_cpu",
         (tiles, len(by_filter) // tile.tall, spec.batch),
+        tile.defines,
         phases="x" if is_its_own_phase else "phases",
         offsets="offsets",
-        w="w",
+        weights="w",
         bias="bias",
         dst="images",
     )

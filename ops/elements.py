@@ -11,17 +11,17 @@ from kernelscope_engine.base.errors import InputError
 
 # A copy only moves bits, so f16 travels as ushort and needs no extension.
 _TYPES = {
-    "f32": (np.float32, "float", "int"),
-    "f16": (np.float16, "ushort", "short"),
-    "qasymm8": (np.uint8, "uchar", "char"),
-    "qs8": (np.int8, "char", "char"),
-    "qs16": (np.int16, "short", "short"),
-    "int8": (np.int8, "uchar", "char"),
-    "uint8": (np.uint8, "uchar", "char"),
-    "int16": (np.int16, "ushort", "short"),
-    "uint16": (np.uint16, "ushort", "short"),
-    "int32": (np.int32, "uint", "int"),
-    "uint32": (np.uint32, "uint", "int"),
+    "f32": (np.float32, "float"),
+    "f16": (np.float16, "ushort"),
+    "qasymm8": (np.uint8, "uchar"),
+    "qs8": (np.int8, "char"),
+    "qs16": (np.int16, "short"),
+    "int8": (np.int8, "uchar"),
+    "uint8": (np.uint8, "uchar"),
+    "int16": (np.int16, "ushort"),
+    "uint16": (np.uint16, "ushort"),
+    "int32": (np.int32, "uint"),
+    "uint32": (np.uint32, "uint"),
 }
 TYPE_NAMES = ("f32", "f16", "qasymm8", "qs8", "qs16")
 INTEGER_NAMES = tuple(name for name in _TYPES if name not in TYPE_NAMES)
@@ -55,9 +55,23 @@ class Element:
 
     @property
     def copy_defines(self) -> dict[str, str]:
-        """portable.h's T and M, for a kernel that does no arithmetic."""
-        _, moved_as, mask = _TYPES[self.name]
-        return {"T": moved_as, "M": mask}
+        """For a kernel that does no arithmetic."""
+        return {"Element": _TYPES[self.name][1]}
+
+    @property
+    def mask_type(self) -> str:
+        """The signed integer of the same width, which `select` wants."""
+        return {1: "char", 2: "short", 4: "int"}[self.dtype.itemsize]
+
+    def vector_defines(self, lanes: int | None = None) -> dict[str, str]:
+        """The same for a kernel that moves vectors: of 16 bytes, unless `lanes` is given."""
+        width = str(lanes or self.lanes)
+        return self.copy_defines | {
+            "LANES": width,
+            "Vector": _TYPES[self.name][1] + width,
+            "vloadn": f"vload{width}",
+            "vstoren": f"vstore{width}",
+        }
 
     @property
     def zero(self) -> Array:

@@ -42,8 +42,12 @@ class Layout:
         overhang = max(0, self.border[2] + self.width + self.border[3] - self.pitch)
         return self.offset + self.planes * self.plane_size + overhang
 
-    def byte_strides(self, element: Element) -> tuple[int, int, int]:
+    @property
+    def strides(self) -> tuple[int, int, int]:
         """The first element's offset, and the steps between rows and between planes."""
+        return self.first, self.pitch, self.plane_size
+
+    def byte_strides(self, element: Element) -> tuple[int, int, int]:
         size = element.dtype.itemsize
         return self.first * size, self.pitch * size, self.plane_size * size
 

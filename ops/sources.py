@@ -1,24 +1,25 @@
-"""Reads kernel files."""
+"""Reads kernel files, and gives them their sizes."""
 
 import re
 from collections.abc import Mapping
 
+import numpy as np
+
 from kernelscope_engine.base.paths import KERNELS
-from kernelscope_engine.device.launch import Program
+from kernelscope_engine.device.launch import Argument, Program
 
 
-def load_program(
-    family: str, kernel: str, defines: Mapping[str, str], aliases: Mapping[str, str] | None = None
-) -> Program:
-    """The kernel's file, with the headers that it includes. `aliases` says which file one is."""
+def load_program(family: str, kernel: str, defines: Mapping[str, object] | None = None) -> Program:
+    """The kernel's file, with the files that it includes."""
     path = KERNELS / family / f"{kernel}.cl"
-    texts = [path.read_text(encoding="utf-8")]
-    headers: dict[str, str] = {}
-    for text in texts:
-        for name in re.findall(r'#include "(.+)"', text):
-            if name not in headers:
-                file = (aliases or {}).get(name, name)
-                folder = path.parent if (path.parent / file).exists() else KERNELS
-                headers[name] = (folder / file).read_text(encoding="utf-8")
-                texts.append(headers[name])
-    return Program(texts[0], path.name, defines, headers)
+    source = path.read_text(encoding="utf-8")
+    headers = {
+        name: (path.parent / name).read_text(encoding="utf-8")
+        for name in re.findall(r'#include "(.+)"', source)
+    }
+    macros = {name: str(value) for name, value in (defines or {}).items()}
+    return Program(source, path.name, macros, headers)
+
+
+def int_arguments(**sizes: int) -> dict[str, Argument]:
+    return {name: np.int32(size) for name, size in sizes.items()}

@@ -33,7 +33,7 @@ def is_tuned(options: Options) -> bool:
 
 
 def streaming(device: Device) -> tuple[int, tuple[int, int]]:
-    """For a kernel of streaming.h: the vectors for each work-item, and the work-group."""
+    """For a kernel of aligned.h: the vectors for each work-item, and the work-group."""
     return (1024, (1, 1)) if device.kind == "CPU" else (1, (256, 1))
 
 
@@ -52,7 +52,6 @@ class CpuTile:
 
     @classmethod
     def on(cls, device: Device) -> "CpuTile":
-
         return cls(8, 3, 16) if device.float_lanes >= 16 else cls(4, 3, 8)
 
     @property
@@ -61,4 +60,5 @@ class CpuTile:
 
     @property
     def defines(self) -> dict[str, str]:
-        return {"TALL": str(self.tall), "WIDE": str(self.wide), "L": str(self.lanes)}
+        tile = {"TALL": str(self.tall), "WIDE": str(self.wide)}
+        return Element("f32").vector_defines(self.lanes) | tile

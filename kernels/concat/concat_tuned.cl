@@ -1,36 +1,35 @@
-// concat with no sub-groups: each work-item moves `run`
-// vectors of 16 bytes that are aligned in the output.
-#include "activation.h"
-#include "streaming.h"
+// concat with no sub-groups. Each work-item moves `run` vectors of 16 bytes
+// that are aligned in the output.
+#include "concat.cl"
+#include "../shared/aligned.h"
 
 STREAMING __kernel void concat_tuned(
-    __global const T *src, __global T *dst,
-    int size, int start, int total, Activation act,
-    int run)
+    __global const Element *src, __global Element *dst,
+    int size, int start, int total, int activation, float slope, int run)
 {
-  const int n = get_global_id(1);
-  const int place = n * total + start;
-  __global const T *in = src + n * size;
-  __global T *out = dst + place;
-  const int id = get_global_id(0);
-  const int first = id * run * L - place % L;
-  const int end = min(first + run * L, size);
+  const int item = get_global_id(1);  // of the batch
+  const int place = item * total + start;
+  __global const Element *in = src + item * size;
+  __global Element *out = dst + place;
+  const int first = (int)get_global_id(0) * run * LANES - place % LANES;
+  const int end = min(first + run * LANES, size);
 
   // Only an input's two ends are not whole vectors.
   int i = max(first, 0);
-  for (; first < 0 && i < min(first + L, end); i++)
-    out[i] = activate(in[i], act);
-  for (; i + L <= end; i += L) {
-    Vector v = get(in + i);
-    if (act.kind != NONE) {
-      T lanes[L];
-      JOIN(vstore, L)(v, 0, lanes);
+  for (; first < 0 && i < min(first + LANES, end); i++)
+    out[i] = activate(in[i], activation, slope);
+  for (; i + LANES <= end; i += LANES) {
+    Vector v = load_whole(in + i);
+    if (activation != NONE) {
+      Element lanes[LANES];
+      vstoren(v, 0, lanes);
       #pragma unroll
-      for (int j = 0; j < L; j++)
-        lanes[j] = activate(lanes[j], act);
-      v = JOIN(vload, L)(0, lanes);
+      for (int j = 0; j < LANES; j++)
+        lanes[j] = activate(lanes[j], activation, slope);
+      v = vloadn(0, lanes);
     }
     *(__global Vector *)(out + i) = v;
   }
-  for (; i < end; i++) out[i] = activate(in[i], act);
+  for (; i < end; i++)
+    out[i] = activate(in[i], activation, slope);
 }

@@ -1,72 +1,72 @@
-// The idea: never make the matrix. Row k of it is the
-// padded input, shifted by offsets[k], so the multiply
-// loads it from there. A work-item sums TALL filters
-// over WIDE vectors of positions. Positions run through
-// whole padded rows; those past out_w are not stored.
+// A convolution that never makes im2col's matrix, which for a 3x3 window is 9
+// times the input. Row k of that matrix is the padded input, shifted by
+// offsets[k], so the multiply loads it from there.
+//
+// A work-item sums TALL filters over WIDE vectors of positions. Positions run
+// through whole padded rows, and those past out_width are not stored.
 #include "phases.h"
 
 #define UNROLL _Pragma("unroll")
-#define vloadL JOIN(vload, L)
-#define vstoreL JOIN(vstore, L)
-typedef JOIN(float, L) TL;
 
-// v's first lane is position (y, x).
-static void put(TL v, __global float *out, Layer s,
-                int y, int x)
+// For a vector that crosses the end of a row. Its first lane is at (y, x).
+static void store_in_pieces(
+    Vector v, __global float *out, Layer layer, int y, int x)
 {
-  float lanes[L];
-  vstoreL(v, 0, lanes);
-  for (int i = 0; i < L && y < s.out_h; y++, x = 0) {
-    const int real = min(L - i, s.out_w - x);
+  float lanes[LANES];
+  vstoren(v, 0, lanes);
+  for (int i = 0; i < LANES && y < layer.out_height; y++, x = 0) {
+    const int real = min(LANES - i, layer.out_width - x);
     for (int j = 0; j < real; j++)
-      out[y * s.out_w + x + j] = lanes[i + j];
-    i += s.pitch - x;
+      out[y * layer.out_width + x + j] = lanes[i + j];
+    i += layer.phase_width - x;
   }
 }
 
-__attribute__((vec_type_hint(TL)))
+// The hint keeps the compiler from fusing work-items into lanes.
+__attribute__((vec_type_hint(Vector)))
 __kernel void conv_tuned_cpu(
-    __global const float *phases,
-    __global const int *offsets,
-    __global const float *w, __global const float *bias,
-    __global float *dst, Layer s)
+    __global const float *phases, __global const int *offsets,
+    __global const float *weights, __global const float *bias,
+    __global float *dst, Layer layer)
 {
-  const int at = WIDE * L * get_global_id(0);
-  const int f = TALL * get_global_id(1);
-  const int n = get_global_id(2);
-  phases += at + n * s.channels * s.rows * s.pitch
-                   * s.stride_x * s.stride_y;
-  w += f * s.depth;
-  const long depth = s.depth;
-  TL c[TALL][WIDE];
+  const int position = WIDE * LANES * get_global_id(0);
+  const int filter = TALL * get_global_id(1);
+  const int image = get_global_id(2);
+  const int per_image = layer.channels * layer.stride_x * layer.stride_y;
+  phases += image * per_image * layer.phase_height * layer.phase_width
+          + position;
+  weights += filter * layer.depth;
+  const long depth = layer.depth;
+
+  Vector sums[TALL][WIDE];
   UNROLL for (int i = 0; i < TALL; i++)
     UNROLL for (int j = 0; j < WIDE; j++)
-      c[i][j] = bias[f + i];
+      sums[i][j] = bias[filter + i];
 
-  for (int k = 0; k < s.depth; k++, w++) {
+  for (int k = 0; k < layer.depth; k++, weights++) {
     __global const float *row = phases + offsets[k];
-    TL b[WIDE];
+    Vector b[WIDE];
     UNROLL for (int j = 0; j < WIDE; j++)
-      b[j] = vloadL(j, row);
+      b[j] = vloadn(j, row);
     UNROLL for (int i = 0; i < TALL; i++) {
-      const float a = w[i * depth];
+      const float a = weights[i * depth];
       UNROLL for (int j = 0; j < WIDE; j++)
-        c[i][j] = fma((TL)a, b[j], c[i][j]);
+        sums[i][j] = fma((Vector)a, b[j], sums[i][j]);
     }
   }
 
-  const int plane = s.out_h * s.out_w;
-  dst += (n * s.filters + f) * plane;
+  const int width = layer.out_width, pixels = layer.out_height * width;
+  dst += (image * layer.filters + filter) * pixels;
   UNROLL for (int j = 0; j < WIDE; j++) {
-    const int y = (at + j * L) / s.pitch;
-    const int x = (at + j * L) % s.pitch;
-    const bool whole = y * s.out_w + x + L <= plane &&
-        (x + L <= s.out_w || s.pitch == s.out_w);
+    const int y = (position + j * LANES) / layer.phase_width;
+    const int x = (position + j * LANES) % layer.phase_width;
+    const bool is_whole = y * width + x + LANES <= pixels
+        && (x + LANES <= width || layer.phase_width == width);
     UNROLL for (int i = 0; i < TALL; i++) {
-      __global float *out = dst + i * plane;
-      if (f + i >= s.filters) continue;
-      if (!whole) put(c[i][j], out, s, y, x);
-      else vstoreL(c[i][j], 0, out + y * s.out_w + x);
+      __global float *out = dst + i * pixels;
+      if (filter + i >= layer.filters) continue;
+      if (!is_whole) store_in_pieces(sums[i][j], out, layer, y, x);
+      else vstoren(sums[i][j], 0, out + y * width + x);
     }
   }
 }

@@ -1,21 +1,22 @@
-// Adds one vector to every row, in place. A work-item
-// takes 16 elements whatever their size: here L is 16.
+// Adds the vector src to every row of dst, in place. A work-item takes 16
+// elements whatever their size, so here LANES is 16 for every type.
 #include "number.h"
 
 __kernel void add_bias(
-    __global const uchar *src, Matrix Bias,
-    __global uchar *dst, Matrix D)
+    int rows, int columns, __global const Element *src,
+    __global Element *dst, int offset_dst, int ld_dst)
 {
-  const int n = get_global_id(0) * L;
-  const int m = get_global_id(1);
-  if (n >= D.columns || m >= D.rows) return;
+  const int col = LANES * get_global_id(0);
+  const int row = get_global_id(1);
+  if (row >= rows || col >= columns) return;
+  dst += offset_dst + row * ld_dst + col;
 
   // Load. Every row reads the same bias.
-  const VL d = loadL(at(dst, D, m, n));
-  const VL bias = loadL(at(src, Bias, 0, n));
+  const Vector d = load_vector(dst);
+  const Vector bias = load_vector(src + col);
 
-  const VL sum = add(d, bias);  WATCH(sum);
+  const Vector sum = add(d, bias);  WATCH(sum);
 
   // Store, over what was loaded.
-  storeL(sum, to(dst, D, m, n));
+  store_vector(sum, dst);
 }

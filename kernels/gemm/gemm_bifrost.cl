@@ -1,52 +1,54 @@
-// Midgard's 4x4 tile, for a GPU whose lanes are
-// work-items and not vector components: sixteen scalar
-// accumulators, fused multiply-adds, unrolled by 4.
-#include "number.h"
+// gemm_midgard's 4 x 4 tile, for a GPU whose lanes are work-items and not the
+// components of a vector. The loads are the same, at 2 bytes a term. The sums
+// are sixteen scalars, each with a fused multiply-add, and k is unrolled by 4.
+#define TILE 4
 
 // The compiler unrolls this, and keeps c in registers.
-static void outer(float c[4][4], float4 a, float4 b)
+static void add_outer(float c[TILE][TILE], float4 a, float4 b)
 {
-  const float as[4] = {a.s0, a.s1, a.s2, a.s3};
-  const float bs[4] = {b.s0, b.s1, b.s2, b.s3};
-  for (int i = 0; i < 4; i++)
-    for (int j = 0; j < 4; j++) {
+  const float down[TILE] = {a.s0, a.s1, a.s2, a.s3};
+  const float across[TILE] = {b.s0, b.s1, b.s2, b.s3};
+  for (int i = 0; i < TILE; i++)
+    for (int j = 0; j < TILE; j++) {
       float *s = &c[i][j];
-      *s = fma(as[i], bs[j], *s);  WATCH(*s);
+      *s = fma(down[i], across[j], *s);  WATCH(*s);
     }
 }
 
 __kernel void gemm_bifrost(
-    __global const uchar *lhs, Matrix A,
-    __global const uchar *rhs, Matrix B,
-    __global uchar *dst, Matrix D, Format f)
+    int M, int N, int K, float alpha,
+    __global const float *A, int offset_a, int lda,
+    __global const float *B, int offset_b, int ldb,
+    __global float *C, int ldc)
 {
-  const int x = get_global_id(0), n = 4 * x;
-  const int y = get_global_id(1), m = 4 * y;
-  if (n >= D.columns || m >= D.rows) return;
-  const int K = A.columns / 4;
-  __global const float *pa = at(lhs, A, y, 0);
-  __global const float *pb = at(rhs, B, x, 0);
-  float c[4][4] = {{0}};
+  const int col = TILE * get_global_id(0);
+  const int row = TILE * get_global_id(1);
+  if (row >= M || col >= N) return;
+
+  // A is interleaved and B transposed: the tile needs one row of each.
+  A += offset_a + row / TILE * lda;
+  B += offset_b + col / TILE * ldb;
+  float c[TILE][TILE] = {{0}};
   float4 a, b;
 
   int k = 0;
   for (; k + 4 <= K; k += 4) {  // unrolled by 4
-    a = vload4(k, pa);      b = vload4(k, pb);
-    outer(c, a, b);
-    a = vload4(k + 1, pa);  b = vload4(k + 1, pb);
-    outer(c, a, b);
-    a = vload4(k + 2, pa);  b = vload4(k + 2, pb);
-    outer(c, a, b);
-    a = vload4(k + 3, pa);  b = vload4(k + 3, pb);
-    outer(c, a, b);
+    a = vload4(k, A);      b = vload4(k, B);
+    add_outer(c, a, b);
+    a = vload4(k + 1, A);  b = vload4(k + 1, B);
+    add_outer(c, a, b);
+    a = vload4(k + 2, A);  b = vload4(k + 2, B);
+    add_outer(c, a, b);
+    a = vload4(k + 3, A);  b = vload4(k + 3, B);
+    add_outer(c, a, b);
   }
   for (; k < K; k++) {  // the remainder
-    a = vload4(k, pa);      b = vload4(k, pb);
-    outer(c, a, b);
+    a = vload4(k, A);      b = vload4(k, B);
+    add_outer(c, a, b);
   }
 
-  for (int i = 0; i < 4; i++) {
-    const float4 row = vload4(0, c[i]) * f.factor;
-    vstore4(row, 0, to(dst, D, m + i, n));
+  for (int i = 0; i < TILE; i++) {
+    const float4 scaled = alpha * vload4(0, c[i]);
+    vstore4(scaled, 0, C + (row + i) * ldc + col);
   }
 }

@@ -1,29 +1,47 @@
-// The idea: share. A work-group of 16x16 brings a tile
-// of A and one of B into local memory, one value for
-// each work-item. Every value is then used 16 times.
-#include "number.h"
+// C = alpha * A * B, with gemm_naive's parameters. The new idea: share loads.
+// A work-group makes a tile of C. It walks along K, and brings one tile of A
+// and one of B into local memory at a time, a value for each work-item.
+//
+//       A            B            C
+//   . . . . .      . 1 .        . . .
+//   1 2 3 4 5  *   . 2 .   ->   . # .
+//   . . . . .      . : .        . . .
+//
+// Each value from global memory now serves 16 work-items, so a term costs
+// 8 / 16 = 0.5 bytes of it. A term still takes two loads from local memory.
+//
+// Launch at least N x M work-items, in work-groups of TILE x TILE.
+#define TILE 16
 
 __kernel void gemm_local(
-    __global const uchar *lhs, Matrix A,
-    __global const uchar *rhs, Matrix B,
-    __global uchar *dst, Matrix D, Format f)
+    int M, int N, int K, float alpha,
+    __global const float *A, int offset_a, int lda,
+    __global const float *B, int offset_b, int ldb,
+    __global float *C, int ldc)
 {
-  __local float tile_a[16][16], tile_b[16][16];
-  const int x = get_local_id(0), n = get_global_id(0);
-  const int y = get_local_id(1), m = get_global_id(1);
-  const int K = A.columns;
+  __local float tile_a[TILE][TILE];
+  __local float tile_b[TILE][TILE];
+  const int x = get_local_id(0);     // 0..TILE-1
+  const int y = get_local_id(1);     // 0..TILE-1
+  const int col = get_global_id(0);  // may pass N-1
+  const int row = get_global_id(1);  // may pass M-1
+  A += offset_a;
+  B += offset_b;
 
-  float c = 0;
-  for (int k = 0; k < K; k += 16) {
-    // Load. Past the end of K, zeros add nothing.
-    tile_a[y][x] = k + x < K ? *at(lhs, A, m, k+x) : 0;
-    tile_b[y][x] = k + y < K ? *at(rhs, B, k+y, n) : 0;
+  float sum = 0;
+  for (int k = 0; k < K; k += TILE) {
+    // Load. Past an edge, zeros add nothing.
+    const bool in_a = row < M && k + x < K;
+    const bool in_b = k + y < K && col < N;
+    tile_a[y][x] = in_a ? A[row * lda + k + x] : 0;
+    tile_b[y][x] = in_b ? B[(k + y) * ldb + col] : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
     // Compute.
-    for (int i = 0; i < 16; i++)
-      c = fma(tile_a[y][i], tile_b[i][x], c);
+    for (int i = 0; i < TILE; i++)
+      sum = fma(tile_a[y][i], tile_b[i][x], sum);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  *to(dst, D, m, n) = c * f.factor;
+  if (row < M && col < N)
+    C[row * ldc + col] = alpha * sum;
 }

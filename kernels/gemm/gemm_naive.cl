@@ -1,21 +1,28 @@
-// The textbook kernel: one work-item, one output. Each
-// multiply-add costs two loads from global memory.
-#include "number.h"
-
+// C = alpha * A * B, as in the textbook: one work-item makes one cell of C.
+// A is M x K, B is K x N and C is M x N, each stored row by row. As in BLAS,
+// lda, ldb and ldc are the steps from one row to the next, in elements.
+//
+// Each term loads 8 bytes for 2 flops. Unless a cache helps, memory that gives
+// 100 GB/s holds this kernel to 25 GFLOP/s, however fast the arithmetic is.
+//
+// Launch at least N x M work-items.
 __kernel void gemm_naive(
-    __global const uchar *lhs, Matrix A,
-    __global const uchar *rhs, Matrix B,
-    __global uchar *dst, Matrix D, Format f)
+    int M, int N, int K, float alpha,
+    __global const float *A, int offset_a, int lda,
+    __global const float *B, int offset_b, int ldb,
+    __global float *C, int ldc)
 {
-  const int n = get_global_id(0);
-  const int m = get_global_id(1);
-  if (n >= D.columns || m >= D.rows) return;
+  const int col = get_global_id(0);  // 0..N-1
+  const int row = get_global_id(1);  // 0..M-1
+  if (row >= M || col >= N) return;
+  A += offset_a;
+  B += offset_b;
 
-  float c = 0;
-  for (int k = 0; k < A.columns; k++) {
-    const float a = *at(lhs, A, m, k);
-    const float b = *at(rhs, B, k, n);
-    c = fma(a, b, c);
+  float sum = 0;
+  for (int k = 0; k < K; k++) {
+    const float a = A[row * lda + k];
+    const float b = B[k * ldb + col];
+    sum = fma(a, b, sum);  // sum += a * b
   }
-  *to(dst, D, m, n) = c * f.factor;
+  C[row * ldc + col] = alpha * sum;
 }

@@ -1,36 +1,35 @@
-// interleave, with aligned accesses, `run` blocks for
-// each work-item, and masks only at an edge.
-#include "edge.h"
-#include "streaming.h"
-
-static TL zip(JOIN(T, HALF) u, JOIN(T, HALF) v)
-{ TL z; z.even = u; z.odd = v; return z; }
+// interleave, at the pace of memory: aligned accesses, `run` blocks for each
+// work-item, and masks only at an edge.
+#include "interleave.cl"
+#include "../shared/aligned.h"
 
 STREAMING __kernel void interleave_tuned(
-    __global const uchar *src, Matrix A,
-    __global uchar *dst, Matrix D, int run)
+    int rows, int columns,
+    __global const Element *src, int offset_src, int ld_src,
+    __global Element *dst, int ld_dst, int run)
 {
-  const int left = get_global_id(0) * run * L;
-  const int right = min(left + run * L, A.columns);
-  const int m = get_global_id(1) * 4;
-  if (m >= A.rows) return;
+  const int left = get_global_id(0) * run * LANES;
+  const int right = min(left + run * LANES, columns);
+  const int row = ROWS * get_global_id(1);
+  if (row >= rows) return;
+  src += offset_src;
 
-  for (int k = left; k < right; k += L) {
-    TL r[4];
+  for (int col = left; col < right; col += LANES) {
+    Vector block[ROWS];
     #pragma unroll
-    for (int i = 0; i < 4; i++) {
-      r[i] = get(at(src, A, m + i, k));
-      if (m + 4 > A.rows || k + L > A.columns)
-        r[i] = zero_outside(r[i], A, m + i, k);
+    for (int i = 0; i < ROWS; i++) {
+      block[i] = load_whole(src + (row + i) * ld_src + col);
+      if (row + ROWS > rows || col + LANES > columns)
+        block[i] = keep_lanes(block[i], row + i < rows ? columns - col : 0);
     }
-    const TL u = zip(r[0].lo, r[2].lo);
-    const TL v = zip(r[1].lo, r[3].lo);
-    const TL w = zip(r[0].hi, r[2].hi);
-    const TL z = zip(r[1].hi, r[3].hi);
-    __global T *out = to(dst, D, m / 4, 4 * k);
-    put(zip(u.lo, v.lo), out);
-    put(zip(u.hi, v.hi), out + L);
-    put(zip(w.lo, z.lo), out + 2 * L);
-    put(zip(w.hi, z.hi), out + 3 * L);
+    const Vector low02 = zip_low(block[0], block[2]);
+    const Vector low13 = zip_low(block[1], block[3]);
+    const Vector high02 = zip_high(block[0], block[2]);
+    const Vector high13 = zip_high(block[1], block[3]);
+    __global Element *out = dst + row / ROWS * ld_dst + ROWS * col;
+    store_whole(zip_low(low02, low13), out);
+    store_whole(zip_high(low02, low13), out + LANES);
+    store_whole(zip_low(high02, high13), out + 2 * LANES);
+    store_whole(zip_high(high02, high13), out + 3 * LANES);
   }
 }

@@ -1,24 +1,26 @@
-// D += beta * C, in place, L elements per work-item.
-// It is launched only if beta is not 0, so otherwise
-// C is never read, and may hold anything.
+// dst += beta * src, in place: GEMM's last step. dst is the product, and src is
+// the matrix to add. With beta = 0 this is not launched, so src is never read.
+// In f32 a cell moves 12 bytes for 2 flops: only memory sets the pace.
 #include "number.h"
 
 __kernel void matrix_add(
-    __global const uchar *src, Matrix C,
-    __global uchar *dst, Matrix D, Format f)
+    int rows, int columns, Scaling beta,
+    __global const Element *src, int offset_src, int ld_src,
+    __global Element *dst, int ld_dst)
 {
-  const int n = get_global_id(0) * L;
-  const int m = get_global_id(1);
-  if (n >= D.columns || m >= D.rows) return;
+  const int col = LANES * get_global_id(0);
+  const int row = get_global_id(1);
+  if (row >= rows || col >= columns) return;
+  src += offset_src + row * ld_src + col;
+  dst += row * ld_dst + col;
 
   // Load. The last vector of a row may overhang.
-  const VL d = loadL(at(dst, D, m, n));
-  const VL c = loadL(at(src, C, m, n));
+  const Vector d = load_vector(dst);
+  const Vector c = load_vector(src);
 
-  // Here f.factor is beta.
-  const VL scaled = scale(c, f);  WATCH(scaled);
-  const VL sum = add(d, scaled);  WATCH(sum);
+  const Vector scaled = scale(c, beta);  WATCH(scaled);
+  const Vector sum = add(d, scaled);  WATCH(sum);
 
   // Store, over what was loaded.
-  storeL(sum, to(dst, D, m, n));
+  store_vector(sum, dst);
 }

@@ -1,19 +1,24 @@
-// Lays each strip of B, WIDE vectors across, out as one
-// row. A work-item moves eight rows of every strip.
-#include "edge.h"
+// For gemm_tuned_cpu: lays each strip of B, WIDE vectors across, out as one
+// row. A work-item moves RUN rows of every strip.
+#include "transpose.cl"
+
+#define RUN 8
 
 __kernel void pack_panels(
-    __global const uchar *src, Matrix B,
-    __global uchar *dst, Matrix D)
+    int rows, int columns,
+    __global const float *src, int offset_src, int ld_src,
+    __global float *dst, int ld_dst)
 {
-  const int top = 8 * get_global_id(0);
-  const int end = min(top + 8, B.rows);
-  for (int strip = 0; strip < D.rows; strip++)
-    for (int k = top; k < end; k++)
+  const int top = RUN * get_global_id(0);
+  const int bottom = min(top + RUN, rows);
+  src += offset_src;
+
+  for (int strip = 0; strip * WIDE * LANES < columns; strip++)
+    for (int row = top; row < bottom; row++)
       for (int j = 0; j < WIDE; j++) {
-        const int n = (strip * WIDE + j) * L;
-        const TL v = vloadL(0, at(src, B, k, n));
-        vstoreL(zero_outside(v, B, k, n), k * WIDE + j,
-                to(dst, D, strip, 0));
+        const int col = (strip * WIDE + j) * LANES;
+        const Vector v = vloadn(0, src + row * ld_src + col);
+        const Vector real = keep_lanes(v, columns - col);
+        vstoren(real, row * WIDE + j, dst + strip * ld_dst);
       }
 }

@@ -1,29 +1,33 @@
-// Transposes A, and fills D's larger shape with zeros.
-// A 32x32 tile turns in local memory, so that both the
-// loads and the stores of a warp are neighbours.
-#include "matrix.h"
+// For gemm_tuned_gpu: transposes A into `depth` rows, with zeros past its
+// edges. A tile turns in local memory, so that both the loads and the stores
+// of a warp are neighbours. A work-group is TILE x GROUP_ROWS.
+#define TILE 32
+#define GROUP_ROWS 4
 
 __kernel void pack_turned(
-    __global const uchar *src, Matrix A,
-    __global uchar *dst, Matrix D)
+    int rows, int columns,
+    __global const float *src, int offset_src, int ld_src,
+    __global float *dst, int ld_dst, int depth)
 {
-  // 33: a column then lies in 32 different banks.
-  __local T tile[32][33];
-  const int x = get_local_id(0), y = get_local_id(1);
-  const int k = 32 * get_group_id(0);
-  const int m = 32 * get_group_id(1);
+  // With one more column, a column's cells lie in 32 different banks.
+  __local float tile[TILE][TILE + 1];
+  const int x = get_local_id(0);
+  const int left = TILE * get_group_id(0);
+  const int top = TILE * get_group_id(1);
+  src += offset_src;
 
   #pragma unroll
-  for (int j = 0; j < 8; j++) {
-    const int i = y + 4 * j;
-    const bool in = m + i < A.rows && k + x < A.columns;
-    tile[i][x] = in ? *at(src, A, m + i, k + x) : 0;
+  for (int turn = 0; turn < TILE / GROUP_ROWS; turn++) {
+    const int y = get_local_id(1) + GROUP_ROWS * turn;
+    const bool inside = top + y < rows && left + x < columns;
+    tile[y][x] = inside ? src[(top + y) * ld_src + left + x] : 0;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+
   #pragma unroll
-  for (int j = 0; j < 8; j++) {
-    const int i = y + 4 * j;
-    if (k + i < D.rows)
-      *to(dst, D, k + i, m + x) = tile[x][i];
+  for (int turn = 0; turn < TILE / GROUP_ROWS; turn++) {
+    const int y = get_local_id(1) + GROUP_ROWS * turn;
+    if (left + y < depth)
+      dst[(left + y) * ld_dst + top + x] = tile[x][y];
   }
 }

@@ -1,29 +1,32 @@
-// Turns a product with one row per output pixel and one
-// column per filter back into images, one per filter.
-// One work-item moves one element.
+// Turns a product with a row for each pixel and a column for each filter back
+// into images, one for each filter. A work-item moves one element.
 //
-//   a0 a1        a0 b0    a1 b1
-//   b0 b1   ->   c0 d0    c1 d1
-//   c0 c1
+//   a0 a1
+//   b0 b1   ->   a0 b0    a1 b1
+//   c0 c1        c0 d0    c1 d1
 //   d0 d1
-#include "portable.h"
+//
+// offset and the pitches count elements.
+// Launch at least filters x pixels x batch work-items.
+#ifndef Element  // The host sets this for other types.
+#define Element float
+#endif
 
 __kernel void col2im(
-    __global const uchar *src, __global T *dst,
-    int first, int row_bytes, int plane_bytes,
+    __global const Element *src, __global Element *dst,
+    int offset, int pitch, int image_pitch,
     int filters, int pixels, int batch)
 {
-  const int f = get_global_id(0);      // 0..filters-1
-  const int pixel = get_global_id(1);  // oy * OW + ox
-  const int n = get_global_id(2);      // 0..batch-1
-  if (f >= filters || pixel >= pixels || n >= batch)
-    return;
+  const int filter = get_global_id(0);  // 0..filters-1
+  const int pixel = get_global_id(1);   // 0..pixels-1
+  const int image = get_global_id(2);   // 0..batch-1
+  if (filter >= filters || pixel >= pixels || image >= batch) return;
+  src += offset + image * image_pitch;
+  dst += image * filters * pixels;
 
   // Load. Neighbouring work-items read neighbours.
-  __global const uchar *row =
-      src + first + n * plane_bytes + pixel * row_bytes;
-  const T value = ((__global const T *)row)[f];
+  const Element value = src[pixel * pitch + filter];
 
   // Store. Here they write a whole image apart.
-  dst[(n * filters + f) * pixels + pixel] = value;
+  dst[filter * pixels + pixel] = value;
 }

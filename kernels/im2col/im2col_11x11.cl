@@ -1,31 +1,34 @@
-// One work-item copies one 11x11 window, as in
-// AlexNet's first layer. No padding, so no masks.
+// A work-item copies one 11x11 window, as in AlexNet's first layer. There is
+// no padding, so there are no masks. 22 loads and 22 stores move 121 values.
 //
 //   [a b c d e f g h] [i j k]   each row as 8 + 3
 #include "shape.h"
 
-__kernel void im2col_11x11(
-    __global const uchar *src, __global T *dst,
-    Shape s, T pad, T one)
-{
-  const int ox = get_global_id(0);
-  const int oy = get_global_id(1);
-  const int p = get_global_id(2);  // plane
-  if (is_idle(s, p, ox, oy)) return;
-  __global T *out = dst + patch_at(s, p, ox, oy);
-  const int2 at = window_at(s, ox, oy);  WATCH(at);
-  const int x = at.x, y = at.y;
+#define SIDE 11
 
-  for (int k = 0; k < 11; k++, out += 11) {
-    __global const T *row = pixel(src, s, p, y + k, x);
+__kernel void im2col_11x11(
+    __global const Element *src, __global Element *dst,
+    Shape shape, Element pad, Element one)
+{
+  const int out_x = get_global_id(0);
+  const int out_y = get_global_id(1);
+  const int plane = get_global_id(2);
+  if (is_idle(shape, plane, out_x, out_y)) return;
+  const int2 at = corner_of(shape, out_x, out_y);  WATCH(at);
+  const int x = at.x, y = at.y, pitch = shape.pitch;
+  src += shape.offset + plane * shape.plane_pitch;
+  dst += start_in_matrix(shape, plane, out_x, out_y);
+
+  for (int ky = 0; ky < SIDE; ky++, dst += SIDE) {
+    __global const Element *row = src + (y + ky) * pitch + x;
 
     // Load.
-    const T8 head = vload8(0, row);
-    const T3 tail = vload3(0, row + 8);
+    const Element8 head = vload8(0, row);
+    const Element3 tail = vload3(0, row + 8);
 
     // Store.
-    vstore8(head, 0, out);
-    vstore3(tail, 0, out + 8);
+    vstore8(head, 0, dst);
+    vstore3(tail, 0, dst + 8);
   }
-  if (writes_bias(s, p)) *out = one;
+  if (writes_bias(shape, plane)) *dst = one;
 }

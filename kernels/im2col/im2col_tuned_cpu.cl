@@ -1,70 +1,71 @@
-// One work-item writes a whole row of windows, front to
-// back. Each row of a window is one vector of L, wider
-// than it need be: the next store overwrites the extra.
+// A work-item writes a whole row of windows, from front to back. Each row of a
+// window is one Vector, wider than it need be: the next store overwrites the
+// extra lanes. The host defines the window's ROWS and WIDTH.
 #include "shape.h"
 
 #define UNROLL _Pragma("unroll")
-#define vloadL JOIN(vload, L)
-#define vstoreL JOIN(vstore, L)
-typedef JOIN(T, L) TL;
+#define LINE (64 / sizeof(Element))  // elements in a cache line
+#define AHEAD 512                    // elements of dst to ask for in advance
+typedef JOIN(Mask, LANES) Masks;
+#define to_masks JOIN(convert_, JOIN(Mask, LANES))
 
-// The hint keeps work-items from being fused as lanes.
+// The hint keeps the compiler from fusing work-items into lanes.
 __attribute__((vec_type_hint(float16)))
 __kernel void im2col_tuned_cpu(
-    __global const uchar *src, __global T *dst,
-    Shape s, T pad, T one)
+    __global const Element *src, __global Element *dst,
+    Shape shape, Element pad, Element one)
 {
-  const int oy = get_global_id(1);
-  const int p = get_global_id(2) * s.channels;
-  if (get_global_id(0) || is_idle(s, p, 0, oy)) return;
-  __global T *out = dst + patch_at(s, p, 0, oy);
-  __global T *end = out + s.out_w * s.columns;
-  const int lane[16] = {0, 1,  2,  3,  4,  5,  6,  7,
-                        8, 9, 10, 11, 12, 13, 14, 15};
-  const long down = s.row_bytes * s.dilation_y;
+  const int out_y = get_global_id(1);
+  const int plane = get_global_id(2) * shape.channels;
+  if (get_global_id(0) > 0 || is_idle(shape, plane, 0, out_y)) return;
+  src += shape.offset + plane * shape.plane_pitch;
+  dst += start_in_matrix(shape, plane, 0, out_y);
+  __global Element *end = dst + shape.out_width * shape.columns;
+  const int lane[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  const long down = shape.pitch * shape.dilation_y;
 
-  // These rows lie too far apart for the processor to
-  // foresee, so ask for all their cache lines at once.
-  const int top = window_at(s, 0, oy).y;
-  for (int i = 0; i < s.channels * ROWS; i++)
-    for (int x = 0; x < s.width; x += 64 / sizeof(T))
-      prefetch(pixel(src, s, p + i / ROWS,
-                     top + i % ROWS, x), 1);
+  // These rows lie too far apart for the processor to foresee, so ask for all
+  // their cache lines at once.
+  const int top = corner_of(shape, 0, out_y).y;
+  for (int i = 0; i < shape.channels * ROWS; i++) {
+    const int row = i / ROWS * shape.plane_pitch
+                  + (top + i % ROWS) * shape.pitch;
+    for (int x = 0; x < shape.width; x += LINE) prefetch(src + row + x, 1);
+  }
 
-  for (int ox = 0; ox < s.out_w; ox++) {
-    const int2 at = window_at(s, ox, oy);
-    const JOIN(int, L) xs = at.x + vloadL(0, lane);
-    const JOIN(M, L) in_x = JOIN(convert_, JOIN(M, L))(
-        xs >= 0 && xs < s.width);
-    JOIN(M, L) inside[ROWS];
+  for (int out_x = 0; out_x < shape.out_width; out_x++) {
+    const int2 at = corner_of(shape, out_x, out_y);
+    const JOIN(int, LANES) xs = at.x + vloadn(0, lane);
+    const Masks in_x = to_masks(xs >= 0 && xs < shape.width);
+    Masks inside[ROWS];
     UNROLL for (int ky = 0; ky < ROWS; ky++) {
-      const uint y = at.y + ky * s.dilation_y;
-      inside[ky] = y < s.height ? in_x : (M)0;
+      const uint y = at.y + ky * shape.dilation_y;  // a negative y is huge
+      inside[ky] = y < shape.height ? in_x : (Mask)0;
     }
-    __global const uchar *corner =
-        (__global uchar *)pixel(src, s, p, at.y, at.x);
+    __global const Element *corner = src + at.y * shape.pitch + at.x;
 
-    for (int c = 0; c < s.channels; c++) {
-      if (out + 512 < end) prefetch(out + 512, 1);
-      TL v[ROWS];
+    for (int channel = 0; channel < shape.channels; channel++) {
+      if (dst + AHEAD < end) prefetch(dst + AHEAD, 1);
+      Vector rows[ROWS];
       UNROLL for (int ky = 0; ky < ROWS; ky++) {
-        v[ky] = vloadL(0,
-            (__global T *)(corner + ky * down));
-        v[ky] = select((TL)pad, v[ky], inside[ky]);
+        rows[ky] = vloadn(0, corner + ky * down);
+        rows[ky] = select((Vector)pad, rows[ky], inside[ky]);
       }
-      // The extra lanes must not reach another's rows.
-      if (out + (ROWS - 1) * WIDTH + L <= end) {
+
+      // The extra lanes must not reach another work-item's part.
+      if (dst + (ROWS - 1) * WIDTH + LANES <= end) {
         UNROLL for (int ky = 0; ky < ROWS; ky++)
-          vstoreL(v[ky], 0, out + ky * WIDTH);
+          vstoren(rows[ky], 0, dst + ky * WIDTH);
       } else {
-        T lanes[ROWS][L];
+        Element window[ROWS][LANES];
         UNROLL for (int ky = 0; ky < ROWS; ky++)
-          vstoreL(v[ky], 0, lanes[ky]);
+          vstoren(rows[ky], 0, window[ky]);
         for (int i = 0; i < ROWS * WIDTH; i++)
-          out[i] = lanes[i / WIDTH][i % WIDTH];
+          dst[i] = window[i / WIDTH][i % WIDTH];
       }
-      out += ROWS * WIDTH, corner += s.plane_bytes;
+      dst += ROWS * WIDTH;
+      corner += shape.plane_pitch;
     }
-    if (s.has_bias) *out++ = one;
+    if (shape.has_bias) *dst++ = one;
   }
 }

@@ -1,23 +1,24 @@
-// Nothing but multiply-adds, to find the device's top
-// rate. Twelve independent chains hide their latency.
-#include "portable.h"
-
+// Nothing but multiply-adds, to find the device's top rate. Each must wait for
+// the one before it in its chain, so there are many chains to fill that time.
 #define UNROLL _Pragma("unroll")
-typedef JOIN(float, L) TL;
+#define CHAINS 12
+#define UNROLLED 8  // turns
 
-__attribute__((vec_type_hint(TL)))
+__attribute__((vec_type_hint(Vector)))
 __kernel void peak(
-    __global const TL *src, __global TL *dst,
+    __global const Vector *src, __global Vector *dst,
     float scale, float step, int turns)
 {
-  const int id = get_global_id(0);
-  TL x[12], sum = 0;
-  UNROLL for (int i = 0; i < 12; i++)
-    x[i] = src[id] + (float)i;
-  for (int turn = 0; turn < turns; turn += 8)
-    UNROLL for (int again = 0; again < 8; again++)
-      UNROLL for (int i = 0; i < 12; i++)
-        x[i] = fma(x[i], (TL)scale, (TL)step);
-  UNROLL for (int i = 0; i < 12; i++) sum += x[i];
-  dst[id] = sum;
+  const int item = get_global_id(0);
+  Vector chains[CHAINS], sum = 0;
+  UNROLL for (int i = 0; i < CHAINS; i++)
+    chains[i] = src[item] + (float)i;
+
+  for (int turn = 0; turn < turns; turn += UNROLLED)
+    UNROLL for (int again = 0; again < UNROLLED; again++)
+      UNROLL for (int i = 0; i < CHAINS; i++)
+        chains[i] = fma(chains[i], (Vector)scale, (Vector)step);
+
+  UNROLL for (int i = 0; i < CHAINS; i++) sum += chains[i];
+  dst[item] = sum;
 }

@@ -1,6 +1,9 @@
 // Write or paste your own kernel here, and press Run.
 // Its parameters become the form in the sidebar.
-// WATCH(x) shows a private value in the picture.
+#ifndef WATCH  // WATCH(x) shows a private value in the picture.
+#define WATCH(x)
+#endif
+
 __kernel void add(
     __global const float *a, __global const float *b,
     __global float *out, int n)

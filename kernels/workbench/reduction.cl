@@ -5,17 +5,17 @@ __kernel void reduction(
     __global const int *in, __global int *sums,
     __local int *part)
 {
-  const int l = get_local_id(0);
+  const int item = get_local_id(0);
   const int first = in[get_global_id(0)];
-  part[l] = first;
+  part[item] = first;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  for (int n = get_local_size(0) / 2; n > 0; n /= 2) {
-    if (l < n) {
-      const int other = part[l + n];
-      part[l] += other;
+  for (int active = get_local_size(0) / 2; active > 0; active /= 2) {
+    if (item < active) {
+      const int other = part[item + active];
+      part[item] += other;
     }
   }
 
-  if (l == 0) sums[get_group_id(0)] = part[0];
+  if (item == 0) sums[get_group_id(0)] = part[0];
 }

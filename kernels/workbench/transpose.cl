@@ -13,13 +13,13 @@ __kernel void transpose(
   const int top = get_group_id(1) * TILE;
 
   if (top + y < rows && left + x < columns) {
-    const float v = in[(top + y) * columns + left + x];
-    tile[y][x] = v;
+    const float loaded = in[(top + y) * columns + left + x];
+    tile[y][x] = loaded;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (left + y < columns && top + x < rows) {
-    const float w = tile[x][y];
-    out[(left + y) * rows + top + x] = w;
+    const float turned = tile[x][y];
+    out[(left + y) * rows + top + x] = turned;
   }
 }

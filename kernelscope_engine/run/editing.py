@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 
-from kernelscope_engine.device.launch import Program
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.device.launch import Launch, Program
 from kernelscope_engine.run.result import Run
 from kernelscope_engine.tracing.parse.pasted import check_source_size, foreign_program
 from kernelscope_engine.tracing.trace import Trace
@@ -18,6 +19,10 @@ class Edit:
     defines: Mapping[str, str] = field(default_factory=dict)
     runs: list[Run] = field(default_factory=list)  # those that met the edit
     traces: list[Trace] = field(default_factory=list)  # of each edited launch
+
+    def launch_for(self, launch: Launch, buffers: Mapping[str, Array]) -> Launch:
+        """An edit whose text has other parameters can change the arguments here."""
+        return replace(launch, program=self.applied_to(launch.program))
 
     def applied_to(self, program: Program) -> Program:
         if program.file != self.kernel_file:

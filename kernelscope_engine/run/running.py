@@ -39,7 +39,7 @@ def run_job(
     elif groups is not None:
         raise InputError("groups chooses what to record; add trace=True or leave it out.")
     if edit := current_edit():
-        edited = [replace(each, program=edit.applied_to(each.program)) for each in job.launches]
+        edited = [edit.launch_for(each, job.buffers) for each in job.launches]
         job = replace(job, launches=edited)
     is_foreign = any(launch.program.is_foreign for launch in job.launches)
     buffer, launches, traces = pool_for(device.driver, foreign_source=is_foreign).call(

@@ -29,7 +29,7 @@ def add_panels(board: Board, e: Experiment, origins: dict[str, Array]) -> Panels
     problem, spec = e.problem, e.problem.spec
     a, woven = (Stored(e.traces["interleave"], name) for name in ("src", "dst"))
     b, strips = (Stored(e.traces["transpose"], name) for name in ("src", "dst"))
-    d = Stored(e.traces["multiply"], "dst")
+    d = Stored(e.traces["multiply"], "C")
     (pixels, depth), count = a.shape, len(problem.names)
     grey, sums = value_range(problem.arrays["x"]), value_range(e.run.output)
     tiles = [

@@ -106,8 +106,8 @@ def _product_links(trace: Trace, p: Panels) -> Array:
         elements = lane_elements(events, panel.element_bytes)
         return panel.cells_at(elements).reshape(items, -1, ELEMENT.lanes)
 
-    a, b = cells("lhs", p.interleaved)[..., None], cells("rhs", p.transposed)[:, :, None]
-    a, b, sums = np.broadcast_arrays(a, b, cells("dst", p.product)[:, None, :TILE_ROWS])
+    a, b = cells("A", p.interleaved)[..., None], cells("B", p.transposed)[:, :, None]
+    a, b, sums = np.broadcast_arrays(a, b, cells("C", p.product)[:, None, :TILE_ROWS])
     is_real = p.product.roles.ravel()[sums - p.product.first] == Role.DATA
     return np.concatenate([np.stack([each[is_real], sums[is_real]], axis=1) for each in (a, b)])
 

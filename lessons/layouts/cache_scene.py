@@ -86,8 +86,8 @@ def cache_scene(comparison: Comparison) -> Scene:
     turns: dict[str, list[tuple[range, str]]] = {}
     for way, (reading, a_title, b_title) in ways.items():
         memories = {
-            "lhs": _Memory(board, reading, "lhs", a_title),
-            "rhs": _Memory(board, reading, "rhs", b_title),
+            "A": _Memory(board, reading, "A", a_title),
+            "B": _Memory(board, reading, "B", b_title),
         }
         turns[way] = []
         for loads in _by_k(moments_of(reading.trace)):
@@ -140,6 +140,6 @@ def _by_k(moments: Sequence[Moment]) -> Iterator[list[Moment]]:
     for moment in moments:
         if moment.site.kind == "load":
             loads.append(moment)
-            if moment.buffer == "rhs":
+            if moment.buffer == "B":
                 yield loads
                 loads = []

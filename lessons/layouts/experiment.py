@@ -34,11 +34,11 @@ class Reading:
 
     @property
     def all_loads(self) -> int:
-        return len(self.loads("lhs")) + len(self.loads("rhs"))
+        return len(self.loads("A")) + len(self.loads("B"))
 
     @property
     def all_lines(self) -> int:
-        return self.lines("lhs") + self.lines("rhs")
+        return self.lines("A") + self.lines("B")
 
 
 @dataclass(frozen=True, eq=False)

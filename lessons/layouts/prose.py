@@ -66,7 +66,7 @@ def costs(both: Comparison) -> dict[str, dict[str, float]]:
     ways = {"As it is": both.as_is, "Reshaped": both.reshaped}
     return {
         f"{what} {name}": {way: measure(reading, pointer) for way, reading in ways.items()}
-        for name, pointer in (("A", "lhs"), ("B", "rhs"))
+        for name, pointer in (("A", "A"), ("B", "B"))
         for what, measure in (("Loads from", _loads), ("Cache lines of", Reading.lines))
     }
 

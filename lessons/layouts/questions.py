@@ -12,7 +12,7 @@ from ops.matrices.chain import TILE_ROWS
 
 def questions(showing: Showing[Experiment]) -> list[Question]:
     if both := showing.experiment.comparison:
-        a, b = (Stored(both.as_is.trace, pointer) for pointer in ("lhs", "rhs"))
+        a, b = (Stored(both.as_is.trace, pointer) for pointer in ("A", "B"))
         return [_down_a(a), _down_b(b), _share_used(both)]
     (trace,) = showing.run.traces
     old, new = Stored(trace, "src"), Stored(trace, "dst")
@@ -87,13 +87,13 @@ def _one_more_column(old: Stored, new: Stored) -> Question:
 
 def _share_used(both: Comparison) -> Question:
     def share(reading: Reading) -> str:
-        return f"{reading.loads('rhs')['size'].sum() / (SEGMENT_BYTES * reading.lines('rhs')):.0%}"
+        return f"{reading.loads('B')['size'].sum() / (SEGMENT_BYTES * reading.lines('B')):.0%}"
 
     return question(
         "Memory delivers whole cache lines. What share of the bytes delivered from B does this "
         "work-item use, as B is and transposed?",
         f"{share(both.as_is)} as it is, {share(both.reshaped)} transposed",
-        f"It wants {both.as_is.loads('rhs')['size'].sum():,} bytes either way. As B is, they lie "
-        f"in {count(both.as_is.lines('rhs'), 'line')}, among whatever other strips B has; "
-        f"transposed, they lie end to end in {both.reshaped.lines('rhs'):,}.",
+        f"It wants {both.as_is.loads('B')['size'].sum():,} bytes either way. As B is, they lie "
+        f"in {count(both.as_is.lines('B'), 'line')}, among whatever other strips B has; "
+        f"transposed, they lie end to end in {both.reshaped.lines('B'):,}.",
     )

@@ -28,13 +28,11 @@ class Experiment:
 
     @cached_property
     def a(self) -> Array:
-        return self._recorded(self.trace.events, self.trace.events["buffer"] == "lhs")[
-            0, :, :, None
-        ]
+        return self._recorded(self.trace.events, self.trace.events["buffer"] == "A")[0, :, :, None]
 
     @cached_property
     def b(self) -> Array:
-        by_item = self._recorded(self.trace.events, self.trace.events["buffer"] == "rhs")
+        by_item = self._recorded(self.trace.events, self.trace.events["buffer"] == "B")
         return np.hstack(list(by_item))[:, None, :COLUMNS]
 
     @cached_property

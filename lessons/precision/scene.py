@@ -133,7 +133,7 @@ def _sites(e: Experiment) -> list[list[tuple[str, int]]]:
     """For each k: where a and b were loaded, the product made, and the followed row's sum set."""
     events, watches, depth, row = e.trace.events, e.trace.watches, e.settings.k, e.settings.row
     is_product = watches["name"] == "product"
-    numbers = [events["site"][events["buffer"] == name][:depth] for name in ("lhs", "rhs")]
+    numbers = [events["site"][events["buffer"] == name][:depth] for name in ("A", "B")]
     numbers += [watches["site"][wanted][row::ROWS][:depth] for wanted in (is_product, ~is_product)]
     places = [(site.file, site.line) for site in e.trace.sites]
     return [[places[each] for each in turn] for turn in np.stack(numbers, 1).tolist()]

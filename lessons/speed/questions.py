@@ -25,7 +25,7 @@ def _values_loaded(r: Recording, pointer: str) -> int:
 
 
 def _loads_of_a(r: Recording) -> Question:
-    loaded, uses = _values_loaded(r, "lhs"), r.b.shape[1]
+    loaded, uses = _values_loaded(r, "A"), r.b.shape[1]
     each = loaded / r.a.size
     if r.rung.tile_widths:
         keeper = "Local memory keeps it for the whole work-group."
@@ -42,7 +42,7 @@ def _loads_of_a(r: Recording) -> Question:
 
 
 def _traffic(r: Recording) -> Question:
-    reuse = len(r.a) * r.b.size / (_values_loaded(r, "lhs") + _values_loaded(r, "rhs"))
+    reuse = len(r.a) * r.b.size / (_values_loaded(r, "A") + _values_loaded(r, "B"))
     operands = 2 * LADDER_SIZE**2 * r.a.itemsize
     asked_for = round(LADDER_SIZE**3 / reuse * r.a.itemsize)
     return question(

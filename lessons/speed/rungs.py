@@ -47,7 +47,7 @@ class Recording:
     def counts(self) -> dict[str, float]:
         """Of the multiply kernel; packing is a launch of its own."""
         loads = self.trace.events[~self.trace.events["is_store"]]
-        is_global = np.isin(loads["buffer"], ["lhs", "rhs"])
+        is_global = np.isin(loads["buffer"], ["A", "B"])
         sums = len(self.a) * self.b.size
         return {
             "multiply-adds per value from global memory": sums / loads["lanes"][is_global].sum(),

@@ -41,12 +41,12 @@ def rung_scene(recording: Recording) -> Scene:
     titles, scale = _PACKED.get(rung.variant, ("A", "B")), value_range(recording.a, recording.b)
     panels = {
         pointer: board.add(_operand(Stored(trace, pointer), title, len(recording.b)))
-        for pointer, title in zip(("lhs", "rhs"), titles, strict=True)
+        for pointer, title in zip(("A", "B"), titles, strict=True)
     }
-    panels["dst"] = board.add(
-        output_grid(Stored(trace, "dst"), "D", (1, 1), title="Product D", weight=0.7)
+    panels["C"] = board.add(
+        output_grid(Stored(trace, "C"), "D", (1, 1), title="Product D", weight=0.7)
     )
-    a_weight = panels["lhs"].weight
+    a_weight = panels["A"].weight
     for name, width in zip(("tile_a", "tile_b"), rung.tile_widths, strict=False):
         own = trace.events[trace.events["buffer"] == name]
         floats = np.empty((own["offset"] + own["size"]).max() // 4, np.float32).reshape(
@@ -100,7 +100,7 @@ def _actions(
 ) -> list[Action]:
     """A value that is stored to a tile travels from where its work-item loaded it."""
     fetched: dict[tuple[int, str], list[list[int]]] = defaultdict(list)
-    feeds = {"tile_a": "lhs", "tile_b": "rhs"}
+    feeds = {"tile_a": "A", "tile_b": "B"}
     actions = []
     for moment in moments:
         panel = panels[moment.buffer]

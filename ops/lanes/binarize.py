@@ -22,7 +22,7 @@ from kernelscope_engine.run.result import Run
 from kernelscope_engine.run.running import run_job
 
 from ..options import Keywords, Options, checked_options
-from ..sources import load_program
+from ..sources import int_arguments, load_program
 from ..tuning import is_tuned, streaming, streaming_lanes
 from .halves import (
     F16,
@@ -38,6 +38,7 @@ from .reference import binarize_reference
 VARIANTS = ("scalar", "vector")  # how the lanes are compared
 MIXED_UP = "mixed_up"  # wrong on purpose, for the lesson
 USUAL_GROUP_SIZE = 8
+_COMPARISONS = {"vector": {"COMPARE_VECTOR": 1}, MIXED_UP: {"COMPARE_MIXED_UP": 1}}
 
 
 def binarize(
@@ -69,12 +70,13 @@ def run_binarize(
         args |= {"size": np.int32(height * width), "run": np.int32(run)}
         items = blocks(height * width, run * lanes), batch * channels
         sizes = cover(device, items, group, group)
-        program = load_program("binarize", "binarize_tuned", F16.copy_defines | {"L": str(lanes)})
+        program = load_program("binarize", "binarize_tuned", F16.vector_defines(lanes))
     else:
         args |= _chunks(height, width, usable_halves(budget, device))
         sizes = one_group_each(device, (batch * channels,), options.local_size, USUAL_GROUP_SIZE)
-        halves, eight = Halves.on(device, options.portable), f"{options.variant or 'scalar'}.h"
-        program, notes = halves.program("binarize", "binarize", {"eight.h": eight}), halves.notes
+        halves = Halves.on(device, options.portable)
+        defines = halves.defines | _COMPARISONS.get(options.variant or "", {})
+        program, notes = load_program("binarize", "binarize", defines), halves.notes
     low, high = np.array([1, -1] if switch_out else [-1, 1], F16.dtype).view(np.int16)
     args |= {"channels": np.int32(channels), "low": low, "high": high}
     buffers = {"src": x, "thresholds": thresholds, "dst": F16.poisoned(x.shape)}
@@ -88,7 +90,7 @@ def _chunks(height: int, width: int, room: int) -> dict[str, Argument]:
     step = (width, min(height, room // width)) if width <= room else (room - room % F16.lanes, 1)
     return {
         "chunk": LocalMemory(2 * step[0] * step[1]),
-        "plane": np.array([width, height], np.int32),
+        **int_arguments(width=width, height=height),
         "step": np.array(step, np.int32),
     }
 

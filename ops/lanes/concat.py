@@ -21,12 +21,12 @@ from kernelscope_engine.run.running import run_job
 from ..elements import Element, stored_type, tensor
 from ..matrices.arithmetic import checked_factor
 from ..options import Keywords, checked_options
-from ..sources import load_program
+from ..sources import int_arguments, load_program
 from ..tuning import is_tuned, streaming
 from .reference import concat_reference
 
 LANES, PER_GROUP = 16, 128
-ACTIVATIONS = ("none", "relu", "leaky_relu")  # in the order of activation.h
+ACTIVATIONS = ("none", "relu", "leaky_relu")  # in the order of concat.cl
 MOST_INPUTS = 1024
 INTEL, PORTABLE = "Intel block accesses", "portable form: plain accesses"
 TUNED = "aligned vectors, with no sub-group"
@@ -116,11 +116,13 @@ def _job(
     device: Device,
     form: str,
 ) -> Job:
-    defines = element.copy_defines | {"IS_HALF": str(int(element.name == "f16"))}
-    aliases = {"blocks.h": "blocks_intel.h" if form == INTEL else "blocks_portable.h"}
     kernel = "concat_tuned" if form == TUNED else "concat"
-    program = load_program("concat", kernel, defines | {"L": str(element.lanes)}, aliases)
-    act = np.array([(ACTIVATIONS.index(activation), slope)], "i4, f4")
+    defines = element.vector_defines() if form == TUNED else element.copy_defines
+    if element.name == "f16":
+        defines["HALVES"] = "1"
+    if form == INTEL:
+        defines["INTEL_BLOCKS"] = "1"
+    program = load_program("concat", kernel, defines)
     batch, _, *image = inputs[0].shape
     output = element.poisoned((batch, sum(each.shape[1] for each in inputs), *image))
     buffers, launches, start = {"output": output}, [], 0
@@ -128,9 +130,8 @@ def _job(
         name, size = f"xs[{index}]", each[0].size
         buffers[name] = each
         args: dict[str, Argument] = {"src": Buffer(name), "dst": Buffer("output")}
-        numbers = {"size": size, "start": start, "total": output[0].size}
-        args |= {key: np.int32(number) for key, number in numbers.items()}
-        args["act"] = act
+        args |= int_arguments(size=size, start=start, total=output[0].size)
+        args |= {"activation": np.int32(ACTIVATIONS.index(activation)), "slope": np.float32(slope)}
         if form == TUNED:
             run, group = streaming(device)
             args["run"] = np.int32(run)

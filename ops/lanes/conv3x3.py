@@ -21,6 +21,7 @@ from kernelscope_engine.run.running import run_job
 from ..bounds import product_bound
 from ..convolution import check_channels
 from ..options import Keywords, checked_options
+from ..sources import int_arguments, load_program
 from ..unfold.spec import checked_geometry
 from .halves import (
     F16,
@@ -64,29 +65,21 @@ def conv3x3(
     device = choose_device(options.device)
     halves, groups = Halves.on(device, options.portable), (spec.out[0], prod(shape[:2]))
     args: dict[str, Argument] = {name: Buffer(name) for name in ("src", "filters", "dst")}
+    layer = int_arguments(
+        width=spec.image[1], height=spec.image[0], channels=spec.channels,
+        filter_count=len(filters), out_width=spec.out[1], out_height=spec.out[0],
+        stride=step, pad_left=spec.padding[2], pad_top=spec.padding[0],
+    )  # fmt: skip
+    sizes = one_group_each(device, groups, options.local_size, USUAL_GROUP_SIZE)
     if options.variant == "scalar":
-        kernel, chunk, notes = "conv3x3_scalar", 0, []
-        _, local = one_group_each(device, groups, options.local_size, USUAL_GROUP_SIZE)
-        sizes = cover(device, (spec.out[1], *groups), local, local)
+        kernel, notes = "conv3x3_scalar", []
+        sizes = cover(device, (spec.out[1], *groups), sizes[1], sizes[1])
     else:
-        kernel, notes = "conv3x3", halves.notes
-        sizes = one_group_each(device, groups, options.local_size, USUAL_GROUP_SIZE)
-        span = F16.lanes * sizes[1][0]
+        kernel, notes, span = "conv3x3", halves.notes, F16.lanes * sizes[1][0]
         chunk = min(spec.channels, _channels_that_fit(span, usable_halves(local_bytes, device)))
         args |= {name: LocalMemory(2 * n) for name, n in local_halves(span, chunk).items()}
-    top, _, left, _ = spec.padding
-    layer = [
-        *spec.image[::-1],
-        spec.channels,
-        len(filters),
-        *spec.out[::-1],
-        step,
-        left,
-        top,
-        chunk,
-    ]
-    args["s"] = np.array(layer, np.int32)
-    launch = Launch(halves.program("conv3x3", kernel), kernel, *sizes, args)
+        layer |= int_arguments(chunk=chunk)
+    launch = Launch(load_program("conv3x3", kernel, halves.defines), kernel, *sizes, args | layer)
     job = Job({"src": images, "filters": filters, "dst": F16.poisoned(shape)}, [launch], "dst")
 
     reference = partial(conv3x3_reference, images, filters, step, spec.padding)
@@ -107,7 +100,8 @@ def align_once(halves: Array, offset: int, device: Device, portable: bool) -> Ru
     start = whole_number("offset", offset, 0, 16)
     given, form = halves.view(np.uint8), Halves.on(device, portable)
     args: dict[str, Argument] = {"src": Buffer("src"), "dst": Buffer("dst"), "n": np.uint8(start)}
-    launch = Launch(form.program("conv3x3", "align_once"), "align_once", (1,), (1,), args)
+    program = load_program("conv3x3", "align_once", form.defines)
+    launch = Launch(program, "align_once", (1,), (1,), args)
     job = Job({"src": given, "dst": F16.poisoned(8).view(np.uint8)}, [launch], "dst")
     return run_job(device, job, given[start:][:16].copy, True, None, notes=form.notes)
 

@@ -1,6 +1,5 @@
 """What the two f16 kernels share: their input check, their lanes and their local memory."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +7,9 @@ import numpy as np
 from kernelscope_engine.base.checks import Array, converted, whole_number
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.device.info import Device
-from kernelscope_engine.device.launch import Program, Size, cover
+from kernelscope_engine.device.launch import Size, cover
 
 from ..elements import Element, stored_type, tensor
-from ..sources import load_program
 
 F16 = Element("f16")
 LOCAL_BYTES = 32 * 1024
@@ -31,11 +29,9 @@ class Halves:
     def notes(self) -> list[str]:
         return [NATIVE if self.is_native else PORTABLE]
 
-    def program(
-        self, family: str, kernel: str, aliases: Mapping[str, str] | None = None
-    ) -> Program:
-        lanes = {"halves.h": f"halves/{'native' if self.is_native else 'as_bits'}.h"}
-        return load_program(family, kernel, F16.copy_defines, {**lanes, **(aliases or {})})
+    @property
+    def defines(self) -> dict[str, int]:
+        return {"NATIVE_HALF": 1} if self.is_native else {}
 
 
 def half_tensor(operation: str, name: str, value: object, axes: str, dtype: object) -> Array:

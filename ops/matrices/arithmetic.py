@@ -1,4 +1,4 @@
-"""Which number.h a kernel is built with, and the `Format` that goes with it."""
+"""Which format of number.h a kernel is built with, and the `Scaling` that goes with it."""
 
 import math
 import reprlib
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kernelscope_engine.base.checks import Array, converted, real_number
+from kernelscope_engine.base.checks import converted, real_number
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.device.info import Device
-from kernelscope_engine.device.launch import Program
+from kernelscope_engine.device.launch import Argument, Program
 
 from ..elements import Element
 from ..sources import load_program
@@ -21,35 +21,37 @@ _WIDE = {"qs8": "short", "qs16": "int"}
 @dataclass(frozen=True)
 class Arithmetic:
     element: Element
-    header: str  # in kernels/gemm/numbers
+    format: str  # one of number.h's
 
     @property
     def notes(self) -> list[str]:
-        return [EMULATED] if self.header == "f16_emulated" else []
+        return [EMULATED] if self.format == "F16_EMULATED" else []
 
     def program(self, kernel: str, lanes: int | None = None) -> Program:
-        defines = self.element.copy_defines | {"L": str(lanes or self.element.lanes)}
+        defines = self.element.copy_defines | {"LANES": lanes or self.element.lanes, self.format: 1}
+        if self.element.name == "f16":
+            defines["Element"] = "half"
         if self.element.is_fixed_point:
-            defines["WIDE"] = _WIDE[self.element.name]
-        return load_program("gemm", kernel, defines, {"number.h": f"numbers/{self.header}.h"})
+            defines["Wide"] = _WIDE[self.element.name]
+        return load_program("gemm", kernel, defines)
 
-    def scaling(self, factor: float) -> Array:
-        """The `Format` for alpha or for beta."""
+    def scaling(self, factor: float) -> Argument:
+        """For alpha or for beta."""
         if self.element.is_fixed_point:
             return np.array([fixed_factor(factor, self.element), self.element.frac_bits], np.int32)
-        return np.array([factor], np.float32)
+        return np.float32(factor)
 
 
 def arithmetic_for(
     element: Element, accumulator: str, device: Device, portable: bool
 ) -> Arithmetic:
     if element.name != "f16":
-        header = "fixed" if element.is_fixed_point else "f32" if element.is_float else "integer"
+        name = "FIXED_POINT" if element.is_fixed_point else "F32" if element.is_float else "INTEGER"
     elif accumulator == "f32":
-        header = "f16_in_f32"
+        name = "F16_IN_F32"
     else:
-        header = "f16" if "cl_khr_fp16" in device.extensions and not portable else "f16_emulated"
-    return Arithmetic(element, header)
+        name = "F16" if "cl_khr_fp16" in device.extensions and not portable else "F16_EMULATED"
+    return Arithmetic(element, name)
 
 
 def checked_accumulator(accumulate: object, element: Element) -> str:

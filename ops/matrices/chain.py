@@ -11,7 +11,7 @@ from kernelscope_engine.base.checks import Array, as_list
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.device.discovery import choose_device
 from kernelscope_engine.device.info import Device
-from kernelscope_engine.device.launch import Argument, Buffer, Job, Launch, Program, Size, cover
+from kernelscope_engine.device.launch import Argument, Job, Launch, Program, Size, cover
 from kernelscope_engine.run.result import Run
 from kernelscope_engine.run.running import run_job
 
@@ -35,12 +35,6 @@ class Matrix:
     @property
     def shape(self) -> tuple[int, int]:
         return self.layout.height, self.layout.width
-
-    @property
-    def struct(self) -> Array:
-        """matrix.h's `Matrix`."""
-        first, row_bytes, _ = self.layout.byte_strides(self.element)
-        return np.array([first, row_bytes, *self.shape], np.int32)
 
     def unpack(self, buffer: Array) -> Array:
         return np.array(self.layout.cells(buffer)[0], order="C")
@@ -90,23 +84,11 @@ class Chain:
         return matrix
 
     def launch(
-        self,
-        program: Program,
-        items: Size,
-        matrices: Mapping[str, tuple[str, Matrix]],
-        group: Size | None = None,
-        **others: Argument,
+        self, program: Program, items: Size, args: Mapping[str, Argument], group: Size | None = None
     ) -> None:
-        """`matrices` has, for each pointer parameter, the name of its struct and the matrix.
-
-        `group` is for a kernel that works with only one size of work-group.
-        """
-        args: dict[str, Argument] = {}
-        for pointer, (struct, matrix) in matrices.items():
-            args |= {pointer: Buffer(matrix.buffer), struct: matrix.struct}
+        """`group` is for a kernel that works with only one size of work-group."""
         sizes = cover(self.device, items, group or self.options.local_size, DEFAULT_LOCAL_SIZE)
-        kernel = program.file.removesuffix(".cl")
-        self.launches.append(Launch(program, kernel, *sizes, args | others))
+        self.launches.append(Launch(program, program.file.removesuffix(".cl"), *sizes, args))
 
     def run(
         self,

@@ -114,8 +114,8 @@ def gemm_u8(
     chain = Chain(options)
     lhs = chain.put("a", left, element, (TILE_ROWS, element.lanes), places[0])
     rhs = chain.put("b", right, element, (1, element.lanes), places[1])
-    format_ = np.array(numbers, np.int32)
-    result = multiplied(chain, kernel, lhs, rhs, Arithmetic(element, "u8"), format_)
+    scaling = np.array(numbers, np.int32)
+    result = multiplied(chain, kernel, lhs, rhs, Arithmetic(element, "U8"), scaling)
     return chain.run(result, partial(u8_reference, left, right, *numbers))
 
 

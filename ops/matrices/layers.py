@@ -9,14 +9,16 @@ from numpy.typing import ArrayLike
 from kernelscope_engine.base.checks import converted
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.words import count, times
-from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.device.launch import Buffer, blocks
 from kernelscope_engine.run.result import Run
 
 from ..bounds import product_bound
 from ..elements import INTEGER_NAMES, Element, check_none_narrowed, element_of, stored_type, tensor
 from ..layout import lay_out
 from ..options import Keywords, checked_options
-from .arithmetic import Arithmetic, arithmetic_for
+from ..sources import int_arguments, load_program
+from . import arguments
+from .arithmetic import arithmetic_for
 from .chain import Chain, PerInput, placements
 from .product import TYPES
 from .reference import add_bias_reference, locally_connected_reference
@@ -58,7 +60,8 @@ def add_bias(
     source = chain.put("bias", added[None], element, (1, BIAS_LANES))
     # One addition, rounded once: through float it gives a half the same bits on any device.
     program = arithmetic_for(element, "f32", chain.device, True).program("add_bias", BIAS_LANES)
-    chain.launch(program, (across, rows), {"src": ("Bias", source), "dst": ("D", result)})
+    args = int_arguments(rows=rows, columns=columns) | {"src": Buffer(source.buffer)}
+    chain.launch(program, (across, rows), args | arguments.given("dst", result))
     # Equal, but a device may choose another NaN.
     exactly = partial(np.zeros, given.shape) if element.is_float else None
     return chain.run(result, partial(add_bias_reference, values, added, element), exactly)
@@ -82,7 +85,7 @@ def locally_connected(
             f"a is {times(values.shape)} and w is {times(weights.shape)}, so their shapes do not "
             f"match; w must be {times(values.shape)}×N."
         )
-    rows, _, columns = weights.shape
+    rows, depth, columns = weights.shape
     places, row = placements("aw", pitch, offset), (1, element.lanes)
 
     chain = Chain(options)
@@ -90,9 +93,9 @@ def locally_connected(
     rhs = chain.put("w", weights.reshape(-1, columns), element, row, places[1])
     result = chain.make_room("the product", (rows, columns), element, row)
     chain.launch(
-        Arithmetic(element, "f32").program("locally_connected"),
+        load_program("gemm", "locally_connected"),
         (blocks(columns, element.lanes), rows),
-        {"lhs": ("A", lhs), "rhs": ("W", rhs), "dst": ("D", result)},
+        arguments.of_product(depth, lhs, rhs, result),
     )
     return chain.run(
         result,

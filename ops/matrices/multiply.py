@@ -1,7 +1,6 @@
 """One way in to every multiply kernel."""
 
-from kernelscope_engine.base.checks import Array
-from kernelscope_engine.device.launch import Size
+from kernelscope_engine.device.launch import Argument, Size
 
 from ..elements import Element
 from ..tuning import check_no_local_size, tuned_for
@@ -22,8 +21,8 @@ def kernel_and_borders(chain: Chain, variant: str, element: Element) -> tuple[st
 
 
 def multiplied(
-    chain: Chain, kernel: str, a: Matrix, b: Matrix, arithmetic: Arithmetic, format_: Array
+    chain: Chain, kernel: str, a: Matrix, b: Matrix, arithmetic: Arithmetic, scaling: Argument
 ) -> Matrix:
     if kernel in LADDER:
-        return multiplied_on_ladder(chain, kernel, a, b, format_)
-    return multiplied_in_tiles(chain, kernel, a, b, arithmetic, format_)
+        return multiplied_on_ladder(chain, kernel, a, b, scaling)
+    return multiplied_in_tiles(chain, kernel, a, b, arithmetic, scaling)

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from kernelscope_engine.base.checks import Array
-from kernelscope_engine.device.launch import Program, blocks
+from kernelscope_engine.device.launch import Argument, blocks
 
-from ..elements import Element
 from ..sources import load_program
 from ..tuning import streaming, streaming_lanes
+from .arguments import of_copy, of_product
 from .arithmetic import Arithmetic
 from .chain import TILE_ROWS, Chain, Matrix
 
@@ -17,15 +16,12 @@ def interleaved(chain: Chain, a: Matrix, is_tuned: bool = False) -> Matrix:
     lanes = streaming_lanes(chain.device, a.element) if is_tuned else a.element.lanes
     shape = blocks(rows, TILE_ROWS), TILE_ROWS * depth
     result = chain.make_room("interleaved A", shape, a.element, (1, TILE_ROWS * lanes))
-    matrices = {"src": ("A", a), "dst": ("D", result)}
+    kernel, args, run, group = "interleave", of_copy(a, result), 1, None
     if is_tuned:
-        run, group = streaming(chain.device)
-        items = blocks(depth, run * lanes), shape[0]
-        chain.launch(
-            _copier("interleave_tuned", a.element, lanes), items, matrices, group, run=np.int32(run)
-        )
-    else:
-        chain.launch(_copier("interleave", a.element), (blocks(depth, lanes), shape[0]), matrices)
+        kernel, (run, group) = "interleave_tuned", streaming(chain.device)
+        args["run"] = np.int32(run)
+    program = load_program("gemm", kernel, a.element.vector_defines(lanes))
+    chain.launch(program, (blocks(depth, run * lanes), shape[0]), args, group)
     return result
 
 
@@ -33,42 +29,34 @@ def transposed(chain: Chain, b: Matrix, is_tuned: bool = False) -> Matrix:
     (depth, columns), lanes = b.shape, b.element.lanes
     strips = blocks(columns, lanes)
     result = chain.make_room("transposed B", (strips, lanes * depth), b.element, (1, 1))
-    matrices = {"src": ("B", b), "dst": ("D", result)}
+    kernel, args, items, group = "transpose", of_copy(b, result), (strips, depth), None
     if is_tuned:
         block, group = ((4096, 8), (1, 1)) if chain.device.kind == "CPU" else ((1, 4), (32, 8))
-        items = blocks(depth, block[0]), blocks(strips, block[1])
-        program = _copier("transpose_tuned", b.element)
-        chain.launch(program, items, matrices, group, block=np.array(block, np.int32))
-    else:
-        chain.launch(_copier("transpose", b.element), (strips, depth), matrices)
+        kernel, items = "transpose_tuned", (blocks(depth, block[0]), blocks(strips, block[1]))
+        args["block"] = np.array(block, np.int32)
+    chain.launch(load_program("gemm", kernel, b.element.vector_defines()), items, args, group)
     return result
 
 
 def multiplied_in_tiles(
-    chain: Chain, kernel: str, a: Matrix, b: Matrix, arithmetic: Arithmetic, format_: Array
+    chain: Chain, kernel: str, a: Matrix, b: Matrix, arithmetic: Arithmetic, scaling: Argument
 ) -> Matrix:
     """A * B by gemm_KERNEL, after the reshaping that it needs."""
-    shape, element = (a.shape[0], b.shape[1]), a.element
+    (rows, depth), (_, columns), element = a.shape, b.shape, a.element
     tile = (1 if kernel == "vector" else TILE_ROWS, element.lanes)
     if kernel in ("midgard", "bifrost"):
         a, b = interleaved(chain, a), transposed(chain, b)
-    result = chain.make_room("the product", shape, element, tile)
-    chain.launch(
-        arithmetic.program(f"gemm_{kernel}"),
-        (blocks(shape[1], tile[1]), blocks(shape[0], tile[0])),
-        {"lhs": ("A", a), "rhs": ("B", b), "dst": ("D", result)},
-        f=format_,
-    )
+    result = chain.make_room("the product", (rows, columns), element, tile)
+    if kernel == "bifrost":
+        program, factor = load_program("gemm", "gemm_bifrost"), {"alpha": scaling}
+    else:
+        program, factor = arithmetic.program(f"gemm_{kernel}"), {"scaling": scaling}
+    items = blocks(columns, tile[1]), blocks(rows, tile[0])
+    chain.launch(program, items, of_product(depth, a, b, result, **factor))
     return result
 
 
 def add_matrix(chain: Chain, c: Matrix, d: Matrix, arithmetic: Arithmetic, beta: float) -> None:
     items = blocks(d.shape[1], d.element.lanes), d.shape[0]
-    matrices = {"src": ("C", c), "dst": ("D", d)}
-    chain.launch(arithmetic.program("matrix_add"), items, matrices, f=arithmetic.scaling(beta))
-
-
-def _copier(kernel: str, element: Element, lanes: int | None = None) -> Program:
-    lanes = lanes or element.lanes
-    widths = {"L": str(lanes), "HALF": str(lanes // 2)}
-    return load_program("gemm", kernel, element.copy_defines | widths)
+    args = of_copy(c, d, beta=arithmetic.scaling(beta))
+    chain.launch(arithmetic.program("matrix_add"), items, args)

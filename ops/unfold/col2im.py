@@ -33,14 +33,14 @@ def col2im_launch(
     local_size: object,
     element: Element,
     output_shape: Size,
-    byte_strides: tuple[int, int, int],
+    strides: tuple[int, int, int],
     buffers: tuple[str, str] = ("src", "dst"),
 ) -> Launch:
     batch, filters, *image = output_shape
     items = (filters, prod(image), batch)
     args: dict[str, Argument] = {"src": Buffer(buffers[0]), "dst": Buffer(buffers[1])}
-    names = ("first", "row_bytes", "plane_bytes", "filters", "pixels", "batch")
-    args |= zip(names, map(np.int32, (*byte_strides, *items)), strict=True)
+    names = ("offset", "pitch", "image_pitch", "filters", "pixels", "batch")
+    args |= zip(names, map(np.int32, (*strides, *items)), strict=True)
     sizes = cover(device, items, local_size, DEFAULT_LOCAL_SIZE)
     return Launch(load_program("im2col", "col2im", element.copy_defines), "col2im", *sizes, args)
 
@@ -69,7 +69,7 @@ def col2im(
     values = converted("m", given, element.dtype)
 
     device, shape = choose_device(options.device), (batch, filters, *image)
-    launch = col2im_launch(device, options.local_size, element, shape, layout.byte_strides(element))
+    launch = col2im_launch(device, options.local_size, element, shape, layout.strides)
     buffers = {"src": layout.pack(values, element), "dst": element.poisoned(shape)}
     reference = partial(col2im_reference, values, image)
     return run_job(device, Job(buffers, [launch], "dst"), reference, options.trace, options.groups)

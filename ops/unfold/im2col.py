@@ -18,7 +18,7 @@ from kernelscope_engine.run.running import run_job
 from ..elements import element_of, tensor, type_name
 from ..layout import Layout, lay_out
 from ..options import Keywords, checked_options
-from ..sources import load_program
+from ..sources import int_arguments, load_program
 from ..tuning import TUNED, tuned_for
 from .reference import im2col_reference
 from .spec import Im2colSpec, checked_spec
@@ -50,20 +50,15 @@ class Im2colPlan:
     def launch(self, device: Device, local_size: object, source: str, target: str) -> Launch:
         element = self.spec.element
         kernel = f"im2col_{self.variant.name}"
-        args: dict[str, Argument] = {
-            "src": Buffer(source),
-            "dst": Buffer(target),
-            "s": self._shape_struct(),
-            "pad": element.zero,
-            "one": element.one,
-        }
-        defines, usual = element.copy_defines, DEFAULT_LOCAL_SIZE
+        shape, defines, usual = self._shape(), element.copy_defines, DEFAULT_LOCAL_SIZE
+        if self.variant.name != "generic":
+            shape = {"shape": np.array(list(shape.values()))}
+            defines["Mask"] = element.mask_type
+        args: dict[str, Argument] = {"src": Buffer(source), "dst": Buffer(target), **shape}
+        args |= {"pad": element.zero, "one": element.one}
         if self.variant.name == "tuned_cpu":
-            defines |= zip(
-                ("L", "ROWS", "WIDTH"),
-                map(str, (_row_lanes(self.spec), *self.spec.window)),
-                strict=True,
-            )
+            defines |= element.vector_defines(_row_lanes(self.spec))
+            defines |= {"ROWS": str(self.spec.window[0]), "WIDTH": str(self.spec.window[1])}
             usual = (1, 1, 1)
         elif self.variant.name == "tuned_gpu":
             usual = (64, 2, 1)
@@ -78,18 +73,19 @@ class Im2colPlan:
         }
         return Job(buffers, [self.launch(device, local_size, "src", "dst")], output="dst")
 
-    def _shape_struct(self) -> Array:
-        """The fields of shape.h's `Shape`, in its order. It lists x before y."""
-        spec = self.spec
-        top, _, left, _ = spec.padding
-        fields = [
-            *self.layout.byte_strides(spec.element),
-            *(*spec.image[::-1], spec.channels, self.layout.planes),
-            *(*spec.out[::-1], spec.matrix_shape[2]),
-            *(*spec.window[::-1], *spec.stride[::-1], left, top, *spec.dilation[::-1]),
-            spec.bias,
-        ]
-        return np.array(fields, np.int32)
+    def _shape(self) -> dict[str, Argument]:
+        """im2col_generic's sizes, which are also the fields of shape.h's `Shape`."""
+        spec, layout = self.spec, self.layout
+        return int_arguments(
+            offset=layout.first, pitch=layout.pitch, plane_pitch=layout.plane_size,
+            width=layout.width, height=layout.height, channels=spec.channels, planes=layout.planes,
+            out_width=spec.out[1], out_height=spec.out[0], columns=spec.matrix_shape[2],
+            window_width=spec.window[1], window_height=spec.window[0],
+            stride_x=spec.stride[1], stride_y=spec.stride[0],
+            pad_left=spec.padding[2], pad_top=spec.padding[0],
+            dilation_x=spec.dilation[1], dilation_y=spec.dilation[0],
+            has_bias=spec.bias,
+        )  # fmt: skip
 
 
 def _row_lanes(spec: Im2colSpec) -> int:

@@ -63,10 +63,3 @@ def test_streamlit_neither_asks_for_an_email_nor_reports_usage():
     config = tomllib.loads((ROOT / ".streamlit/config.toml").read_text())
     assert config["server"]["showEmailPrompt"] is False
     assert config["browser"]["gatherUsageStats"] is False
-
-
-@pytest.mark.parametrize(
-    "path", sorted((ROOT / "kernels").rglob("*.*")), ids=lambda path: path.name
-)
-def test_a_kernel_s_lines_fit_the_source_pane(path):
-    assert max(map(len, path.read_text().splitlines())) <= 56

@@ -110,7 +110,7 @@ def test_a_changed_kernel_changes_the_picture(best_device, monkeypatch):
 
     def with_a_fault(*args):
         program = load(*args)
-        return replace(program, source=program.source.replace("y + 1, x", "y + 2, x"))
+        return replace(program, source=program.source.replace("(y + 1) *", "(y + 2) *"))
 
     monkeypatch.setattr(module, "load_program", with_a_fault)
     experiment, after = perform(Settings(), best_device)

@@ -103,7 +103,7 @@ def test_any_kernel_s_scene_rebuilds_its_output(best_device, chosen):
     assert len(showing.stages.names) == len(showing.run.launches)
     is_product = showing.stages.shown == "multiply"
     title = "Product D" if is_product else "D, in place"
-    check_rebuilds(scene, title, experiment.trace.buffers["dst"])
+    check_rebuilds(scene, title, experiment.trace.buffers["C" if is_product else "dst"])
     _, roles = at_the_end(scene, title)
     assert np.count_nonzero(roles == Role.DATA) == chosen.m * chosen.n
     assert (roles[0, : chosen.m, : chosen.n] == Role.DATA).all()

@@ -191,7 +191,7 @@ def test_the_share_of_cache_lines_that_is_used(best_device):
 def test_gemm(best_device, changes):
     asked = Asked("gemm", best_device, **changes)
     trace, deeper = asked.e.trace, asked.rerun(k=2 * changes["k"]).experiment.trace
-    for pointer, readers in zip(("lhs", "rhs"), asked.found[1], strict=True):
+    for pointer, readers in zip(("A", "B"), asked.found[1], strict=True):
         read = loads(trace, pointer)
         assert len(set(read["item"][read["offset"] == read["offset"].min()])) == readers
 

@@ -17,7 +17,7 @@ from lessons._kit.measurements import NOT_RUN, TIMED, WRONG, as_text, read_repor
 from lessons.speed import figures
 from lessons.speed.lesson import LESSON, Settings
 from lessons.speed.rungs import RUNGS, count_all
-from ops.matrices import arithmetic
+from ops.matrices import ladder
 from tests.lessons.truth import check_journeys, check_rebuilds, run_python
 from tools.bench import measure, workloads
 
@@ -28,7 +28,7 @@ SMALL = [workloads.gemm_work("tuned", 40), *workloads.layer_work("lenet5-conv1")
 def test_each_rung_s_scene_rebuilds_its_product(best_device, name):
     showing = LESSON.perform(Settings(stage=name), best_device)
     recording = showing.experiment
-    check_rebuilds(showing.scene, "Product D", recording.trace.buffers["dst"])
+    check_rebuilds(showing.scene, "Product D", recording.trace.buffers["C"])
     assert np.array_equal(showing.run.output, recording.a @ recording.b)
     if recording.rung.tile_widths:
         check_journeys(showing.scene)
@@ -62,13 +62,13 @@ def test_the_median_leaves_out_the_warm_up(monkeypatch):
 
 
 def test_bench_reports_what_it_timed_and_times_nothing_wrong(best_device, monkeypatch, capsys):
-    load = arithmetic.load_program
+    load = ladder.load_program
 
     def with_a_dropped_term(*args):
         program = load(*args)
-        return replace(program, source=program.source.replace("k < A.columns; k++", "k < 39; k++"))
+        return replace(program, source=program.source.replace("k < K; k++", "k < 39; k++"))
 
-    monkeypatch.setattr(arithmetic, "load_program", with_a_dropped_term)
+    monkeypatch.setattr(ladder, "load_program", with_a_dropped_term)
     works = [workloads.gemm_work("naive", 40), workloads.gemm_work("unknown", 40), *SMALL]
     monkeypatch.setattr(workloads, "all_work", lambda device: works)
     assert cli.main(["bench", "--json"]) == 1

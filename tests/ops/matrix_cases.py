@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from ops.elements import MOST_FRAC_BITS, Element
 
 # gemm's keywords for each of its arithmetics.
+from ops.matrices.arguments import place_of
+
 FORMATS = {
     "f32": {"dtype": "f32"},
     "f16": {"dtype": "f16"},
@@ -77,20 +79,22 @@ def assert_true_recordings(run):
         trace = launch.trace
         assert trace.findings == []
         stores = trace.events[trace.events["is_store"]]
-        assert set(stores["buffer"]) == {"dst"}
-        rebuilt = trace.before["dst"].copy().ravel().view(np.uint8)
+        output = "C" if "C" in trace.buffers else "dst"
+        assert set(stores["buffer"]) == {output}
+        rebuilt = trace.before[output].copy().ravel().view(np.uint8)
         times_stored = np.zeros(len(rebuilt), int)
         for offset, size, raw in zip(stores["offset"], stores["size"], stores["raw"], strict=True):
             rebuilt[offset : offset + size] = raw[:size]
             times_stored[offset : offset + size] += 1
-        assert rebuilt.tobytes() == trace.buffers["dst"].tobytes()
+        assert rebuilt.tobytes() == trace.buffers[output].tobytes()
         assert times_stored.max() == 1 or launch.kernel == "im2col_1x1"  # it clamps spare lanes
-    assert _last_result(trace).tobytes() == run.output.tobytes()
+    assert _last_result(trace, output).tobytes() == run.output.tobytes()
 
 
-def _last_result(trace):
-    buffer = trace.buffers["dst"]
-    if "D" not in trace.launch.args:
+def _last_result(trace, output):
+    buffer = trace.buffers[output]
+    if not {"ldc", "ld_dst"} & set(trace.launch.args):
         return buffer
-    first, row_bytes, *shape = trace.launch.args["D"].tolist()
-    return np.ndarray(shape, buffer.dtype, buffer, first, (row_bytes, buffer.itemsize))
+    first, pitch, *shape = place_of(trace.launch, output, buffer)
+    size = buffer.itemsize
+    return np.ndarray(shape, buffer.dtype, buffer, first * size, (pitch * size, size))

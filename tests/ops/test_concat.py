@@ -153,7 +153,7 @@ def test_no_block_write_is_misaligned_in_a_run_too_short_to_align(block_device, 
 
 BROKEN_BLOCKS = {
     "does not build": "#define block_read(p) unknown(p)\n#define block_write(p, v)",
-    "writes nothing": "#define block_read(p) ((T8)0)\n#define block_write(p, v)",
+    "writes nothing": "#define block_read(p) ((Element8)0)\n#define block_write(p, v)",
     # Right on its own, but not after the plain loads of an odd index.
     "eight in a row": (
         "#define block_read(p) vload8(get_local_id(0), p)\n"
@@ -166,11 +166,10 @@ BROKEN_BLOCKS = {
 def test_a_failed_trial_falls_back(best_device, monkeypatch, request, fault):
     def with_broken_blocks(*args):
         program = load_program(*args)
-        if "intel" not in program.headers["blocks.h"]:
-            return program
-        text = '#include "portable.h"\n#define HAS_BLOCKS 1\n#define PER_WORD 2\n'
-        text += f"#define ONE_SUB_GROUP\n{BROKEN_BLOCKS[fault]}"
-        return replace(program, headers={**program.headers, "blocks.h": text})
+        ours = program.source[program.source.index("// With Intel's") :].partition("#endif")[0]
+        source = program.source.replace(ours + "#endif", BROKEN_BLOCKS[fault])
+        hint = "__attribute__((intel_reqd_sub_group_size(SUB_GROUP)))"
+        return replace(program, source=source.replace(hint, ""))
 
     monkeypatch.setattr(concat, "load_program", with_broken_blocks)
     monkeypatch.setitem(concat._EXTENSIONS, "f16", min(best_device.extensions))

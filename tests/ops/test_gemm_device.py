@@ -118,7 +118,7 @@ def test_a_tile_reads_both_operands_from_front_to_back(best_device, variant):
         ops.gemm(A, B, variant=variant, device=best_device, trace=True).launches[2].trace.events
     )
     first = events[events["item"] == 0]
-    for operand in ("lhs", "rhs"):
+    for operand in ("A", "B"):
         assert first["offset"][first["buffer"] == operand].tolist() == list(range(0, 7 * 16, 16))
     assert first["lanes"][first["is_store"]].tolist() == [4] * 4
 

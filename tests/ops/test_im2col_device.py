@@ -135,7 +135,7 @@ def test_changing_an_index_changes_the_recording(best_device):
     spec = checked_spec(x.shape, 3, 1, 0, 1, False, Element("f32"))
     job = plan_im2col(spec, None, None, 0).job(x, best_device, None)
     (launch,) = job.launches
-    source = launch.program.source.replace("p, y + 2, x", "p, y + 3, x")
+    source = launch.program.source.replace("(y + 2) *", "(y + 3) *")
     edited = replace(launch, program=replace(launch.program, source=source))
     # The plain kernel also runs, so it gets a spare row to read.
     buffers = {**job.buffers, "src": np.pad(job.buffers["src"], (0, 5))}

@@ -26,7 +26,8 @@ def assert_exact_and_clean(run):
     assert np.array_equal(run.output, run.reference, equal_nan=True)
     assert len(run.traces) == len(run.launches)
     assert [trace.findings for trace in run.traces if trace.findings] == []
-    recorded = run.job.unpack(run.traces[-1].buffers["dst"])
+    buffers = run.traces[-1].buffers
+    recorded = run.job.unpack(buffers["C" if "C" in buffers else "dst"])
     assert np.array_equal(recorded, run.output, equal_nan=True)
 
 

@@ -50,7 +50,7 @@ def test_a_student_fails_then_solves_and_goes_on(visit, address, harness):
     assert "Fails 3 of 3 trials" in student.verdict
     write(page, "mask", "  const short8 mask = nonsense;\n")
     run(page)
-    shows(page, ".remarks", "eight.h line 18")
+    shows(page, ".remarks", f"binarize.cl line {EXERCISES['mask'].line}")
     assert "Did not run" in student.verdict
     write(page, "mask", "  const short8 mask = -c;\n")
     run(page)
@@ -60,7 +60,7 @@ def test_a_student_fails_then_solves_and_goes_on(visit, address, harness):
     page.reload()
     harness.settle(page)
     assert "The starter" in student.verdict  # the text is kept, but only Run runs it
-    assert "mask = -c" in page.get_by_label("eight.h. Tab").input_value()
+    assert "mask = -c" in page.get_by_label("binarize.cl. Tab").input_value()
     assert row(page, "mask").get_by_role("img").get_attribute("aria-label") == "Solved"
     run(page)
     press(page, "Next exercise")

@@ -38,8 +38,8 @@ def test_a_finding_leads_to_its_step_and_an_edit_mends_it(visit, address):
         findings(visitor).click()
         captions.append((visitor.text(".caption"), visitor.text(".line.lit").strip()))
     assert captions == [
-        ("Work-item 1 stores 8 to part[1].", "part[l] += other;"),
-        ("Work-item 0 loads 2 from part[1].", "const int other = part[l + n];"),
+        ("Work-item 1 stores 8 to part[1].", "part[item] += other;"),
+        ("Work-item 0 loads 2 from part[1].", "const int other = part[item + active];"),
     ]
 
     editor(visitor).evaluate(

@@ -18,9 +18,10 @@ from tools.check.replay import recording_fault
 from tools.check.report import Report, Result
 from tools.check.runner import check_device
 
-STORE = "dst[(n * filters + f) * pixels + pixel] = value;"
+STORE = "dst[filter * pixels + pixel] = value;"
 # Filter 1's pixel 9 lies in row 1 and column 2 of the 5×7 image.
-NAN_AT_ONE_PIXEL = STORE.replace("value", "f == 1 && pixel == 9 ? as_float(0x7fc00001) : value")
+NAN = "as_float(0x7fc00001)"
+NAN_AT_ONE_PIXEL = STORE.replace("value", f"filter == 1 && pixel == 9 ? {NAN} : value")
 
 
 def planted_kernels(folder, file, old, new):
@@ -113,12 +114,12 @@ def test_a_wrong_kernel_fails_with_its_indices_and_a_command_that_reproduces_it(
 @pytest.mark.parametrize(
     ("planted", "cause"),
     [
-        ("*(volatile __global T *)(size_t)(8 + 8 * f) = value;", "The device's worker"),
+        ("*(volatile __global Element *)(size_t)(8 + 8 * filter) = value;", "The device's worker"),
         ("nonsense;", "did not build"),
     ],
 )
 def test_a_kernel_that_crashes_or_does_not_build_fails_alone(plant, check, planted, cause):
-    plant("im2col/col2im.cl", STORE, f"if (sizeof(T) == 4) {{ {planted} }}\n{STORE}")
+    plant("im2col/col2im.cl", STORE, f"if (sizeof(Element) == 4) {{ {planted} }}\n{STORE}")
     code, printed = check("--json", "--case", "col2im-f32", "transpose-f32", "add_bias-f32")
     broken, *others = strict_json(printed)["cases"]
     assert (code, broken["status"]) == (1, "fail")
@@ -143,7 +144,7 @@ def test_what_a_device_lacks_is_unsupported(best_device, name, lack, reason):
 
 
 def test_a_native_form_that_fell_back_to_the_portable_one_is_no_pass(best_device, plant):
-    plant("concat/blocks_intel.h", "intel_sub_group_block_", "no_such_")
+    plant("concat/concat.cl", "intel_sub_group_block_", "no_such_")
     listing = replace(best_device, extensions=frozenset({"cl_intel_subgroups"}))
     result = judge(case("concat-f32-native"), listing)
     assert result.status == "unsupported"
@@ -159,7 +160,7 @@ def test_a_recording_must_rebuild_the_output_and_have_no_finding(best_device, pl
     events["is_store"][np.argmax(events["is_store"])] = False
     assert "do not rebuild its buffer dst" in recording_fault(run)
 
-    plant("im2col/col2im.cl", STORE, f"{STORE} const T unused = dst[-1];")
+    plant("im2col/col2im.cl", STORE, f"{STORE} const Element unused = dst[-1];")
     result = judge(replace(case("col2im-f32"), recorded=True), best_device)
     assert result.status == "fail"
     assert "reads dst[-1]" in result.reason

@@ -21,7 +21,7 @@ def peak_flops(device: Device) -> float:
     starts = np.random.default_rng(0).integers(0, 1000, items * lanes).astype(np.float32)
     args: dict[str, Argument] = {"src": Buffer("src"), "dst": Buffer("dst")}
     args |= {"scale": np.float32(1), "step": np.float32(3), "turns": np.int32(TURNS)}
-    program = load_program("speed", "peak", element.copy_defines | {"L": str(lanes)})
+    program = load_program("speed", "peak", element.vector_defines(lanes))
     buffers = {"src": starts, "dst": element.poisoned(starts.size)}
     job = Job(buffers, [Launch(program, "peak", *sizes, args)], "dst")
     expected = CHAINS * (starts + 3 * TURNS) + sum(range(CHAINS))

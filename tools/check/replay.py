@@ -19,7 +19,8 @@ def recording_fault(run: Run) -> str | None:
             if _replayed(trace, name).tobytes() != after.tobytes():
                 return f"The recorded stores of {trace.kernel} do not rebuild its buffer {name}."
     # `output` is the plain kernel's, so this ties the recorded kernel to it.
-    if not _holds(_replayed(run.traces[-1], "dst"), run.output):
+    last = run.traces[-1]
+    if not _holds(_replayed(last, "C" if "C" in last.buffers else "dst"), run.output):
         return "The recorded stores do not rebuild the output of the plain kernel."
     return None
 

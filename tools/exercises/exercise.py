@@ -15,13 +15,14 @@ LEVELS = ("easy", "medium", "hard")
 class BrokenExerciseError(InputError):
     """The exercise's own files are at fault, not the attempt."""
 
-    def __init__(self, file: Path, cause: str) -> None:
+    def __init__(self, file: object, cause: str) -> None:
         super().__init__(f"{file}: {cause}.")
 
 
 @dataclass(frozen=True)
 class Exercise:
     name: str  # in the URL, and in saved progress
+    version: int
     title: str
     kind: str
     level: str

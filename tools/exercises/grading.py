@@ -19,6 +19,7 @@ from kernelscope_engine.tracing.record.recording import record_program
 from kernelscope_engine.tracing.trace import Trace
 from tools.exercises.exercise import BrokenExerciseError, Exercise
 from tools.exercises.trial import Trial, blaming, trials_of
+from tools.exercises.version1 import Version1Edit
 
 MACHINE = Machine(width=16, segment_bytes=64)
 
@@ -75,7 +76,7 @@ def grade(
 ) -> Grade:
     outcomes: list[Outcome] = []
     for trial in trials_of(exercise, np.random.default_rng(seed)):
-        edit = Edit(exercise.kernel_file, files)
+        edit = (Version1Edit if exercise.version == 1 else Edit)(exercise.kernel_file, files)
         try:
             run = _operate if trial.operation else _launch
             outputs = run(exercise, trial, edit, device)

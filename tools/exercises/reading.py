@@ -2,14 +2,19 @@
 
 import re
 import tomllib
+import zipfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from kernelscope_engine.base.paths import KERNELS
+from tools.exercises import version1
 from tools.exercises.exercise import KINDS, LEVELS, BrokenExerciseError, Exercise
 
-VERSION = 1
+File = Path | zipfile.Path
+
+VERSION = 2
+_KERNELS: dict[int, File] = {1: version1.KERNELS, VERSION: KERNELS}
 DESCRIPTION, TRIALS = "exercise.toml", "trials.py"
 _TEXTS = ("title", "kind", "level", "task", "why", "kernel", "lines")
 _OPTIONAL_TEXTS = ("file", "included_as", "starter", "solution")
@@ -20,13 +25,14 @@ _KEYS = ("version", *_TEXTS, *_LISTS, *_OPTIONAL_TEXTS, "order", "also")
 def read_exercise(folder: Path, name: str) -> Exercise:
     path = folder / DESCRIPTION
     fields = _fields(path)
-    kernel = _find(path, fields["kernel"])
-    changed = _find(path, fields.get("file", fields["kernel"]))
+    ours = _KERNELS[fields["version"]]
+    kernel = _find(path, fields["kernel"], ours)
+    changed = _find(path, fields.get("file", fields["kernel"]), ours)
     file, text = fields.get("included_as", changed.name), _text(changed)
     for change in fields.get("also", []):
         text = change["new"].join(_around(path, change["old"], text, changed))
     above, below = _around(path, fields["lines"], text, changed)
-    files = _with_headers(kernel, {file: text})
+    files = _with_headers(kernel, {file: text}, ours)
     if file not in files:
         raise BrokenExerciseError(
             path, f"{kernel.name} does not include {file}; correct file or included_as"
@@ -36,6 +42,7 @@ def read_exercise(folder: Path, name: str) -> Exercise:
         raise BrokenExerciseError(path, "the starter or a wrong version is the solution; change it")
     return Exercise(
         name=name,
+        version=fields["version"],
         **{key: fields[key].strip() for key in ("title", "kind", "level", "task", "why")},
         order=fields.get("order", 0),
         hints=tuple(fields["hints"]),
@@ -52,7 +59,7 @@ def read_exercise(folder: Path, name: str) -> Exercise:
     )
 
 
-def _text(path: Path) -> str:
+def _text(path: File) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
@@ -84,7 +91,7 @@ def _fields(path: Path) -> dict[str, Any]:
 def _complaint(fields: Mapping[str, Any]) -> str:
     if "version" not in fields:
         return f"it has no version; start it with version = {VERSION}"
-    if fields["version"] != VERSION:
+    if fields["version"] not in list(_KERNELS):
         return f"version {fields['version']!r} is unknown here; use {VERSION}, or a later release"
     if unknown := [key for key in fields if key not in _KEYS]:
         return f"{unknown[0]!r} is not a key; choose from {', '.join(_KEYS)}"
@@ -114,22 +121,22 @@ def _are_texts(values: Collection[object]) -> bool:
     return all(isinstance(value, str) for value in values)
 
 
-def _find(description: Path, name: str) -> Path:
-    if found := _first_file(name, description.parent, KERNELS):
+def _find(description: Path, name: str, ours: File) -> File:
+    if found := _first_file(name, description.parent, ours):
         return found
     raise BrokenExerciseError(
         description, f"{name!r} is neither in this folder nor among our kernels; correct the name"
     )
 
 
-def _first_file(name: str, *folders: Path) -> Path | None:
+def _first_file(name: str, *folders: File) -> File | None:
     """Whatever is found is shown to students, so a name may not lead out of its folder."""
     if not re.fullmatch(r"([\w-]{1,80}/)*[\w-][\w.-]{0,80}", name):
         return None
     return next((folder / name for folder in folders if (folder / name).is_file()), None)
 
 
-def _around(description: Path, lines: str, text: str, file: Path) -> tuple[str, str]:
+def _around(description: Path, lines: str, text: str, file: File) -> tuple[str, str]:
     if not lines or text.count(lines) != 1:
         start = lines.strip().partition("\n")[0]
         raise BrokenExerciseError(
@@ -141,12 +148,12 @@ def _around(description: Path, lines: str, text: str, file: Path) -> tuple[str, 
     return above, below
 
 
-def _with_headers(kernel: Path, known: Mapping[str, str]) -> dict[str, str]:
-    """A header that an operation chooses, such as number.h, comes when that runs."""
+def _with_headers(kernel: File, known: Mapping[str, str], ours: File) -> dict[str, str]:
+    """A header that is not found here comes with the operation, when that runs."""
     files: dict[str, str] = {}
     wanted = [kernel.name]
     for name in wanted:
-        path = _first_file(name, kernel.parent, KERNELS)
+        path = _first_file(name, cast(File, kernel.parent), ours)
         text = known.get(name) or (_text(path) if path else None)
         if text is not None and name not in files:
             files[name] = text

@@ -10,6 +10,7 @@ from kernelscope_engine.base.words import labels, times
 from kernelscope_engine.scene.model import Panel, Role, Strip, value_range
 from kernelscope_engine.tracing.trace import Trace
 from ops.elements import VECTOR_BYTES
+from ops.matrices.arguments import place_of
 from ops.matrices.chain import TILE_ROWS
 
 
@@ -21,10 +22,9 @@ class Stored:
         self.before, self.after = trace.before[pointer], trace.buffers[pointer]
         self.size = self.before.itemsize
         self.lanes = VECTOR_BYTES // self.size
-        names = list(trace.launch.args)
-        struct = trace.launch.args[names[names.index(pointer) + 1]]
-        first, row_bytes, self.rows, self.columns = map(int, np.asarray(struct))
-        self.first, self.pitch = first // self.size, row_bytes // self.size
+        self.first, self.pitch, self.rows, self.columns = place_of(
+            trace.launch, pointer, self.before
+        )
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -26,7 +26,7 @@ from ops.matrices.chain import TILE_ROWS
 
 def product_scene(trace: Trace, sub_group: int, finishing: str = "") -> Scene:
     """`finishing` says what happens to the sums before they are stored."""
-    lhs, rhs, dst = (Stored(trace, name) for name in ("lhs", "rhs", "dst"))
+    lhs, rhs, dst = (Stored(trace, name) for name in "ABC")
     is_reshaped = trace.kernel in ("gemm_midgard", "gemm_bifrost")
     tile = (TILE_ROWS if is_reshaped else 1, dst.lanes)
     moments = [each for each in moments_of(trace) if each.site.name != "product"]
@@ -43,7 +43,7 @@ def product_scene(trace: Trace, sub_group: int, finishing: str = "") -> Scene:
     sums = trace.watches["value"][trace.watches["name"] != "product"]
     lanes = _tile(registers, tile, value_range(sums))
     items = WorkItems(board, trace, moments, weight=0.08)
-    sides = {"lhs": side(a), "rhs": side(b), "dst": side(d, "D")}
+    sides = {"A": side(a), "B": side(b), "C": side(d, "D")}
     flow = ProductFlow(trace, moments, sides, registers, items, tile, finishing)
 
     tracks = Tracks(trace, moments)

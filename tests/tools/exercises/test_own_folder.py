@@ -90,8 +90,8 @@ def test_files_saved_on_windows(root):
 @pytest.mark.parametrize(
     ("file", "old", "new", "cause"),
     [
-        (TOML, "version = 1", "", "no version"),
-        (TOML, "version = 1", "version = 2", "version 2 is unknown"),
+        (TOML, "version = 2", "", "no version"),
+        (TOML, "version = 2", "version = 3", "version 3 is unknown"),
         (TOML, 'kind = "fault"', "kind = fault", r"not valid TOML.*line 3"),
         (TOML, '"fault"', '"quiz"', "kind must be one of write, fault"),
         (TOML, '"easy"', "[1]", "level must be some text"),

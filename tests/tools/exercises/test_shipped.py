@@ -125,7 +125,7 @@ def test_every_wrong_choice_builds_and_fails(name, device):
     ("name", "lines"),
     [
         ("mask", "  const short8 mask = -c;\n"),
-        ("concat_offset", "  int a = (16 - place % 16) % 16;\n"),
+        ("concat_offset", "  int head_size = -place & 15;\n"),
         ("odd_depth", "  for (; k < K - 1; k += 2) {\n"),
     ],
 )

@@ -41,14 +41,14 @@ def test_a_harmless_edit_keeps_the_lessons_picture_and_check(best_device, name):
 
 
 def test_a_wrong_edit_fails_the_check_at_the_lessons_settings(best_device):
-    edited = edited_im2col(best_device, "out[8] = r2.s2", "out[8] = r2.s1", height=3, width=5)
+    edited = edited_im2col(best_device, "dst[8] = r2.s2", "dst[8] = r2.s1", height=3, width=5)
     assert edited.run.output.shape == (1, 15, 9)
     assert set(np.argwhere(edited.run.wrong)[:, 2]) == {8}
     assert math.isnan(edited.run.launches[0].seconds)
 
 
 def test_a_finding_opens_the_lessons_own_picture_on_its_step(best_device):
-    scene = edited_im2col(best_device, "out[8] = r2.s2;", "out[8] = r2.s2; out[9] = r2.s2;").scene
+    scene = edited_im2col(best_device, "dst[8] = r2.s2;", "dst[8] = r2.s2; dst[9] = r2.s2;").scene
     stray = scene.findings[0]
     assert (stray.label, "Matrix" in [panel.title for panel in scene.panels]) == (
         "Out of bounds",
@@ -59,13 +59,13 @@ def test_a_finding_opens_the_lessons_own_picture_on_its_step(best_device):
 
 
 def test_a_missing_store_is_found(best_device):
-    (finding,) = edited_im2col(best_device, "out[8] = r2.s2;", "").traces[0].findings
+    (finding,) = edited_im2col(best_device, "dst[8] = r2.s2;", "").traces[0].findings
     assert finding.kind == "unwritten"
     assert "16 of the 144 elements of dst unwritten, starting with dst[0, 0, 8]" in finding.message
 
 
 def test_a_kernel_that_the_lesson_cannot_draw_is_shown_as_plain_memory(best_device):
-    body = IM2COL[IM2COL.index("  const int ox") : IM2COL.rindex("}")]
+    body = IM2COL[IM2COL.index("  const int out_x") : IM2COL.rindex("}")]
     edited = edited_im2col(best_device, body, "")
     scene, _ = plain_picture(edited.traces, 8)
     assert (edited.scene, edited.run.ok) == (None, False)
@@ -75,9 +75,9 @@ def test_a_kernel_that_the_lesson_cannot_draw_is_shown_as_plain_memory(best_devi
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("Shape s,", "Shape s, int more,", "keep these parameters"),
-        ("Shape s,", "__global Shape *shape,\n#define s (*shape)\n", "keep these parameters"),
-        ("T pad", "long pad", "pad no longer fits"),
+        ("Shape shape,", "Shape shape, int more,", "keep these parameters"),
+        ("Shape shape,", "__global Shape *s,\n#define shape (*s)\n", "keep these parameters"),
+        ("Element pad", "long pad", "pad no longer fits"),
         ("void im2col_3x3", "void mine", "no kernel named 'im2col_3x3'"),
     ],
 )
@@ -89,7 +89,7 @@ def test_the_launch_must_still_fit(best_device, old, new, message):
 def test_an_edit_runs_apart_from_the_lessons_and_ends_with_its_block(best_device):
     x, lessons = np.random.default_rng().random((1, 2, 3, 5)), pool_for(best_device.driver)
     worker = lessons.call(os.getpid)
-    wild = IM2COL.replace("out[8] =", "out[1L << 34] =")
+    wild = IM2COL.replace("dst[8] =", "dst[1L << 34] =")
     edit = Edit("im2col_3x3.cl", {"im2col_3x3.cl": wild})
     with editing(edit):
         assert not ops.im2col(x, 3, device=best_device).ok

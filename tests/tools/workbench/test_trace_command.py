@@ -117,14 +117,14 @@ def test_a_sound_kernel_exits_with_0_and_prints_its_cost(trace):
     code, text = trace(*adding(), "--cost", "--width", "4", "--segment", "16")
     assert (code, "No findings." in text) == (0, True)
     assert "sub-groups of 4, segments of 16 bytes" in text
-    assert "11 store out 48 3 1 segment 1 coalesced" in " ".join(text.split())
+    assert "14 store out 48 3 1 segment 1 coalesced" in " ".join(text.split())
 
 
 def test_findings_are_printed_and_exit_with_1_and_the_player_is_written(trace, tmp_path):
     code, text = trace(*adding(n="13", b="16", out="16:output"), "--html", str(tmp_path / "p.html"))
     assert code == 1
-    assert "Out of bounds: add.cl line 10: work-item 12 reads a[12], but a has 12" in text
-    assert "Never written: add.cl line 11: the work-items leave 3 of the 16 elements of out" in text
+    assert "Out of bounds: add.cl line 13: work-item 12 reads a[12], but a has 12" in text
+    assert "Never written: add.cl line 14: the work-items leave 3 of the 16 elements of out" in text
     assert "data-scene=" in (tmp_path / "p.html").read_text(encoding="utf-8")
 
 

@@ -16,6 +16,6 @@ def trials(rng: np.random.Generator) -> Trials:
     ):
         a = distinct(rng, m, k, dtype=dtype)
         yield {
-            "name": f"a {m}×{k} matrix of {a.dtype.name}, L = {16 // a.itemsize}",
+            "name": f"a {m}×{k} matrix of {a.dtype.name}, {16 // a.itemsize} lanes",
             "operation": partial(ops.interleave, a, local_size=(2, 2)),
         }

@@ -11,7 +11,6 @@ def trials(rng: np.random.Generator) -> Trials:
             "name": f"a row of {8 * vectors} halves",
             "global_size": vectors + vectors % 2,
             "local_size": 2,
-            "defines": {"T": "ushort", "M": "short"},
             "args": {"src": src, "dst": blank(vectors, 8), "w": w, "vectors": vectors},
             "expect": {"dst": sums.reshape(vectors, 8)},
         }

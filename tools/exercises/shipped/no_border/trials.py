@@ -18,18 +18,17 @@ def trials(rng: np.random.Generator) -> Trials:
         out_h, out_w = windows.shape[1:3]
         matrix = windows.transpose(1, 2, 0, 3, 4).reshape(out_h * out_w, -1)
         shape = {
-            "first": pad * src.itemsize, "row_bytes": src.strides[1],
-            "plane_bytes": src.strides[0], "width": width, "height": height,
-            "channels": planes, "planes": planes, "columns": 9 * planes, "has_bias": 0,
-            "out_w": out_w, "out_h": out_h, "window_w": 3, "window_h": 3,
-            "stride_x": step, "stride_y": step, "pad_left": pad, "pad_top": pad,
-            "dilation_x": 1, "dilation_y": 1,
+            "offset": pad, "pitch": src.shape[2], "plane_pitch": src[0].size,
+            "width": width, "height": height, "channels": planes, "planes": planes,
+            "out_width": out_w, "out_height": out_h, "columns": 9 * planes,
+            "window_width": 3, "window_height": 3, "stride_x": step, "stride_y": step,
+            "pad_left": pad, "pad_top": pad, "dilation_x": 1, "dilation_y": 1, "has_bias": 0,
         }  # fmt: skip
         yield {
             "name": f"a {planes}×{height}×{width} image, stride {step}, padding {pad}",
             "global_size": (out_w + -out_w % 4, out_h, planes),
             "local_size": (4, 1, 1),
-            "defines": {"T": "float", "M": "int"},
-            "args": {"src": src, "dst": blank(*matrix.shape), "s": shape, "pad": 0, "one": 1},
+            "defines": {"Element": "float", "Mask": "int"},
+            "args": {"src": src, "dst": blank(*matrix.shape), "shape": shape, "pad": 0, "one": 1},
             "expect": {"dst": matrix},
         }

@@ -1,0 +1,19 @@
+// For kernels that only memory should slow. A vloadn may be unaligned, so a GPU
+// splits it into scalar loads. An aligned pointer gets one load for all lanes.
+#define is_aligned(p) ((size_t)(p) % sizeof(Vector) == 0)
+
+static Vector load_whole(__global const Element *from)
+{
+  if (is_aligned(from)) return *(__global const Vector *)from;
+  return vloadn(0, from);
+}
+
+static void store_whole(Vector v, __global Element *to)
+{
+  if (is_aligned(to)) *(__global Vector *)to = v;
+  else vstoren(v, 0, to);
+}
+
+// On a CPU a work-item takes a long run of vectors, and on a GPU just one.
+// The hint keeps a CPU's compiler from fusing work-items into lanes.
+#define STREAMING __attribute__((vec_type_hint(int16)))
