@@ -21,10 +21,10 @@ __kernel void gemm_local(
 {
   __local float tile_a[TILE][TILE];
   __local float tile_b[TILE][TILE];
-  const int x = get_local_id(0);     // 0..TILE-1
-  const int y = get_local_id(1);     // 0..TILE-1
-  const int col = get_global_id(0);  // may pass N-1
-  const int row = get_global_id(1);  // may pass M-1
+  const int x = get_local_id(0);        // 0..TILE-1
+  const int y = get_local_id(1);        // 0..TILE-1
+  const size_t col = get_global_id(0);  // may pass N-1
+  const int row = get_global_id(1);     // may pass M-1
   A += offset_a;
   B += offset_b;
 

@@ -12,8 +12,9 @@ __kernel void gemm_naive(
     __global const float *B, int offset_b, int ldb,
     __global float *C, int ldc)
 {
-  const int col = get_global_id(0);  // 0..N-1
-  const int row = get_global_id(1);  // 0..M-1
+  // As a size_t, col lets a CPU load neighbours together.
+  const size_t col = get_global_id(0);  // 0..N-1
+  const int row = get_global_id(1);     // 0..M-1
   if (row >= M || col >= N) return;
   A += offset_a;
   B += offset_b;
