@@ -28,11 +28,15 @@ __kernel void gemm_local(
   A += offset_a;
   B += offset_b;
 
+  // A row or a column past the edge has no values.
+  const int a_length = row < M ? K : 0;
+  const int b_length = col < N ? K : 0;
+
   float sum = 0;
   for (int k = 0; k < K; k += TILE) {
     // Load. Past an edge, zeros add nothing.
-    const bool in_a = row < M && k + x < K;
-    const bool in_b = k + y < K && col < N;
+    const bool in_a = k + x < a_length;
+    const bool in_b = k + y < b_length;
     tile_a[y][x] = in_a ? A[row * lda + k + x] : 0;
     tile_b[y][x] = in_b ? B[(k + y) * ldb + col] : 0;
     barrier(CLK_LOCAL_MEM_FENCE);

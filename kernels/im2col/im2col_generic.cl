@@ -55,12 +55,11 @@ __kernel void im2col_generic(
         value = pad;  WATCH(value);
       }
 
-      // Store.
-      dst[ky * window_width + kx] = value;
+      // Store, in the next column.
+      *dst++ = value;
     }
   }
 
   // The bias column follows the last channel's values.
-  if (has_bias && channel == channels - 1)
-    dst[window_height * window_width] = one;
+  if (has_bias && channel == channels - 1) *dst = one;
 }

@@ -22,7 +22,11 @@ __kernel void im2col_tuned_cpu(
   dst += start_in_matrix(shape, plane, 0, out_y);
   __global Element *end = dst + shape.out_width * shape.columns;
   const int lane[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  const long down = shape.pitch * shape.dilation_y;
+
+  // The innermost loops step in bytes, which Intel's compiler makes faster.
+  const int element_bytes = sizeof(Element);
+  const long down_bytes = element_bytes * shape.pitch * shape.dilation_y;
+  const int plane_bytes = element_bytes * shape.plane_pitch;
 
   // These rows lie too far apart for the processor to foresee, so ask for all
   // their cache lines at once.
@@ -42,13 +46,15 @@ __kernel void im2col_tuned_cpu(
       const uint y = at.y + ky * shape.dilation_y;  // a negative y is huge
       inside[ky] = y < shape.height ? in_x : (Mask)0;
     }
-    __global const Element *corner = src + at.y * shape.pitch + at.x;
+    __global const uchar *corner =
+        (__global const uchar *)(src + at.y * shape.pitch + at.x);
 
     for (int channel = 0; channel < shape.channels; channel++) {
       if (dst + AHEAD < end) prefetch(dst + AHEAD, 1);
       Vector rows[ROWS];
       UNROLL for (int ky = 0; ky < ROWS; ky++) {
-        rows[ky] = vloadn(0, corner + ky * down);
+        __global const uchar *row = corner + ky * down_bytes;
+        rows[ky] = vloadn(0, (__global const Element *)row);
         rows[ky] = select((Vector)pad, rows[ky], inside[ky]);
       }
 
@@ -64,7 +70,7 @@ __kernel void im2col_tuned_cpu(
           dst[i] = window[i / WIDTH][i % WIDTH];
       }
       dst += ROWS * WIDTH;
-      corner += shape.plane_pitch;
+      corner += plane_bytes;
     }
     if (shape.has_bias) *dst++ = one;
   }
