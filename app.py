@@ -1,62 +1,25 @@
-"""The home page. `streamlit run app.py` starts Kernelscope."""
+"""`streamlit run app.py` starts Kernelscope."""
 
-from pathlib import Path
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from threading import Thread
 
 import streamlit as st
 
-from lessons._course import primer, route
-from lessons._course.catalog import PAGES
-from lessons.im2col.lesson import perform
-from lessons.im2col.settings import Settings
-from pages.shared import frame, results
+from pages.navigation import show_page
 
-frame.open_page("Kernelscope", PAGES)
-st.html(Path(__file__).parent / "pages/shared/home.css")
-device = frame.pick_device()
 
-with st.container(gap=None, key="heading"):
-    st.title("See what a GPU kernel really does")
-    st.caption(
-        "Kernelscope runs real neural-network kernels on your own device, checks them against "
-        "NumPy, and plays back their loads and stores. This one has just run."
-        if device
-        else "Kernelscope runs real neural-network kernels and plays back their loads and stores."
-    )
+@asynccontextmanager
+async def opening_the_browser(_: object) -> AsyncIterator[None]:
+    """Streamlit does this for a script, but not for an App."""
+    if not st.get_option("server.headless"):
+        address = st.get_option("server.address")
+        host = address if address not in (None, "", "0.0.0.0", "::") else "localhost"
+        url = f"http://{host}:{st.get_option('server.port')}"
+        Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    yield
 
-if device is None:
-    frame.explain_no_device()
-else:
-    with frame.errors_as_sentences():
-        showing = results.remembered("showcase", perform, Settings(), device)
-        results.verdict(showing.run)
-        results.player(showing.scene, "showcase", reserve=200, autoplay=True, with_facts=False)
 
-st.header("Where to start")
-with st.container(horizontal=True, key="readers"):
-    for index, reader in enumerate(route.READERS):
-        with st.container(border=True, gap=None, key=f"reader-{index}"):
-            st.markdown(f"**{reader.title}**  \n{reader.about}")
-            for stop, page in route.with_pages(reader.stops):
-                st.page_link(page.script, label=f"{stop.hook} →")
-
-st.header("New to kernels? The first words")
-st.markdown(primer.BASICS)
-with st.container(horizontal=True, key="words"):
-    for term, in_cuda, meaning in primer.TERMS:
-        st.container(border=True).markdown(f"**{term}** :gray[(CUDA: {in_cuda})]  \n{meaning}")
-if device:
-    st.markdown(primer.INTRODUCTION)
-    with frame.errors_as_sentences():
-        run, scene = results.remembered("primer", primer.perform, device)
-    results.verdict(run)
-    results.player(scene, "primer", tallest=500, autoplay=True)
-
-st.header("The route")
-for index, leg in enumerate(route.COURSE):
-    if stops := route.with_pages(leg.stops):
-        st.markdown(f"**{leg.title}.** {leg.about}")
-        with st.container(horizontal=True, key=f"leg-{index}"):
-            for stop, page in stops:
-                with st.container(border=True, gap=None, key=f"stop-{stop.name}"):
-                    st.page_link(page.script, label=f"**{route.numbered(page)}**")
-                    st.markdown(stop.hook)
+# An App, since Streamlit would otherwise want a script in pages/ for each lesson.
+app = st.App(show_page, lifespan=opening_the_browser)

@@ -25,9 +25,9 @@ from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.device.discovery import choose_device
 from kernelscope_engine.device.pool import stop_idle_workers
 from kernelscope_engine.scene.encode import encode
-from lessons._course.catalog import lesson_named
 from tests.pages.harness import serving
 from tools import classroom
+from tools.course.catalog import lesson_named
 from tools.rehearsal import rehearse
 
 BUDGET_SECONDS = 2

@@ -9,16 +9,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from benchmarks.tab import Tab, open_tab
-from lessons._course.catalog import NAMES, lesson_named
+from lessons._kit import Lesson
 from lessons._kit.address import to_parameters
 from lessons._kit.controls import Choice, Control, Number, Text, every_control
-from lessons._kit.lesson import Lesson
+from tools.course.catalog import NAMES, lesson_named
 
 SECONDS_BETWEEN_CHANGES = 5
 _GLANCE_SECONDS = 1
 _MOST_STEPS = 4  # from a number's default
 
-Change = Callable[[Lesson[Any, Any], Any, random.Random], tuple[str, Any]]
+Change = Callable[[Lesson[Any], Any, random.Random], tuple[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Response:
     errors: list[str]
 
 
-def any_control(lesson: Lesson[Any, Any], settings: Any, dice: random.Random) -> tuple[str, Any]:
+def any_control(lesson: Lesson[Any], settings: Any, dice: random.Random) -> tuple[str, Any]:
     """But the data and its seed, which are the student's own."""
     choices = [
         (control.key, values)
@@ -42,7 +42,7 @@ def any_control(lesson: Lesson[Any, Any], settings: Any, dice: random.Random) ->
     return key, dice.choice(values)
 
 
-def _values(control: Control, lesson: Lesson[Any, Any]) -> list[Any]:
+def _values(control: Control, lesson: Lesson[Any]) -> list[Any]:
     if isinstance(control, Number):
         default = getattr(lesson.defaults, control.key)
         steps = range(-_MOST_STEPS, _MOST_STEPS + 1)

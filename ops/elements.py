@@ -137,7 +137,7 @@ def check_none_narrowed(dtype: object, operands: Mapping[str, Array]) -> None:
             raise InputError(f"{first} is f16 but {name} is f32; convert one, or pass dtype.")
 
 
-def element_of(name: str, zero_point: object, frac_bits: object) -> Element:
+def element_of(name: str, zero_point: object = None, frac_bits: object = None) -> Element:
     zero = whole_number("zero_point", 0 if zero_point is None else zero_point, 0, 255)
     if zero and name != "qasymm8":
         raise InputError(f"zero_point belongs to qasymm8, not {name}; leave it out.")

@@ -9,7 +9,6 @@ import streamlit as st
 from kernelscope_engine.base.sharing import LONG_JOBS
 from kernelscope_engine.base.words import count
 from kernelscope_engine.device.info import Device
-from lessons._course.catalog import PAGES
 from pages.shared import frame
 from pages.shared.text import literal
 from tools import classroom
@@ -24,7 +23,6 @@ from tools.check.runner import check_device
 KEPT, AGAIN = "device check", "check again"
 MOST_FAILURES_OPEN = 2
 
-frame.open_page("Device check", PAGES)
 st.html(as_html.STYLE)
 patterns = st.sidebar.text_input(
     "Cases",

@@ -8,7 +8,6 @@ import streamlit as st
 from kernelscope_engine.base.markup import render
 from kernelscope_engine.base.words import count
 from kernelscope_engine.device.info import Device
-from lessons._course.catalog import PAGES
 from lessons._kit.address import complaint
 from pages.shared import editor, frame, link, progress
 from pages.shared.text import literal
@@ -92,7 +91,6 @@ def details(shown: Attempt, device: Device) -> None:
         st.html(grids)
 
 
-frame.open_page("Exercises", PAGES)
 st.html(as_html.STYLE)
 shelf = read_shelf()
 names = list(shelf.exercises)

@@ -4,16 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from lessons._course import glossary
-from lessons._course.catalog import PAGES
-from lessons._course.route import HOME
-from pages.shared import frame
-from pages.shared.blocks import show
+from tools.course import glossary
+from tools.course.route import HOME
 
-frame.open_page("Glossary", PAGES)
 with st.container(gap=None, key="heading"):
     st.title(glossary.TITLE)
     st.caption(glossary.AIM)
-st.html(Path(__file__).parent / "shared/glossary.css")
+st.html(Path(__file__).with_suffix(".css"))
 with st.container(key="glossary"):
-    show(glossary.blocks(lambda name: "./" if name == HOME else name))
+    for heading, markdown in glossary.passages(lambda name: "./" if name == HOME else name).items():
+        st.header(heading)
+        st.markdown(markdown)

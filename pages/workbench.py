@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from lessons._course.catalog import NAMES, PAGES
 from lessons._kit.address import complaint, one_of
 from pages.shared import editor, frame, link
 from pages.shared.workbench.edited import show_lesson
 from pages.shared.workbench.own import show_own
+from tools.course.catalog import NAMES
 from tools.workbench.examples import EXAMPLES
 
 START = "lesson"
@@ -15,11 +15,9 @@ labels = {name: f"Example: {name}" for name in EXAMPLES} | {"own": "A kernel of 
 
 
 def start_afresh() -> None:
-    kept = {name: st.query_params[name] for name in ("device",) if name in st.query_params}
-    st.query_params.from_dict({START: st.session_state["start"], **kept})
+    st.query_params.from_dict({START: st.session_state["start"], **link.of_the_device()})
 
 
-frame.open_page("Workbench", PAGES)
 start = st.query_params.get(START, starts[0])
 if start not in starts:
     link.complain(complaint(START, start, one_of(starts)))

@@ -9,9 +9,9 @@ from typing import Any
 from kernelscope_engine.base.errors import DeviceError, InputError
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.device.pool import WORKERS_PER_POOL
-from lessons._course.catalog import NAMES, lesson_named
+from lessons._kit import Lesson
 from lessons._kit.controls import Choice, Toggle, every_control
-from lessons._kit.lesson import Lesson
+from tools.course.catalog import NAMES, lesson_named
 
 _BUILD_NOTHING = ("data", "sub_group")
 
@@ -21,21 +21,21 @@ def rehearse(device: Device, progress: Callable[[int, int, str], object]) -> Non
     lessons = [lesson_named(name) for name in NAMES]
     runs = [(lesson, settings) for lesson in lessons for settings in variations(lesson)]
 
-    def run(lesson: Lesson[Any, Any], settings: Any) -> str:
+    def run(lesson: Lesson[Any], settings: Any) -> str:
         with suppress(InputError, DeviceError):  # the page will explain, if anyone asks for it
             showing = lesson.perform(settings, device)
             if settings in (lesson.defaults, *lesson.presets.values()):
                 list(lesson.story(showing))
                 for stage in showing.stages.names if showing.stages else []:
                     lesson.perform(replace(settings, stage=stage), device)
-        return lesson.name
+        return lesson.label
 
     with ThreadPoolExecutor(WORKERS_PER_POOL) as threads:
         for done, name in enumerate(threads.map(lambda each: run(*each), runs), start=1):
             progress(done, len(runs), name)
 
 
-def variations(lesson: Lesson[Any, Any]) -> list[Any]:
+def variations(lesson: Lesson[Any]) -> list[Any]:
     """The presets, and every combination of the choices that count."""
     found = [lesson.defaults]
     for control in every_control(lesson.sections):

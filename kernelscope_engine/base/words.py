@@ -27,7 +27,7 @@ def number(value: float, digits: int = 6) -> str:
     return text.replace("-", "−").replace("nan", "NaN").replace("inf", "∞")
 
 
-def labels(numbers: Iterable[int]) -> list[str]:
+def labels(numbers: Iterable[int | str]) -> list[str]:
     return [str(each).replace("-", "−") for each in numbers]
 
 

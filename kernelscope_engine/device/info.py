@@ -26,3 +26,20 @@ class Device:
 
     def __str__(self) -> str:
         return f"{self.name} ({self.kind}, {self.platform})"
+
+
+# For NumPy's side of an operation: a job is planned for it, and nothing is launched.
+NO_DEVICE = Device(
+    name="no device",
+    platform="NumPy alone",
+    kind="CPU",
+    version="",
+    extensions=frozenset(),
+    max_group_size=1024,
+    max_group_shape=(1024, 1024, 1024),
+    local_memory_bytes=1 << 16,
+    max_buffer_bytes=1 << 28,
+    shares_host_memory=True,
+    driver=Driver(None),
+    position=(0, 0),
+)

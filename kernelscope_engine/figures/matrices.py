@@ -35,8 +35,8 @@ def side_by_side(
 
     The planes of a tensor are stacked.
     """
-    matrices = {title: each.reshape(-1, each.shape[-1]) for title, each in matrices.items()}
-    wrong = None if wrong is None else wrong.reshape(-1, wrong.shape[-1])
+    matrices = {title: _as_matrix(each) for title, each in matrices.items()}
+    wrong = None if wrong is None else _as_matrix(wrong)
     rows = max(len(matrix) for matrix in matrices.values())
     height = float(np.clip(0.8 + 0.21 * rows, 1.7, 4.4))
     figure = new_figure(theme, WIDTH, height)
@@ -113,6 +113,12 @@ def draw_matrix(
         centres = np.indices(shown.shape).reshape(2, -1)[::-1].T
         texts = [short_number(value) for value in shown.flat]
         write_in_cells(axes, texts, centres, colours(norm(shown)), 0.48, 0.84)
+
+
+def _as_matrix(tensor: Array) -> Array:
+    """Planes of one cell, as concat's are, lie side by side."""
+    is_a_run = tensor.ndim == 4 and tensor.shape[2:] == (1, 1)
+    return tensor.reshape(-1, tensor.shape[1 if is_a_run else -1])
 
 
 def _number_the_edges(axes: Axes, rows: int, columns: int, theme: Theme) -> None:

@@ -11,7 +11,7 @@ from kernelscope_engine.base.checks import Array, switch
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.limits import EDIT_DEADLINE
 from kernelscope_engine.device import inside
-from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.info import NO_DEVICE, Device
 from kernelscope_engine.device.launch import Buffer, Job, Launch
 from kernelscope_engine.device.pool import DEFAULT_DEADLINE, pool_for
 from kernelscope_engine.run.editing import current_edit
@@ -33,6 +33,8 @@ def run_job(
     tolerance: Callable[[], Array] | None = None,
     notes: Sequence[str] = (),
 ) -> Run:
+    if device is NO_DEVICE:
+        return Run(job.unpack(job.buffers[job.output]), device, (), reference, tolerance)
     recorded: list[Array | None] = [None] * len(job.launches)
     if switch("trace", trace):
         recorded = groups_by_launch(groups, [launch.group_count for launch in job.launches])

@@ -7,8 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import listing, numbered_lanes
 from kernelscope_engine.scene.flow import Effect, Flow, Side, lanes_that
@@ -59,7 +57,7 @@ class CopyFlow(Flow):
 
         came_from = source.panel.cells_at(event_origins)
         linked = trace.events["is_store"][:, None] & (cells != NO_CELL) & (came_from != NO_CELL)
-        self.links = np.unique(np.stack([came_from[linked], cells[linked]], axis=1), axis=0)
+        self.links = sorted({*zip(came_from[linked].tolist(), cells[linked].tolist(), strict=True)})
         self.play(moments)
 
     def load(self, moment: Moment) -> Effect:

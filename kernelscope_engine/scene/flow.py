@@ -45,6 +45,7 @@ class Flow:
         self.sides, self.registers, self.work_items = sides, registers, work_items
         self.actions: list[Action] = []
         self.captions: list[str] = []
+        self.links: list[tuple[int, int]] = []  # a cell, and a cell that it feeds
         self.latest: dict[int, Write] = {}  # by cell
         self.lasting: dict[int, list[Mark]] = {}  # outlines that stay while a work-item runs
         self.event_cells = np.full(trace.events["value"].shape, NO_CELL)
@@ -125,6 +126,21 @@ class Flow:
         ]
         marks = marks_over(Outline.STORE, self.sides[moment.buffer].panel, cells)
         return Effect(writes, marks + self.registers.marks(Outline.STORE, lanes), caption)
+
+    def store_values(self, moment: Moment, role: Role, caption: str) -> Effect:
+        """A store whose values just appear."""
+        cells = self.cells(moment)
+        writes = list(map(Write, cells, moment.values, [role] * len(cells)))
+        marks = marks_over(Outline.STORE, self.sides[moment.buffer].panel, cells)
+        return Effect(writes, marks, caption)
+
+    def lanes(self, moment: Moment, name: str) -> range:
+        """The cells of a variable, in this moment's work-item."""
+        return self.registers.cells_of(name, moment.item, self.registers.widths[name])
+
+    def held(self, moment: Moment, name: str) -> float:
+        """Its first lane's value."""
+        return self.latest[self.lanes(moment, name)[0]].value
 
     def place(self, moment: Moment) -> str:
         return self.sides[moment.buffer].describe(self.cells(moment))

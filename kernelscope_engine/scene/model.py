@@ -121,7 +121,7 @@ class Panel:
         return np.where(known[index] == elements, self.first + index, NO_CELL)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Strip:
     """A panel's buffer as flat memory. It has no cells of its own, and follows the accesses."""
 

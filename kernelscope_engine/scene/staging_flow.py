@@ -25,7 +25,6 @@ class StagingFlow(Flow):
         super().__init__(trace, sides, registers, work_items)
         self._trace = trace
         self.ancestors: dict[int, Sequence[int]] = {}  # cells of src, by the cell that they made
-        self.links: list[tuple[int, int]] = []
         self._beat_of: dict[int, Hashable] = {}  # by action
         self._beats: dict[Hashable, tuple[str, str]] = {}  # who, and caption
         self._copied: dict[Hashable, list[int]] = defaultdict(list)

@@ -1,5 +1,6 @@
 """The four ways to step through any recording. Action i is taken to show moment i."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import pairwise
@@ -8,13 +9,23 @@ from math import prod
 from kernelscope_engine.base.words import count, listing
 from kernelscope_engine.scene.model import Step, Track
 from kernelscope_engine.scene.moments import Moment
-from kernelscope_engine.tracing.analysis.cost import SEGMENT_BYTES
+from kernelscope_engine.tracing.analysis.cost import BANK_BYTES, SEGMENT_BYTES
 from kernelscope_engine.tracing.trace import Trace, id_text
 
 
+def bank_turns(together: Sequence[Moment], trace: Trace, banks: int) -> int:
+    """The most words that these ask of one bank; 0 unless they touch local memory."""
+    memory = trace.memories.get(together[0].buffer)
+    if not memory or memory.space != "local":
+        return 0
+    words = {offset // BANK_BYTES for each in together for offset in each.lane_offsets}
+    return max(Counter(word % banks for word in words).values())
+
+
 class Tracks:
-    def __init__(self, trace: Trace, moments: Sequence[Moment]) -> None:
-        self._moments = moments
+    def __init__(self, trace: Trace, moments: Sequence[Moment], banks: int = 0) -> None:
+        """With `banks`, the captions in lock-step count bank conflicts."""
+        self._trace, self._moments, self._banks = trace, moments, banks
         self._local = {name for name, each in trace.memories.items() if each.space == "local"}
         self._group_size = prod(trace.local_size)
         self._item_name = cache(lambda item: f"Work-item {id_text(item, trace.global_size)}")
@@ -95,6 +106,11 @@ class Tracks:
             return f"{team}: a barrier, where each waits for the rest of its work-group."
         what = "an atomic update" if site.kind == "atomic" else f"a {site.kind}"
         what += f" of {count(max(site.lanes, 1) * len(moments), 'value')}"
+        if turns := self._banks and bank_turns(moments, self._trace, self._banks):
+            why = f"{turns} share one bank" if turns > 1 else "no two share a bank"
+            return (
+                f"{team}: {what} in {moments[0].buffer}; {why}, so it takes {count(turns, 'turn')}."
+            )
         if moments[0].buffer in self._local:
             return f"{team}: {what} in {moments[0].buffer}, which is local memory."
         segments = {offset // SEGMENT_BYTES for each in moments for offset in each.lane_offsets}

@@ -5,45 +5,53 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 from kernelscope_engine.base.errors import InputError
-from lessons._kit.controls import LONGEST_TEXT, Choice, Control, Number, Text, every_control
-from lessons._kit.lesson import STAGE, Lesson, Settings
+from lessons._kit.controls import LONGEST_TEXT, Choice, Control, Number, Text
+from lessons._kit.lesson import Lesson, S
+from lessons._kit.settings import STAGE
 
 STILL_STEP = "still_step"
 _LONGEST_QUOTED = 40
 
 
-def to_parameters(lesson: Lesson[Settings, Any], settings: Settings) -> dict[str, str]:
+def parameters_of(lesson: Lesson[Any]) -> list[str]:
+    return [*lesson.controls, *([STAGE] if lesson.stages else [])]
+
+
+def to_parameters(lesson: Lesson[S], settings: S) -> dict[str, str]:
     """Those that differ from the defaults. A user's own data is in no URL."""
-    keys = [control.key for control in every_control(lesson.sections)]
-    keys += [STAGE] * hasattr(settings, STAGE)
     return {
         key: as_text(value)
-        for key in keys
+        for key in parameters_of(lesson)
         if (value := getattr(settings, key)) != getattr(lesson.defaults, key)
     }
 
 
+def link_to(lesson: Lesson[S], settings: S) -> str:
+    """From the lesson's own page."""
+    return f"?{urlencode(to_parameters(lesson, settings))}"
+
+
 def from_parameters(
-    lesson: Lesson[Settings, Any], parameters: Mapping[str, str], others: Collection[str] = ()
-) -> tuple[Settings, dict[str, str]]:
+    lesson: Lesson[S], parameters: Mapping[str, str], others: Collection[str] = ()
+) -> tuple[S, dict[str, str]]:
     """The settings, and a sentence for each parameter that was left out, unless it is in `others`.
 
     Only a run knows its stages, so any `stage` passes here: see `stage_complaint`.
     """
-    controls = {control.key: control for control in every_control(lesson.sections)}
-    values, complaints = {}, {}
+    controls, values, complaints = lesson.controls, {}, {}
     for key, text in parameters.items():
         if key in controls:
             try:
                 values[key] = read_value(controls[key], getattr(lesson.defaults, key), text)
             except InputError as error:
                 complaints[key] = str(error)
-        elif key == STAGE and hasattr(lesson.defaults, STAGE):
+        elif key == STAGE and lesson.stages:
             values[key] = text
         elif key not in others:
-            complaints[key] = f"{lesson.name} has no setting {quoted(key)}."
+            complaints[key] = f"{lesson.label} has no setting {quoted(key)}."
     return replace(lesson.defaults, **values), complaints
 
 

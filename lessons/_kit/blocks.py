@@ -1,6 +1,7 @@
 """What a lesson says below its player, as plain data. The app and the static site both show it."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from matplotlib.figure import Figure
@@ -8,35 +9,52 @@ from matplotlib.figure import Figure
 from kernelscope_engine.run.result import Run
 from kernelscope_engine.scene.model import Scene
 from kernelscope_engine.scene.palette import Theme
+from lessons._kit.measurements import Report
 
 
-@dataclass(frozen=True)
+def flowed(markdown: str) -> str:
+    """Joins the lines of a triple-quoted text, but for blank lines, list items and table rows."""
+    lines = re.sub(r"(?m)^ +| +$", "", markdown.strip())
+    return re.sub(r"(?<!\n)\n(?!\n|- |\|)", " ", lines)
+
+
+@dataclass
 class Heading:
     text: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class Prose:
     markdown: str  # ours, never a user's
 
+    def __post_init__(self) -> None:
+        self.markdown = flowed(self.markdown)
 
-@dataclass(frozen=True)
+
+@dataclass
+class Folded(Prose):
+    """Long prose, which is shown only when its title is clicked."""
+
+    title: str
+
+
+@dataclass
 class Aside:
     text: str  # plain text, in small print
 
 
-@dataclass(frozen=True)
+@dataclass
 class Picture:
-    make: Callable[[Theme], Figure]
+    make: Callable[[Theme], Figure]  # it must pickle, since another process draws it
     description: str  # for readers who cannot see it
 
 
-@dataclass(frozen=True)
+@dataclass
 class Verdict:
     run: Run
 
 
-@dataclass(frozen=True)
+@dataclass
 class Playing:
     """A second, smaller player."""
 
@@ -44,12 +62,47 @@ class Playing:
     tallest: int
 
 
-@dataclass(frozen=True)
+@dataclass
+class Adjusting:
+    """The place of a setting that is `in_story`. Only the app has controls."""
+
+    key: str
+
+
+@dataclass
+class Measuring:
+    """A button that times the device. `tell` gets None until then, and on the static site."""
+
+    tell: Callable[[Report | None], Iterable["str | Block"]]
+
+
+@dataclass
 class Question:
-    """The reader predicts, and then opens the answer. Both are Markdown."""
+    """The reader predicts, and then opens the answer. All three are Markdown."""
 
     ask: str
-    answer: str
+    result: str
+    because: str
+
+    def __post_init__(self) -> None:
+        self.ask, self.because = flowed(self.ask), flowed(self.because)
+
+    @property
+    def answer(self) -> str:
+        """The result stands first and in bold, to be held against the prediction at a glance."""
+        return f"**{self.result}.** {self.because}"
 
 
-Block = Heading | Prose | Aside | Picture | Verdict | Playing | Question
+Block = Heading | Prose | Aside | Picture | Verdict | Playing | Adjusting | Measuring | Question
+
+
+def as_blocks(told: Iterable[str | Block]) -> Iterable[Block]:
+    return (Prose(each) if isinstance(each, str) else each for each in told)
+
+
+def with_measurements(
+    story: Iterable[Block], measure: Callable[[], Report | None] = lambda: None
+) -> Iterable[Block]:
+    """Each Measuring gives way to what it tells. `measure` is called when the story gets there."""
+    for block in story:
+        yield from as_blocks(block.tell(measure())) if isinstance(block, Measuring) else [block]

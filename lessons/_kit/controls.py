@@ -1,8 +1,8 @@
-"""A lesson's controls as plain data. Each key is a field of its settings and a name in its URL."""
+"""Controls as plain data. Each key is a field of some settings, and a parameter of a URL."""
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 LONGEST_TEXT = 600
@@ -13,50 +13,46 @@ def _always(settings: object) -> bool:
 
 
 @dataclass(frozen=True)
-class Number:
+class Control:
     key: str
     label: str
-    low: float
-    high: float
+    _: KW_ONLY
     help: str = ""
     applies: Callable[[Any], bool] = _always  # given the settings; greyed out if not
+    is_wide: bool = False  # it shares its row with no other
+    in_story: bool = False  # it stands below the player, and does not change the run
+
+
+@dataclass(frozen=True)
+class Number(Control):
+    low: float
+    high: float
     step: float | None = None
     is_slider: bool = False
 
 
 @dataclass(frozen=True)
-class Choice:
-    key: str
-    label: str
+class Choice(Control):
     options: Sequence[str | int]  # they appear in URLs, so they never change
-    help: str = ""
-    applies: Callable[[Any], bool] = _always
 
 
 @dataclass(frozen=True)
-class Toggle:
-    key: str
-    label: str
-    help: str = ""
-    applies: Callable[[Any], bool] = _always
+class Toggle(Control):
+    pass
 
 
 @dataclass(frozen=True)
-class Text:
-    key: str
-    label: str
-    help: str = ""
-    applies: Callable[[Any], bool] = _always
-
-
-Control = Number | Choice | Toggle | Text
+class Text(Control):
+    pass
 
 
 @dataclass(frozen=True)
 class Section:
+    """In a lesson's settings, it takes the fields that follow it."""
+
     title: str
-    rows: Sequence[Sequence[Control]]
     is_open: bool = False
+    rows: Sequence[Sequence[Control]] = ()
 
 
 def every_control(sections: Sequence[Section]) -> list[Control]:
@@ -68,10 +64,3 @@ def in_a_page_s_words(message: str, sections: Sequence[Section]) -> str:
     labels = {each.key: f"“{each.label}”" for each in every_control(sections)}
     labels["local_size"] = "work-group"
     return re.sub(r"(?<!')\b[a-z]+_[a-z]+\b", lambda key: labels.get(key[0], key[0]), message)
-
-
-@dataclass(frozen=True)
-class PageLink:
-    script: str
-    label: str
-    summary: str = ""

@@ -1,8 +1,8 @@
 """Turns a user's arrays into a lesson's operands, and says what it did."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -12,20 +12,33 @@ from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.words import count, listing, number, times
 from kernelscope_engine.data import OwnData
 from kernelscope_engine.data.pictures import scaled
-from lessons._kit.controls import Number, Section, every_control
-from lessons._kit.own_data import Fitted, TakesData
+from lessons._kit.controls import Number
+from lessons._kit.settings import controls_of
 
-Settings = TypeVar("Settings", bound=TakesData)
 Axis = str | int  # the setting that holds its length, or the only length that it may have
 
 
+class Fitted(OwnData):
+    """A lesson's operands, under its names and in its shapes and type."""
+
+    def __init__(
+        self,
+        arrays: Mapping[str, Array],
+        origin: OwnData,
+        notes: Sequence[str],
+        decides: Collection[str],
+    ) -> None:
+        super().__init__(arrays, origin.source, notes=notes, text=origin.text)
+        self.origin = origin  # as it was read
+        self.decides = frozenset(decides)  # the settings that it overrides
+
+
 @dataclass
-class Fitting(Generic[Settings]):
+class Fitting:
     """Call `take` for each operand, and then `finished`."""
 
-    settings: Settings
+    settings: Any  # their controls give each axis its limits
     own: OwnData
-    sections: Sequence[Section]  # their controls give each axis its limits
     names: Sequence[str]  # of the operands, in order
     dtype: DTypeLike
     needs_finite: bool = False
@@ -37,7 +50,7 @@ class Fitting(Generic[Settings]):
         self._set_by: dict[str, str] = {}
         self._left_to_controls: Sequence[str] = ()
         self._taken: dict[str, Array] = {}
-        controls = every_control(self.sections)
+        controls = controls_of(type(self.settings)).values()
         self._controls = {each.key: each for each in controls if isinstance(each, Number)}
 
     def if_picture(
@@ -68,6 +81,20 @@ class Fitting(Generic[Settings]):
         values = to_values(scaled(planes, size or was, in_colour and len(planes) > 1))
         self.given = {self.names[0]: np.asarray(values, self.dtype)}
 
+    def fill_with_zeros(self, name: str, wanted: int, noun: str) -> None:
+        """Up to so many of "row" or of "column". A plain list is one of those."""
+        if name not in self.given:
+            return
+        turned = np.transpose if noun == "column" else np.asarray
+        lines = np.atleast_2d(turned(self.given[name]))
+        has = f"Your {name} has {count(len(lines), noun)}"
+        if lines.ndim == 2 and len(lines) > wanted:
+            raise InputError(f"{has}, but this page takes up to {wanted}; give a slice of it.")
+        if lines.ndim == 2 and len(lines) < wanted:
+            self.notes.append(f"{has}; the rest are zeros.")
+            lines = np.pad(lines, ((0, wanted - len(lines)), (0, 0)))
+        self.given[name] = turned(lines)
+
     def take(self, name: str, *axes: Axis) -> None:
         """Missing axes are the first ones, and have length 1."""
         if name not in self.given:
@@ -84,7 +111,7 @@ class Fitting(Generic[Settings]):
             self._check_axis(f"{name} is {times(array.shape)}", axis, length)
         self._taken[name] = self._in_type(name, array)
 
-    def finished(self) -> Settings:
+    def finished(self) -> Any:
         decides = [key for key in self.lengths if key not in self._left_to_controls]
         shapes = listing(f"{name} is {times(each.shape)}" for name, each in self._taken.items())
         notes = [f"Your data sets the shape: {shapes}."] if not self._left_to_controls else []
@@ -93,8 +120,7 @@ class Fitting(Generic[Settings]):
         else:
             decides.append("seed")
         own = Fitted(self._taken, self.own, [*notes, *self.notes], decides)
-        lengths: dict[str, Any] = self.lengths
-        return replace(self.settings, own=own, **lengths)
+        return replace(self.settings, own=own, **self.lengths)
 
     def _by_operand(self) -> dict[str, Array]:
         """By name if any name is an operand's, and otherwise in order."""

@@ -1,65 +1,134 @@
-"""What a lesson gives its page."""
+"""A lesson, which its file builds from top to bottom."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from matplotlib.figure import Figure
 
-from kernelscope_engine.base.words import times
-from kernelscope_engine.device.info import Device
-from kernelscope_engine.run.result import Run
+from kernelscope_engine.device.info import NO_DEVICE, Device
+from kernelscope_engine.figures.matrices import side_by_side
 from kernelscope_engine.scene.model import Scene
 from kernelscope_engine.scene.palette import Theme
-from lessons._kit.blocks import Block
+from lessons._kit.blocks import Block, Heading, Question, as_blocks, flowed
 from lessons._kit.call import Call
-from lessons._kit.controls import Section
+from lessons._kit.drawing import plain_picture
+from lessons._kit.recorded_range import recorded_note
+from lessons._kit.settings import controls_of, sections_of, stage_field
+from lessons._kit.showing import Showing, Stages
+from lessons._kit.story import beside_numpy, new_words, what_to_notice
 
-if TYPE_CHECKING:
-    from _typeshed import DataclassInstance
-
-Settings = TypeVar("Settings", bound="DataclassInstance")
-Experiment = TypeVar("Experiment")
-STAGE = "stage"
-
-
-@dataclass(frozen=True)
-class Stages:
-    """A strip above the player. It sets the field `stage` of the lesson's settings."""
-
-    names: Sequence[str]  # they appear in URLs, so they never change
-    shown: str
-    usual: str  # shown unless another is asked for
-    label: str
-    detail: str = ""
+S = TypeVar("S")  # a lesson's settings
+Passage = Callable[[S, Showing], Iterable[str | Block]]
 
 
-def launch_strip(run: Run, names: Sequence[str], shown: str, usual: str) -> Stages:
-    """A stage for each of the run's launches."""
-    launch = dict(zip(names, run.launches, strict=True))[shown]
-    detail = f"{launch.kernel}: {times(launch.global_size)} work-items"
-    return Stages(names, shown, usual, "Launches, in order", detail)
+class Part(NamedTuple):
+    """Of the course."""
 
-
-@dataclass(frozen=True)
-class Showing(Generic[Experiment]):
-    experiment: Experiment  # whatever the lesson's prose and figures need
-    run: Run
-    scene: Scene
-    note: str = ""  # beside the verdict
-    stages: Stages | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class Lesson(Generic[Settings, Experiment]):
-    name: str
     title: str
-    aim: str
-    defaults: Settings
-    sections: Sequence[Section]
-    presets: Mapping[str, Settings]
-    perform: Callable[[Settings, Device], Showing[Experiment]]
-    story: Callable[[Showing[Experiment]], Iterable[Block]]  # all that is said below the player
-    call: Callable[[Experiment], Call]  # repeats the run, for scripts and notebooks
-    numpy_alone: Callable[[Settings, Theme], Figure]  # for a computer with no device
-    references: Sequence[Callable[..., Any]]  # the NumPy code to show
+    about: str
+
+
+@dataclass(eq=False)
+class Lesson(Generic[S]):
+    """Its name, in URLs and commands, is that of its file."""
+
+    settings: type[S]
+    _: KW_ONLY
+    label: str  # in menus
+    title: str
+    aim: str  # under the title
+    hook: str  # a question for the home page, in words that need no lesson first
+    summary: str  # for the README
+    after: str  # the lesson that it follows; empty for the first
+    numpy: Sequence[Callable[..., Any]]  # the reference code to show
+    begins: Part | None = None
+    words: Sequence[str] = ()  # those of terms.py that it is the first to use
+    presets: Mapping[str, S] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.name = self.settings.__module__.split(".")[1]
+        self.aim = flowed(self.aim)
+        self.numpy_code = "\n\n".join(map(inspect.getsource, self.numpy))
+        self.defaults: Any = self.settings()
+        self.presets = self.presets or {"Basic": self.defaults}
+        self.controls, self.sections = controls_of(self.settings), sections_of(self.settings)
+        self.stages = stage_field(self.settings)
+        self._draw: Callable[[S, Showing], Scene] = plain_picture
+        self._note: Callable[[S, Showing], str] = recorded_note
+        self._passages: list[tuple[str, Passage[S]]] = []
+        self._ask: Callable[[S, Showing], Iterable[Question]] = lambda s, r: ()
+
+    # What a lesson's file declares. Passages are shown in the file's order.
+
+    def run(self, call: Callable[[S], Call]) -> Callable[[S], Call]:
+        self.call = call
+        return call
+
+    def picture(self, draw: Callable[[S, Showing], Scene]) -> None:
+        """In place of the plain picture."""
+        self._draw = draw
+
+    def note(self, note: Callable[[S, Showing], str]) -> None:
+        """A few words beside the verdict."""
+        self._note = note
+
+    def passage(self, heading: str) -> Callable[[Passage[S]], None]:
+        """The function yields Markdown and blocks."""
+        return lambda tell: self._passages.append((heading, tell))
+
+    def try_this(self, markdown: str) -> None:
+        self.passage("Try this")(lambda s, r: [markdown])
+
+    def notice(self, points: Callable[[S, Showing], Iterable[str]]) -> None:
+        """The function yields the points of a list."""
+        self.passage("What to notice")(lambda s, r: [what_to_notice(points(s, r), r)])
+
+    def check(self, markdown: str) -> None:
+        self.passage("The check")(lambda s, r: [markdown, beside_numpy(r)])
+
+    def questions(self, ask: Callable[[S, Showing], Iterable[Question]]) -> None:
+        self._ask = ask
+
+    # What pages, exports and tests ask of it.
+
+    def perform(self, settings: Any, device: Device) -> Showing:
+        s = self._staged(settings)
+        call = self.call(s)
+        r = Showing(s, call, call.recorded(device), self._draw)
+        r.note = self._note(s, r)
+        if strip := self.stages:
+            names, usual = strip.names_for(s), self._staged(replace(s, stage="")).stage
+            r.stages = Stages(names, s.stage, usual, strip.label, strip.detail(s, r))
+        _ = r.scene  # so that whoever waits for the run has the picture too
+        return r
+
+    def story(self, r: Showing, **in_story: object) -> Iterator[Block]:
+        """All that is said below the player. `in_story` sets the controls that stand there."""
+        s = replace(r.settings, **in_story)
+        yield from new_words(self.words)
+        for heading, tell in self._passages:
+            yield Heading(heading)
+            yield from as_blocks(tell(s, r))
+        if questions := self.questions_on(r):
+            yield Heading("Predict, then look")
+            yield from questions
+
+    def questions_on(self, r: Showing) -> list[Question]:
+        return list(self._ask(r.settings, r))
+
+    def numpy_alone(self, settings: S, theme: Theme) -> Figure:
+        """For a computer with no device."""
+        call = self.call(self._staged(settings))
+        first, *_ = call.inputs.values()
+        matrices = {"Input": first, "NumPy's result": call.run(NO_DEVICE).reference}
+        return side_by_side(matrices, theme, picture=getattr(settings, "is_picture", False))
+
+    def _staged(self, settings: Any) -> Any:
+        """A copy, with one of its own stages."""
+        if not self.stages:
+            return replace(settings)
+        names = self.stages.names_for(settings)
+        wanted = [settings.stage, self.stages.usual, names[0]]
+        return replace(settings, stage=next(name for name in wanted if name in names))

@@ -1,15 +1,22 @@
 """Where a lesson's tensors come from."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self, TypeVar
+from functools import cached_property
+from typing import Any, ClassVar, TypeVar
 from urllib.parse import quote_plus
+
+import numpy as np
+from numpy.random import Generator
 
 from kernelscope_engine.base.checks import Array, converted
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.data.own import OwnData
 from kernelscope_engine.data.text import read_text
+from lessons._kit.fitting import Axis, Fitted, Fitting
+from lessons._kit.samples import Shape, counting_in, greys_in, picture, random_in
+from lessons._kit.settings import choice
+from ops.elements import Element
 
 SOURCES = COUNTING, RANDOM, PICTURE, TYPED, UPLOAD = (
     "counting", "random", "picture", "typed", "upload"
@@ -21,27 +28,21 @@ _LONGEST_IN_A_URL = 1800  # characters, once escaped
 AnySettings = TypeVar("AnySettings")
 
 
-class Fitted(OwnData):
-    """A lesson's operands, under its names and in its shapes and type."""
-
-    def __init__(
-        self,
-        arrays: Mapping[str, Array],
-        origin: OwnData,
-        notes: Sequence[str],
-        decides: Collection[str],
-    ) -> None:
-        super().__init__(arrays, origin.source, notes=notes, text=origin.text)
-        self.origin = origin  # as it was read
-        self.decides = frozenset(decides)  # the settings that it overrides
+def source(default: str, *special: str) -> Any:
+    """The field `data`. `special` are sources that only this lesson has."""
+    about = "*typed* and *upload* take your own numbers, which then set the shape."
+    return choice(default, (*SOURCES, *special), "Data", about)
 
 
 @dataclass(frozen=True, kw_only=True)
-class TakesData(ABC):
-    """The base of a lesson's settings, if it offers SOURCES."""
+class TakesData:
+    """The base of a lesson's settings, if it has a `source`. Its inputs are in `arrays`."""
 
     EXAMPLE: ClassVar[str]  # what the box holds at first
     TAKES: ClassVar[str]  # the arrays that the lesson wants, in a sentence of Markdown
+    AXES: ClassVar[Mapping[str, Sequence[Axis]]]  # of each operand
+    GREYS: ClassVar[str] = ""  # what `from_greys` makes of a picture, in a sentence
+    NEEDS_FINITE: ClassVar[bool] = False
 
     data: str = RANDOM
     seed: int = 0
@@ -49,11 +50,15 @@ class TakesData(ABC):
 
     def __post_init__(self) -> None:
         if self.own is not None and not isinstance(self.own, Fitted):  # it would be ignored
-            raise TypeError("Give a lesson its data with kernelscope.data.with_arrays.")
+            raise TypeError("Give a lesson its data with with_arrays.")
 
-    @abstractmethod
-    def fitted_to(self, own: OwnData) -> Self:
-        """These settings with `own` and the shape that it implies."""
+    @property
+    def axes(self) -> Mapping[str, Sequence[Axis]]:
+        return self.AXES
+
+    @property
+    def element(self) -> Element:
+        return Element("f32")
 
     @property
     def is_own(self) -> bool:
@@ -63,6 +68,28 @@ class TakesData(ABC):
     def is_picture(self) -> bool:
         return self.data == PICTURE or (self.own is not None and self.own.origin.is_picture)
 
+    @cached_property
+    def arrays(self) -> dict[str, Array]:
+        """By operand: the user's own, or else a sample."""
+        random, arrays = np.random.default_rng(self.seed), {}
+        for name, axes in self.axes.items():
+            shape = tuple(axis if isinstance(axis, int) else getattr(self, axis) for axis in axes)
+            made = np.asarray(self.sample(name, shape, random), self.element.dtype)
+            arrays[name] = self.operand(name, made)
+        return arrays
+
+    def sample(self, name: str, shape: Shape, random: Generator) -> Array:
+        """An operand from any source but the user."""
+        dtype = self.element.dtype
+        if self.data == PICTURE:
+            return self.from_greys(picture(shape))
+        if self.data == COUNTING:
+            return counting_in(dtype, shape)
+        return random_in(dtype, shape, self.seed + list(self.axes).index(name))
+
+    def from_greys(self, greys: Array) -> Array:
+        return greys_in(self.element.dtype, greys)
+
     def operand(self, name: str, otherwise: Array) -> Array:
         """The user's array of this name, if there is one, in the type of `otherwise`."""
         if not self.is_own:
@@ -71,13 +98,23 @@ class TakesData(ABC):
             raise InputError(f"The data is “{self.data}”, but none was given; give some.")
         return converted(name, self.own[name], otherwise.dtype) if name in self.own else otherwise
 
+    def fitted_to(self, own: OwnData) -> Any:
+        """These settings with `own`, and its shape. A picture is the first operand."""
+        fitting = Fitting(self, own, list(self.axes), self.element.dtype, self.NEEDS_FINITE)
+        first = [str(axis) for axis in next(iter(self.axes.values()))]
+        fitting.if_picture(first[-2:], self.from_greys, self.GREYS, in_colour=len(first) > 2)
+        for name, axes in self.axes.items():
+            fitting.take(name, *axes)
+        return fitting.finished()
+
 
 def with_arrays(settings: AnySettings, own: OwnData) -> AnySettings:
     """The settings that run a lesson on `own`. Their `own.notes` say what was made of it."""
     if not isinstance(settings, TakesData):
         raise InputError("This lesson makes its own data; leave yours out.")
     own = own.origin if isinstance(own, Fitted) else own
-    return replace(settings, data=UPLOAD if own.source else TYPED).fitted_to(own)
+    fitted: AnySettings = replace(settings, data=UPLOAD if own.source else TYPED).fitted_to(own)
+    return fitted
 
 
 def with_parameters(settings: AnySettings, parameters: Mapping[str, str]) -> AnySettings:

@@ -10,22 +10,20 @@ from PIL import Image
 
 from kernelscope_engine.base.checks import Array
 from kernelscope_engine.data.pictures import planes_of, scaled
-from lessons._kit.own_data import COUNTING, PICTURE
 
 Shape = tuple[int, ...]
 
 
-def sample(kind: str, shape: Shape, dtype: np.dtype[Any], seed: int) -> Array:
-    """A tensor whose values `dtype` holds; random, unless `kind` is counting or picture."""
-    is_float = dtype.kind == "f"
-    if kind == COUNTING:  # from 1, so that no value looks like padding
-        largest = 2 ** (np.finfo(dtype).nmant + 1) if is_float else int(np.iinfo(dtype).max)
-        return (counting(shape, largest) + 1).astype(dtype)
-    if kind == PICTURE:
-        return greys_in(dtype, picture(shape))
+def counting_in(dtype: np.dtype[Any], shape: Shape) -> Array:
+    """From 1, so that no value looks like padding, and for as long as `dtype` is exact."""
+    largest = 2 ** (np.finfo(dtype).nmant + 1) if dtype.kind == "f" else int(np.iinfo(dtype).max)
+    return counting(shape, largest) + 1
+
+
+def random_in(dtype: np.dtype[Any], shape: Shape, seed: int) -> Array:
     low, high = (0, 255) if dtype.kind == "u" else (-99, 99)
     values = np.random.default_rng(seed).integers(low, high, shape, endpoint=True)
-    return (values / 10 if is_float else values).astype(dtype)
+    return values / 10 if dtype.kind == "f" else values
 
 
 def counting(shape: Shape, cycle: int) -> Array:
@@ -53,7 +51,6 @@ def greys_about_zero(greys: Array) -> Array:
     return np.asarray(greys / 127.5 - 1)
 
 
-AS_DIGITS = "Black is 1 and white is 8."
 ABOUT_ZERO = "Black is −1 and white is 1."
 
 

@@ -1,40 +1,47 @@
-"""Passages that several lessons' stories share."""
+"""Passages that several lessons share."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from functools import partial
 
+import numpy as np
+
+from kernelscope_engine.base.words import count, number
 from kernelscope_engine.figures.matrices import side_by_side
-from kernelscope_engine.run.result import Run
-from lessons._kit.blocks import Aside, Block, Heading, Picture, Prose, Question
-
-CHECK_PICTURE = "The device's output, NumPy's output, and where they differ"
-
-
-@dataclass(frozen=True)
-class Folded(Prose):
-    """Long prose, which the app shows only when its title is clicked."""
-
-    title: str
+from lessons._kit.blocks import Aside, Block, Heading, Picture, Prose, flowed
+from lessons._kit.showing import Showing
+from lessons._kit.terms import as_list
 
 
-def passage(heading: str, markdown: str) -> list[Block]:
-    return [Heading(heading), Prose(markdown)]
+def table(headings: Sequence[str], rows: Iterable[Iterable[object]], align: str = "") -> str:
+    """Markdown. `align` has a < or a > for each column."""
+    rules = ["--:" if side == ">" else "---" for side in align.ljust(len(headings))]
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (headings, rules, *rows))
 
 
-def opening(what_to_notice: str, try_this: str) -> list[Block]:
-    return passage("What to notice", what_to_notice) + passage("Try this", try_this)
+def new_words(names: Sequence[str]) -> list[Block]:
+    return [Heading("New words"), Prose(as_list(names))] if names else []
 
 
-def timed_on(run: Run) -> Aside:
-    return Aside(f"Times are from one run on {run.device}.")
+def what_to_notice(points: Iterable[str], r: Showing) -> str:
+    return "\n".join(f"- {flowed(point)}" for point in [*_overflow(r), *points])
 
 
-def the_check(markdown: str, run: Run, is_picture: bool = False) -> list[Block]:
-    matrices = {"Device": run.output, "NumPy": run.reference}
-    figure = partial(side_by_side, matrices, wrong=run.wrong, picture=is_picture)
-    return [*passage("The check", markdown), Picture(figure, CHECK_PICTURE)]
+def timed_on(r: Showing) -> Aside:
+    return Aside(f"Times are from one run on {r.device}.")
 
 
-def quiz(questions: Sequence[Question]) -> list[Block]:
-    return [Heading("Predict, then look"), *questions] if questions else []
+def beside_numpy(r: Showing) -> Picture:
+    matrices = {"Device": r.run.output, "NumPy": r.run.reference}
+    figure = partial(side_by_side, matrices, wrong=r.run.wrong, picture=r.scene.is_picture)
+    return Picture(figure, "The device's output, NumPy's output, and where they differ")
+
+
+def _overflow(r: Showing) -> list[str]:
+    """If finite operands gave a result that is not."""
+    lost = int(np.count_nonzero(~np.isfinite(r.run.output)))
+    if not lost or r.run.tolerance is None:  # a copy only passes on what it is given
+        return []
+    largest = number(np.finfo(r.run.output.dtype).max, 5)
+    note = f"""**{count(lost, "result")} overflowed.** This type holds magnitudes up to {largest}.
+        Past that a sum is ∞, and ∞ − ∞ is NaN."""
+    return [note + " NumPy sums in float64, so its answer differs." * (not r.run.ok)]

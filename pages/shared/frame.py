@@ -2,12 +2,13 @@
 
 import gc
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from kernelscope_engine.base.errors import DeviceError, InputError
 from kernelscope_engine.base.markup import render
@@ -16,16 +17,17 @@ from kernelscope_engine.device.drivers import install_advice
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.scene.palette import THEMES, Theme
 from lessons._kit.address import complaint, one_of
-from lessons._kit.controls import PageLink
 from pages.shared import link
 from pages.shared.text import literal
 from tools import classroom
 from tools.export.site.frame import ICON
 
 SIDEBAR_WIDTH = 290
+_PAGES = "the pages, by name"
 
 
-def open_page(title: str, pages: Sequence[PageLink]) -> None:
+def open_page(title: str, pages: Mapping[str, StreamlitPage]) -> None:
+    st.session_state[_PAGES] = pages
     _tune_the_interpreter()
     # Our own icon: the browser would fetch a Material one from the internet.
     st.set_page_config(title, str(ICON), "wide", SIDEBAR_WIDTH)
@@ -33,10 +35,14 @@ def open_page(title: str, pages: Sequence[PageLink]) -> None:
     with st.sidebar:
         st.html('<div class="brand">Kernelscope</div>')
         with st.container(horizontal=True, gap=None, key="pages"):
-            for page in pages:
-                st.page_link(page.script, label=page.label)
+            for page in pages.values():
+                st.page_link(page)
         if classroom.is_on():
             st.html(_invitation(tuple(classroom.urls(st.get_option("server.port")))))
+
+
+def link_to(name: str, label: str) -> None:
+    st.page_link(st.session_state[_PAGES][name], label=label)
 
 
 def theme() -> Theme:

@@ -1,30 +1,32 @@
 """A page's URL: its bad values are left out, with a notice."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.errors import StreamlitAPIException
 
 from kernelscope_engine.base.errors import InputError
+from lessons._kit import Lesson
 from lessons._kit.address import as_text, read_value
-from lessons._kit.controls import Control, every_control
-from lessons._kit.lesson import Lesson
+from lessons._kit.controls import Control
 from pages.shared.text import literal
 
 _COMPLAINTS = "complaints about the link"
 
 
-def check(lesson: Lesson[Any, Any], others: Mapping[Control, object] | None = None) -> None:
-    """Call it before the controls are drawn. `others` has more controls, with their defaults."""
-    defaults = {each: getattr(lesson.defaults, each.key) for each in every_control(lesson.sections)}
+def check(lesson: Lesson[Any]) -> None:
+    """Call it before the controls are drawn."""
     complaints = {}
-    for control, default in [*defaults.items(), *(others or {}).items()]:
+    for control in lesson.controls.values():
         if control.key in st.query_params:
             try:
-                read_value(control, default, st.query_params[control.key])
+                read_value(
+                    control, getattr(lesson.defaults, control.key), st.query_params[control.key]
+                )
             except InputError as error:
                 complaints[control.key] = str(error)
     if complaints:
@@ -62,7 +64,22 @@ def kept_in_url(control: Control, default: object) -> dict[str, Any]:
         else:
             st.query_params[key] = as_text(st.session_state[key])
 
-    st.session_state[key] = default
-    with suppress(InputError, KeyError):
-        st.session_state[key] = read_value(control, default, st.query_params[key])
+    st.session_state[key] = value_of(control, default)
     return {"label": control.label, "key": key, "on_change": write}
+
+
+def value_of(control: Control, default: object) -> Any:
+    with suppress(InputError, KeyError):
+        return read_value(control, default, st.query_params[control.key])
+    return default
+
+
+def of_the_device() -> dict[str, str]:
+    """The parameter that a link needs to stay on the device that was chosen."""
+    return {key: st.query_params[key] for key in ("device",) if key in st.query_params}
+
+
+def keeping_the_device(markdown: str) -> str:
+    """In its links to this same page."""
+    kept = urlencode(of_the_device())
+    return markdown.replace("](?", f"](?{kept}&") if kept else markdown

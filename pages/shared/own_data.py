@@ -1,8 +1,5 @@
 """The paste box and the uploader. What they hold stays in one user's session."""
 
-from collections.abc import Iterable
-from typing import TypeVar
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -14,8 +11,6 @@ from lessons._kit.own_data import NUMBERS, TOO_LONG, TYPED, TakesData, as_parame
 from pages.shared import handover
 from pages.shared.text import literal
 
-Settings = TypeVar("Settings")
-
 _UPLOADER, _UPLOADED, _READ = "upload", "what was uploaded", "the text last read"
 _HOW_TO_TYPE = (
     "A row to a line, or cells pasted from a spreadsheet, or an array as NumPy, Python or MATLAB "
@@ -23,18 +18,17 @@ _HOW_TO_TYPE = (
 )
 
 
-def with_own_data(place: DeltaGenerator, lesson_name: str, settings: Settings) -> Settings:
-    """The settings to run."""
+def with_own_data(place: DeltaGenerator, lesson_name: str, settings: object) -> TakesData | None:
+    """The settings with the user's data and its shape; None if they ask for none."""
     if not isinstance(settings, TakesData) or settings.data != TYPED:
         _put_in_url(None)
     if not isinstance(settings, TakesData) or not settings.is_own:
-        return settings
-    with place.container(gap="xsmall"):
+        return None
+    with place:
         own = _typed(lesson_name, settings) if settings.data == TYPED else _uploaded(settings)
         fitted = with_arrays(settings, own)
         assert fitted.own is not None
         st.caption(literal(" ".join(fitted.own.notes)))
-        _grey_out(fitted.own.decides)
     return fitted
 
 
@@ -59,7 +53,6 @@ def _typed(lesson_name: str, settings: TakesData) -> OwnData:
     start = start if linked in (None, TOO_LONG) else linked
     text = st.text_area("Your numbers", start, key=box, height=190, help=_HOW_TO_TYPE) or ""
     state[kept] = text
-    st.html(f"<style>.st-key-{box} textarea {{ font-family: monospace; white-space: pre }}</style>")
     st.caption(settings.TAKES)
     if linked == TOO_LONG and not text:
         raise InputError("The numbers were too many for a link; paste them into the box again.")
@@ -104,10 +97,3 @@ def _put_in_url(text: str | None) -> None:
         st.query_params.pop(NUMBERS, None)
     elif st.query_params.get(NUMBERS) != text:
         st.query_params[NUMBERS] = text
-
-
-def _grey_out(keys: Iterable[str]) -> None:
-    """By style, since the controls were drawn before it was known what the data would set."""
-    if selector := ", ".join(f".st-key-{key}" for key in sorted(keys)):
-        rules = "opacity: 0.35; pointer-events: none; interactivity: inert"
-        st.html(f"<style>{selector} {{ {rules} }}</style>")

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from kernelscope_engine.device.info import Device
-from lessons._kit.lesson import Lesson, Showing
+from lessons._kit import Lesson, Showing
 from pages.shared.frame import leave_if_outdated
 from tools import classroom
 
@@ -20,7 +20,7 @@ _LAST, _BUSY = "the last performance", "is performing"
 @dataclass
 class _Performance:
     key: Hashable
-    showing: Showing[Any] | None = None
+    showing: Showing | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -28,7 +28,7 @@ class _Performance:
 _in_the_class: WeakValueDictionary[Hashable, _Performance] = WeakValueDictionary()
 
 
-def performed(lesson: Lesson[Any, Any], settings: Any, device: Device) -> Showing[Any]:
+def performed(lesson: Lesson[Any], settings: Any, device: Device) -> Showing:
     """A rerun with the same settings launches nothing. A user's own data is among the settings."""
     key = (lesson.name, settings, device)
     last: _Performance | None = st.session_state.get(_LAST)

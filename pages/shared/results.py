@@ -1,10 +1,8 @@
 """Shows what ran: the verdict, the player and the static figures."""
 
-import inspect
 import math
-from collections.abc import Callable, Sequence
-from functools import cache
-from typing import Any, TypeVar, TypeVarTuple, cast
+from collections.abc import Callable
+from typing import TypeVar, TypeVarTuple, cast
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -55,7 +53,6 @@ def verdict(run: Run, note: str = "") -> None:
     st.html(against_numpy(run, details))
 
 
-_source_of = cache(inspect.getsource)
 _payloads: WeakKeyDictionary[Scene, bytes] = WeakKeyDictionary()
 
 
@@ -82,7 +79,3 @@ def player(
 def figure(make: Callable[[Theme], Figure]) -> None:
     theme = frame.theme()
     st.image(as_png(lambda: make(theme)), width="stretch", output_format="PNG")
-
-
-def numpy_code(functions: Sequence[Callable[..., Any]]) -> None:
-    st.expander("The NumPy code").code("\n\n".join(map(_source_of, functions)))

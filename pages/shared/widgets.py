@@ -1,85 +1,137 @@
-"""Draws a lesson's controls and presets, and keeps them in the URL."""
+"""A lesson's controls, presets and strip of stages. All of them are kept in the URL."""
 
-import html
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from lessons._kit.controls import (
-    LONGEST_TEXT,
-    Choice,
-    Control,
-    Number,
-    Section,
-    Text,
-    every_control,
-)
-from lessons._kit.lesson import STAGE, Settings, Stages
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.markup import render
+from lessons._kit import Lesson
+from lessons._kit.address import parameters_of
+from lessons._kit.controls import LONGEST_TEXT, Choice, Control, Number, Text, every_control
+from lessons._kit.settings import STAGE
+from lessons._kit.showing import Stages
+from pages.shared import link
+from pages.shared.own_data import with_own_data
 
 _HEADING_HEIGHT, _STRIP_HEIGHT = 134, 36
-_IS_WHOLE = "the page is whole"
-_LESSON = "the last lesson"
+_IS_WHOLE, _LESSON = "the page is whole", "the last lesson"
 
 
-def forget_other_lessons(lesson: str, defaults: Settings) -> None:
-    """Lessons share keys such as `dtype`, and Streamlit would carry their values over."""
-    if st.session_state.get(_LESSON, lesson) != lesson:
-        for key in vars(defaults):
-            if key in st.session_state and key not in st.query_params:
-                del st.session_state[key]
-    st.session_state[_LESSON] = lesson
+class Sidebar:
+    """Only a run of the whole page draws it, and nothing else ever writes into it.
 
-
-def controls(
-    place: DeltaGenerator,
-    defaults: Settings,
-    sections: Sequence[Section],
-    rerun_only: str = "",
-    after_row: Callable[[Sequence[Control]], None] = lambda row: None,
-) -> Settings:
-    """A control may depend on those above it.
-
-    Drawing them takes longer than a run, so a change can rerun just the fragment `rerun_only`.
+    Drawing it takes longer than a lesson's run. So a change that leaves it looking the same, but
+    for the changed control, reruns just the fragment `rerun_only`.
     """
-    st.session_state[_IS_WHOLE] = False
-    settings = defaults
 
-    def on_change() -> None:
-        now = current(defaults, sections)
-        look_the_same = all(c.applies(now) == c.applies(settings) for c in every_control(sections))
-        if rerun_only and look_the_same and st.session_state[_IS_WHOLE]:
-            st.rerun(rerun_only)
-
-    for section in sections:
-        with place.expander(f"**{section.title}**", expanded=section.is_open):
+    def __init__(self, place: DeltaGenerator, lesson: Lesson[Any], rerun_only: str = "") -> None:
+        self._lesson, self._rerun_only = lesson, rerun_only
+        self._keys = [control.key for control in every_control(lesson.sections)]
+        st.session_state[_IS_WHOLE] = False
+        link.check(lesson)
+        self._forget_other_lessons()
+        self._drawn, cells, data_place = lesson.defaults, {}, place
+        for section in lesson.sections:
+            box = place.expander(f"**{section.title}**", expanded=section.is_open)
             for row in section.rows:
-                for control, column in zip(row, st.columns(len(row), gap="xxsmall"), strict=True):
-                    with column:
-                        default = getattr(defaults, control.key)
-                        value = _widget(control, default, settings, on_change)
-                    settings = replace(settings, **{control.key: value})
-                after_row(row)
-    return settings
+                for control, cell in zip(row, box.columns(len(row), gap="xxsmall"), strict=True):
+                    cells[control.key] = cell
+                    self._draw(cell, control)
+                if row[0].key == "data":
+                    data_place = box.container(key="own-data", gap="xsmall")
+        self._fitted: Any = None
+        try:
+            self._fitted = with_own_data(data_place, lesson.name, self._drawn)
+        except InputError as error:
+            self._fitted = error
+        for key in getattr(getattr(self._fitted, "own", None), "decides", ()):
+            # page.css hides the control itself, which keeps its value for other data.
+            value, about = getattr(self._fitted, key), "Your data sets this."
+            stand_in = {"key": f"decided-{key}-{value}", "disabled": True, "help": about}
+            widget(cells[key], lesson.controls[key], value, **stand_in)
+
+    def chosen(self) -> Any:
+        """What the controls and the strip hold now."""
+        held = {key: st.session_state[key] for key in self._keys}
+        return replace(self._lesson.defaults, **held, **self._stage())
+
+    def to_run(self) -> Any:
+        """The same with the user's own data, or the reason why that cannot be used."""
+        if isinstance(self._fitted, InputError):
+            raise self._fitted
+        return replace(self._fitted, **self._stage()) if self._fitted else self.chosen()
+
+    def allow_partial_reruns(self) -> None:
+        """Call it last. A page that a click cut short must be drawn whole, or old parts stay."""
+        st.session_state[_IS_WHOLE] = True
+
+    def presets(self) -> None:
+        """The one that equals the settings is lit."""
+        presets = self._lesson.presets
+
+        def apply() -> None:
+            if preset := presets.get(st.session_state["preset"]):
+                keys = [*self._keys, *self._stage()]
+                st.session_state.update({key: getattr(preset, key) for key in keys})
+            st.rerun()  # the controls too, which lie outside the fragment
+
+        def is_chosen(name: str) -> bool:
+            return all(getattr(presets[name], key) == st.session_state[key] for key in self._keys)
+
+        st.session_state["preset"] = next(filter(is_chosen, presets), None)
+        st.pills(
+            "Presets", list(presets), key="preset", on_change=apply, label_visibility="collapsed"
+        )
+
+    def _draw(self, cell: DeltaGenerator, control: Control) -> None:
+        """Whether it applies may depend on those above it."""
+        value = widget(
+            cell,
+            control,
+            getattr(self._lesson.defaults, control.key),
+            disabled=not control.applies(self._drawn),
+            bind="query-params",
+            on_change=self._on_change,
+        )
+        self._drawn = replace(self._drawn, **{control.key: value})
+
+    def _on_change(self) -> None:
+        was, now = self._drawn, self.chosen()
+        is_own = any(getattr(each, "is_own", False) for each in (was, now))
+        is_alike = all(c.applies(was) == c.applies(now) for c in self._lesson.controls.values())
+        if self._rerun_only and is_alike and not is_own and st.session_state[_IS_WHOLE]:
+            st.rerun(self._rerun_only)
+
+    def _stage(self) -> dict[str, str]:
+        """The strip is drawn after the run, so its choice is read here."""
+        asked = st.session_state.get(STAGE, st.query_params.get(STAGE))
+        return {STAGE: asked or ""} if self._lesson.stages else {}
+
+    def _forget_other_lessons(self) -> None:
+        """Lessons share keys such as `dtype`, and Streamlit would carry their values over."""
+        if st.session_state.get(_LESSON, self._lesson.name) != self._lesson.name:
+            for key in parameters_of(self._lesson):
+                if key in st.session_state and key not in st.query_params:
+                    del st.session_state[key]
+        st.session_state[_LESSON] = self._lesson.name
 
 
-def allow_partial_reruns() -> None:
-    """Call it last. A page that a click cut short must be drawn whole, or old parts stay."""
-    st.session_state[_IS_WHOLE] = True
-
-
-def current(defaults: Settings, sections: Sequence[Section]) -> Settings:
-    """What the controls hold, without drawing them again."""
-    keys = [control.key for control in every_control(sections)]
-    return replace(defaults, **{key: st.session_state[key] for key in keys})
-
-
-def with_stage(settings: Settings) -> Settings:
-    """The strip is drawn after the run, so its choice is read here."""
-    asked = st.session_state.get(STAGE, st.query_params.get(STAGE))
-    return replace(settings, **{STAGE: asked}) if asked and hasattr(settings, STAGE) else settings
+def widget(place: Any, control: Control, default: Any, **more: Any) -> Any:
+    more = {"label": control.label, "key": control.key, "help": control.help or None} | more
+    if isinstance(control, Number):
+        kind, draw = type(default), place.slider if control.is_slider else place.number_input
+        limits = {"min_value": kind(control.low), "max_value": kind(control.high)}
+        return draw(value=default, step=control.step and kind(control.step), **limits, **more)
+    if isinstance(control, Text):
+        return place.text_area(value=default, max_chars=LONGEST_TEXT, **more)
+    if isinstance(control, Choice):
+        return place.selectbox(
+            options=control.options, index=control.options.index(default), **more
+        )
+    return place.toggle(value=default, **more)
 
 
 def height_above_the_player(stages: Stages | None = None) -> int:
@@ -90,7 +142,7 @@ def height_above_the_player(stages: Stages | None = None) -> int:
 def stage_strip(stages: Stages) -> None:
     st.session_state[STAGE] = stages.shown
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="strip"):
-        st.html(f"<span>{html.escape(stages.label)}</span>", width="content")
+        st.html(render(__file__, "words", stages.label), width="content")
         st.segmented_control(
             stages.label,
             stages.names,
@@ -100,50 +152,4 @@ def stage_strip(stages: Stages) -> None:
             bind="query-params",
             label_visibility="collapsed",
         )
-        st.html(f"<span>{html.escape(stages.detail)}</span>", width="content")
-
-
-def heading(title: str, aim: str, presets: Mapping[str, Settings], current: Settings) -> None:
-    with st.container(gap=None, key="heading"):
-        with st.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall"):
-            st.title(title, width="content")
-            _preset_buttons(presets, current)
-        st.caption(aim)
-
-
-def _preset_buttons(presets: Mapping[str, Settings], current: Settings) -> None:
-    """The one that equals the current settings is lit."""
-
-    def apply() -> None:
-        if name := st.session_state["preset"]:
-            st.session_state.update(vars(presets[name]))
-        st.rerun()  # the controls too, which lie outside the fragment
-
-    def but_stage(settings: Settings) -> dict[str, Any]:
-        return vars(settings) | {STAGE: None}
-
-    equal = (name for name, each in presets.items() if but_stage(each) == but_stage(current))
-    st.session_state["preset"] = next(equal, None)
-    st.pills("Presets", list(presets), key="preset", on_change=apply, label_visibility="collapsed")
-
-
-def _widget(control: Control, default: Any, so_far: object, on_change: Callable[[], None]) -> Any:
-    shared: dict[str, Any] = {
-        "key": control.key,
-        "help": control.help or None,
-        "disabled": not control.applies(so_far),
-        "bind": "query-params",
-        "on_change": on_change,
-    }
-    if isinstance(control, Number):
-        kind = type(default)
-        draw: Any = st.slider if control.is_slider else st.number_input
-        step = control.step and kind(control.step)
-        return draw(control.label, kind(control.low), kind(control.high), default, step, **shared)
-    if isinstance(control, Text):
-        return st.text_area(control.label, default, max_chars=LONGEST_TEXT, **shared)
-    if isinstance(control, Choice):
-        return st.selectbox(
-            control.label, control.options, control.options.index(default), **shared
-        )
-    return st.toggle(control.label, default, **shared)
+        st.html(render(__file__, "words", stages.detail), width="content")

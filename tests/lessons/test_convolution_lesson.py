@@ -6,12 +6,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kernelscope import InputError
-from lessons.convolution import prose
-from lessons.convolution.experiment import pose
-from lessons.convolution.filters import read_filter
-from lessons.convolution.lesson import LESSON
-from lessons.convolution.settings import ALL, TYPED, Settings
-from tests.lessons.truth import check_journeys, panel, places_in, run_python, sources_of
+from lessons._kit.filters import read_filter
+from lessons.convolution import ALL, TYPED, Settings, lesson
+from tests.lessons.truth import check_journeys, panel, places_in, run_python, sources_of, told
 
 
 @settings(max_examples=15)
@@ -25,11 +22,11 @@ from tests.lessons.truth import check_journeys, panel, places_in, run_python, so
 )  # fmt: skip
 def test_a_pixel_s_ancestors_are_its_window_and_its_filter(best_device, s):
     try:
-        problem = pose(s)
+        lesson.call(s)
     except InputError:
         assume(False)
-    showing = LESSON.perform(s, best_device)
-    scene, (y, x) = showing.scene, problem.pixel
+    showing = lesson.perform(s, best_device)
+    scene, (y, x) = showing.scene, s.pixel
     assert showing.run.ok
     check_journeys(scene)
     last = scene.panels[-1]
@@ -38,22 +35,19 @@ def test_a_pixel_s_ancestors_are_its_window_and_its_filter(best_device, s):
     sources = sources_of(scene, last.cell(0, y, x))
     window = [
         (0, y * s.stride - s.padding + ky * s.dilation, x * s.stride - s.padding + kx * s.dilation)
-        for ky, kx in np.ndindex(problem.spec.window)
+        for ky, kx in np.ndindex(s.spec.window)
     ]
     inside = [place for place in window if 0 <= place[1] < s.height and 0 <= place[2] < s.width]
     assert places_in(panel(scene, "Picture"), sources) == inside
     terms = range(len(window) + bool(s.bias))
     assert places_in(panel(scene, "Filter B"), sources) == [
-        (0, k, len(problem.names) - 1) for k in terms
+        (0, k, len(s.filters) - 1) for k in terms
     ]
-    assert (
-        run_python(LESSON.call(showing.experiment).program()).output.shape
-        == showing.run.output.shape
-    )
+    assert run_python(showing.call.program()).output.shape == showing.run.output.shape
 
 
 def test_each_stage_has_its_shape_and_bytes(best_device):
-    table = prose.the_stages(LESSON.perform(Settings(height=5, width=7), best_device).experiment)
+    table = told(lesson, lesson.perform(Settings(height=5, width=7), best_device), "The stages")
     for stage in (
         "35×9 | 1,260 B",
         "9×36 | 1,296 B",
@@ -66,7 +60,9 @@ def test_each_stage_has_its_shape_and_bytes(best_device):
 
 def test_too_much_to_follow_is_refused():
     with pytest.raises(InputError, match="The matrix would have 102,400 cells"):
-        pose(Settings(filter=TYPED, weights="1 1 1 1 1;" * 5, height=64, width=64, padding=2))
+        lesson.call(
+            Settings(filter=TYPED, weights="1 1 1 1 1;" * 5, height=64, width=64, padding=2)
+        )
 
 
 @pytest.mark.parametrize(

@@ -2,43 +2,44 @@
 
 import json
 import pickle
-import re
 from dataclasses import fields, replace
 
+import numpy as np
 import pytest
 
 from kernelscope_engine.base.paths import ROOT
+from kernelscope_engine.device.info import NO_DEVICE
 from kernelscope_engine.figures.drawing import as_png
 from kernelscope_engine.figures.still import Still
 from kernelscope_engine.scene.encode import encode
 from kernelscope_engine.scene.palette import THEMES
-from lessons._course.catalog import LESSONS, NAMES, lesson_named
-from lessons._course.glossary import terms_for
-from lessons._kit.blocks import Block, Heading, Picture, Prose, Question
+from lessons._kit.address import parameters_of
+from lessons._kit.blocks import Block, Heading, Picture, Prose, Question, with_measurements
 from lessons._kit.controls import Choice, Number, every_control, in_a_page_s_words
+from lessons._kit.story import new_words
+from tests.lessons.truth import run_python
 from tools import rehearsal
+from tools.course import tables
+from tools.course.catalog import LESSONS, NAMES
 
-BY_NAME = {name: lesson_named(name) for name in NAMES}
-PRESETS = [(name, preset) for name, lesson in BY_NAME.items() for preset in lesson.presets]
+PRESETS = [(name, preset) for name, lesson in LESSONS.items() for preset in lesson.presets]
 LONGEST_CAPTION = 135  # what one line of the player holds on a projector
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_setting_has_one_control_and_is_in_the_manual(name):
-    lesson = BY_NAME[name]
-    keys = {field.name for field in fields(lesson.defaults)} - {"own"}
-    assert sorted(control.key for control in every_control(lesson.sections)) == sorted(
-        keys - {"stage"}
-    )
-    manual = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
-    row = next(line for line in manual.splitlines() if line.startswith(f"| `/{name}` |"))
-    assert keys <= set(re.findall(r"`(\w+)`", row))
-    assert lesson.name in [page.label for page in LESSONS]
+def test_every_setting_is_a_parameter(name):
+    lesson = LESSONS[name]
+    assert {field.name for field in fields(lesson.defaults)} - {"own"} == {*parameters_of(lesson)}
+
+
+def test_the_docs_list_every_lesson_and_parameter():
+    stale = [f for f, text in tables.up_to_date().items() if text != (ROOT / f).read_text("utf-8")]
+    assert not stale, "run `python -m tools.course.tables`"
 
 
 @pytest.mark.parametrize(("name", "preset"), PRESETS)
 def test_a_preset_can_be_set_runs_and_encodes(best_device, name, preset):
-    lesson = BY_NAME[name]
+    lesson = LESSONS[name]
     settings = lesson.presets[preset]
     for control in every_control(lesson.sections):
         value = getattr(settings, control.key)
@@ -57,7 +58,7 @@ def test_a_preset_can_be_set_runs_and_encodes(best_device, name, preset):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_matplotlib_draws_the_lesson_with_and_without_a_device(best_device, name):
-    lesson, theme = BY_NAME[name], THEMES["light"]
+    lesson, theme = LESSONS[name], THEMES["light"]
     scene = lesson.perform(lesson.defaults, best_device).scene
     before, opening = (
         as_png(lambda n=n: Still(scene, scene.tracks[0], n, theme).sheet().figure(), dpi=40)
@@ -71,10 +72,10 @@ def test_matplotlib_draws_the_lesson_with_and_without_a_device(best_device, name
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", NAMES)
 def test_a_story_has_its_terms_figures_and_questions(best_device, name):
-    lesson = BY_NAME[name]
-    blocks = list(lesson.story(lesson.perform(lesson.defaults, best_device)))
+    lesson = LESSONS[name]
+    blocks = list(with_measurements(lesson.story(lesson.perform(lesson.defaults, best_device))))
     assert all(isinstance(block, Block) for block in blocks)
-    assert blocks[: len(terms_for(name))] == terms_for(name)
+    assert blocks[:2] == new_words(lesson.words)
     # A class is sent these four before it scrolls.
     assert all(map(isinstance, blocks, [Heading, Prose, Heading, Prose]))
     assert isinstance(blocks[-1], Question)
@@ -84,15 +85,30 @@ def test_a_story_has_its_terms_figures_and_questions(best_device, name):
         assert pickle.loads(pickle.dumps(picture.make))(THEMES["dark"]).axes
 
 
-@pytest.mark.parametrize("name", [n for n in NAMES if hasattr(BY_NAME[n].defaults, "stage")])
+@pytest.mark.parametrize("name", [n for n in NAMES if LESSONS[n].stages])
 def test_an_unknown_stage_gives_the_usual_one(best_device, name):
-    lesson = BY_NAME[name]
+    lesson = LESSONS[name]
     stages = lesson.perform(replace(lesson.defaults, stage="<b>"), best_device).stages
     assert stages.shown == stages.usual
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_with_no_device_numpy_gives_the_same_reference(best_device, name):
+    showing = LESSONS[name].perform(LESSONS[name].defaults, best_device)
+    alone = showing.call.run(NO_DEVICE)
+    assert np.array_equal(alone.reference, showing.run.reference)
+    assert (alone.launches, alone.ok) == ((), False)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_lesson_s_script_runs_the_same_kernel(best_device, name):
+    showing = LESSONS[name].perform(LESSONS[name].defaults, best_device)
+    again = run_python(showing.call.program())
+    assert showing.trace.kernel in [each.kernel for each in getattr(again, "launches", [again])]
+
+
 def test_a_rehearsal_tries_the_choices_that_count_together():
-    tried = {(s.dtype, s.variant, s.accumulate) for s in rehearsal.variations(BY_NAME["gemm"])}
+    tried = {(s.dtype, s.variant, s.accumulate) for s in rehearsal.variations(LESSONS["gemm"])}
     assert {("f32", "bifrost", "f16"), ("f16", "midgard", "f32"), ("qs8", "midgard", "f16")} < tried
     assert ("qs8", "bifrost", "f16") not in tried
 
@@ -100,7 +116,7 @@ def test_a_rehearsal_tries_the_choices_that_count_together():
 @pytest.mark.exhaustive
 def test_after_a_rehearsal_a_choice_builds_nothing(best_device, monkeypatch):
     monkeypatch.setattr(rehearsal, "NAMES", ["concat"])
-    lesson, steps = BY_NAME["concat"], []
+    lesson, steps = LESSONS["concat"], []
     rehearsal.rehearse(best_device, lambda done, total, name: steps.append(done / total))
     assert steps[-1] == 1
     settings = replace(lesson.defaults, dtype="f16", activation="leaky_relu", size_1=77)
@@ -111,6 +127,6 @@ def test_after_a_rehearsal_a_choice_builds_nothing(best_device, monkeypatch):
 
 def test_an_error_names_the_controls_and_leaves_typed_text_alone():
     message = "use a smaller local_size or a larger local_bytes, not 'first_group'"
-    assert in_a_page_s_words(message, BY_NAME["conv3x3"].sections) == (
+    assert in_a_page_s_words(message, LESSONS["conv3x3"].sections) == (
         "use a smaller work-group or a larger “Local memory”, not 'first_group'"
     )

@@ -13,15 +13,12 @@ from kernelscope import InputError
 from kernelscope_engine.scene.encode import encode
 from kernelscope_engine.scene.model import Outline, Role
 from kernelscope_engine.scene.playback import state_after
-from lessons.im2col import prose
-from lessons.im2col.experiment import pose
-from lessons.im2col.lesson import LESSON
-from lessons.im2col.settings import PRESETS, Settings
-from tests.lessons.truth import check_journeys
+from lessons.im2col import Settings, copies, lesson
+from tests.lessons.truth import check_journeys, told
 
-UNPADDED = PRESETS["Basic"]
+UNPADDED = lesson.presets["Basic"]
 CASES = {
-    **PRESETS,
+    **lesson.presets,
     "reduced": replace(UNPADDED, height=3, width=2, window_x=2, channels=2, bias=True),
     "1x1": replace(UNPADDED, width=6, window_y=1, window_x=1, channels=2, bias=True),
     "1x1 in f16": replace(UNPADDED, width=6, window_y=1, window_x=1, dtype="f16", data="random"),
@@ -33,22 +30,22 @@ CASES = {
 
 
 def perform(settings, device):
-    showing = LESSON.perform(settings, device)
-    return showing.experiment, showing.scene
+    showing = lesson.perform(settings, device)
+    return showing, showing.scene
 
 
-def check_truth(experiment, scene):
+def check_truth(showing, scene):
     image, matrix = scene.panels[:2]
-    output = experiment.run.output.ravel()
-    assert experiment.run.ok
-    assert experiment.trace.findings == []
+    output = showing.run.output.ravel()
+    assert showing.run.ok
+    assert showing.trace.findings == []
     for track in scene.tracks:
         assert sorted(i for step in track.steps for i in step.actions) == [
             *range(len(scene.actions))
         ]
         values, roles = state_after(scene, track, len(track.steps)).of(matrix)
         filled = roles != Role.EMPTY
-        assert filled.all() or not experiment.trace.is_whole
+        assert filled.all() or not showing.trace.is_whole
         assert filled.any()
         assert np.array_equal(values[filled], output[matrix.addresses[filled]])
         assert Role.POISON not in roles
@@ -68,15 +65,15 @@ def check_truth(experiment, scene):
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_scene_rebuilds_the_device_s_output(best_device, case):
-    experiment, scene = perform(CASES[case], best_device)
-    check_truth(experiment, scene)
+    showing, scene = perform(CASES[case], best_device)
+    check_truth(showing, scene)
     check_journeys(scene)
     assert json.loads(json.dumps(encode(scene), allow_nan=False))["version"] == 1
-    assert "One row for each window" in prose.what_to_notice(experiment)
-    assert f"▸ {experiment.problem.plan.variant.name}" in prose.why_this_kernel(experiment.problem)
+    assert "One row for each window" in told(lesson, showing, "What to notice")
+    assert f"▸ {showing.settings.plan.variant.name}" in told(lesson, showing, "Why this kernel?")
     namespace = {}
-    exec(LESSON.call(experiment).program(), namespace)
-    assert namespace["run"].launches[0].kernel == experiment.trace.kernel
+    exec(showing.call.program(), namespace)
+    assert namespace["run"].launches[0].kernel == showing.trace.kernel
 
 
 def small(most, least=1):
@@ -95,11 +92,11 @@ def small(most, least=1):
 )  # fmt: skip
 def test_any_settings_give_a_true_scene(best_device, settings):
     try:
-        pose(settings)
+        lesson.call(settings)
     except InputError:
         assume(False)
-    experiment, scene = perform(settings, best_device)
-    check_truth(experiment, scene)
+    showing, scene = perform(settings, best_device)
+    check_truth(showing, scene)
     check_journeys(scene)
 
 
@@ -113,8 +110,8 @@ def test_a_changed_kernel_changes_the_picture(best_device, monkeypatch):
         return replace(program, source=program.source.replace("(y + 1) *", "(y + 2) *"))
 
     monkeypatch.setattr(module, "load_program", with_a_fault)
-    experiment, after = perform(Settings(), best_device)
-    assert not experiment.run.ok
+    showing, after = perform(Settings(), best_device)
+    assert not showing.run.ok
     assert "from row 0 into r1" in before.tracks[0].steps[2].caption
     assert "from row 1 into r1" in after.tracks[0].steps[2].caption
     assert not np.array_equal(before.links, after.links)
@@ -138,16 +135,16 @@ def test_a_corner_window_is_masked_and_stored_as_eight_and_one(best_device):
 
 
 def test_copies_are_counted_over_unrecorded_groups_too(best_device):
-    experiment, _ = perform(Settings(height=3, groups=1), best_device)
-    copies = experiment.problem.plan.layout.cells(experiment.copies)
-    assert copies.tolist() == [[[4, 6, 6, 4], [6, 9, 9, 6], [4, 6, 6, 4]]]
-    assert "between 4 and 9 times" in prose.the_price(experiment)
-    assert "9.00 times" in prose.the_price(experiment)
+    showing, _ = perform(Settings(height=3, groups=1), best_device)
+    counts = showing.settings.plan.layout.cells(copies(showing.settings, showing))
+    assert counts.tolist() == [[[4, 6, 6, 4], [6, 9, 9, 6], [4, 6, 6, 4]]]
+    assert "between 4 and 9 times" in told(lesson, showing, "The price: copies")
+    assert "9.00 times" in told(lesson, showing, "The price: copies")
 
 
 def test_a_range_past_the_end_records_the_last_groups(best_device):
-    experiment, _ = perform(Settings(first_group=500, groups=1), best_device)
-    assert experiment.trace.groups.tolist() == [1]
+    showing, _ = perform(Settings(first_group=500, groups=1), best_device)
+    assert showing.trace.groups.tolist() == [1]
 
 
 @pytest.mark.parametrize(

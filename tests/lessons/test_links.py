@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from benchmarks.student import any_control
-from lessons._course.catalog import NAMES, lesson_named
 from lessons._kit.address import from_parameters, stage_complaint, to_parameters
+from tools.course.catalog import NAMES, lesson_named
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -10,21 +10,19 @@ from hypothesis import strategies as st
 from kernelscope import InputError
 from kernelscope_engine.scene.model import Role
 from kernelscope_engine.scene.playback import state_after
-from lessons.gemm import prose
-from lessons.gemm.lesson import LESSON as GEMM
-from lessons.gemm.settings import BIAS, LOCAL, MULTIPLY, Settings
-from lessons.layouts import prose as layouts_prose
-from lessons.layouts import settings as layouts
-from lessons.layouts.lesson import LESSON as LAYOUTS
+from lessons import gemm, layouts
+from lessons.gemm import BIAS, LOCAL, MULTIPLY, Settings
 from tests.lessons.truth import (
     at_the_end,
     captions,
     check_journeys,
     check_rebuilds,
+    first_chart,
     panel,
     places_in,
     run_python,
     sources_of,
+    told,
 )
 
 SIZES = {"n": st.integers(1, 19), "k": st.integers(1, 9), "seed": st.integers(0, 99)}
@@ -38,7 +36,7 @@ PLACEMENT = {"extra_pitch": st.integers(0, 3), "offset": st.integers(0, 3)}
     )
 )  # fmt: skip
 def test_a_reshaping_scene_rebuilds_the_layout(best_device, chosen):
-    showing = LAYOUTS.perform(chosen, best_device)
+    showing = layouts.lesson.perform(chosen, best_device)
     source, result = showing.scene.panels[:2]
     check_rebuilds(showing.scene, result.title, showing.run.traces[0].buffers["dst"])
     check_journeys(showing.scene)
@@ -49,11 +47,11 @@ def test_a_reshaping_scene_rebuilds_the_layout(best_device, chosen):
     _, row, column = np.unravel_index(came_from - source.first, source.shape)
     i, k = (result.fields[name].values.ravel()[went_to - result.first] for name in "ik")
     assert np.array_equal([row, column], [i, k] if source.title == "A" else [k, i])
-    assert run_python(LAYOUTS.call(showing.experiment).program()).launches[0].kernel in chosen.stage
+    assert run_python(showing.call.program()).launches[0].kernel in chosen.stage
 
 
 def test_a_block_is_loaded_masked_turned_and_stored(best_device):
-    scene = LAYOUTS.perform(layouts.Settings(m=3, k=4), best_device).scene
+    scene = layouts.lesson.perform(layouts.Settings(m=3, k=4), best_device).scene
     assert [captions(scene)[index] for index in (3, 7, 9, 13)] == [
         "loads 4 values from A[3][0–3] into r3; all are junk from outside the tensor.",
         "masks lanes 0–3 of r3 with the zero fill, 0.",
@@ -64,9 +62,9 @@ def test_a_block_is_loaded_masked_turned_and_stored(best_device):
 
 
 def test_cache_lines_are_counted_from_both_recordings(best_device):
-    showing = LAYOUTS.perform(layouts.PRESETS["Wide B"], best_device)
+    showing = layouts.lesson.perform(layouts.lesson.presets["Wide B"], best_device)
     # Four rows of 8 floats are 2 lines either way. B's 8 rows lie 128 bytes apart.
-    assert layouts_prose.costs(showing.experiment.comparison) == {
+    assert first_chart(layouts.lesson, showing) == {
         "Loads from A": {"As it is": 32, "Reshaped": 8},
         "Cache lines of A": {"As it is": 2, "Reshaped": 2},
         "Loads from B": {"As it is": 8, "Reshaped": 8},
@@ -79,7 +77,7 @@ def test_cache_lines_are_counted_from_both_recordings(best_device):
 @pytest.mark.parametrize("bits", [16, 8])
 def test_both_kernels_load_the_same_values_for_any_tile(best_device, bits):
     chosen = layouts.Settings(m=8, n=32, bits=bits, tile=99, offset=3, stage=layouts.WHY)
-    showing = LAYOUTS.perform(chosen, best_device)
+    showing = layouts.lesson.perform(chosen, best_device)
     assert showing.run.ok
     for titles in (("A as it is", "A interleaved"), ("B as it is", "B transposed")):
         ends = [at_the_end(showing.scene, title) for title in titles]
@@ -97,13 +95,13 @@ def test_both_kernels_load_the_same_values_for_any_tile(best_device, bits):
     )
 )  # fmt: skip
 def test_any_kernel_s_scene_rebuilds_its_output(best_device, chosen):
-    showing = GEMM.perform(chosen, best_device)
-    scene, experiment = showing.scene, showing.experiment
+    showing = gemm.lesson.perform(chosen, best_device)
+    scene = showing.scene
     assert showing.run.ok
     assert len(showing.stages.names) == len(showing.run.launches)
     is_product = showing.stages.shown == "multiply"
     title = "Product D" if is_product else "D, in place"
-    check_rebuilds(scene, title, experiment.trace.buffers["C" if is_product else "dst"])
+    check_rebuilds(scene, title, showing.trace.buffers["C" if is_product else "dst"])
     _, roles = at_the_end(scene, title)
     assert np.count_nonzero(roles == Role.DATA) == chosen.m * chosen.n
     assert (roles[0, : chosen.m, : chosen.n] == Role.DATA).all()
@@ -113,9 +111,12 @@ def test_any_kernel_s_scene_rebuilds_its_output(best_device, chosen):
         top = m * chosen.k if chosen.operation == LOCAL else 0
         assert places_in(scene.panels[0], sources) == [(0, m, k) for k in depth]
         assert places_in(scene.panels[1], sources) == [(0, top + k, n) for k in depth]
-    assert prose.what_to_notice(experiment).startswith("- **")
-    assert all(f"`{each.kernel}`" in prose.launches(experiment) for each in showing.run.launches)
-    again = run_python(GEMM.call(experiment).program())
+    assert told(gemm.lesson, showing, "What to notice").startswith("- **")
+    assert all(
+        f"`{each.kernel}`" in told(gemm.lesson, showing, "The launches")
+        for each in showing.run.launches
+    )
+    again = run_python(showing.call.program())
     assert [each.kernel for each in again.launches] == [e.kernel for e in showing.run.launches]
 
 
@@ -127,8 +128,8 @@ def test_any_kernel_s_scene_rebuilds_its_output(best_device, chosen):
     ],
 )
 def test_each_k_adds_one_outer_product_to_the_registers(best_device, variant, loops):
-    showing = GEMM.perform(Settings(m=4, n=4, k=5, variant=variant), best_device)
-    scene, (a, b) = showing.scene, showing.experiment.call.arrays.values()
+    showing = gemm.lesson.perform(Settings(m=4, n=4, k=5, variant=variant), best_device)
+    scene, (a, b) = showing.scene, showing.call.inputs.values()
     for k, loop in enumerate(loops):
         assert loop in captions(scene)[k]
         (registers,), _ = state_after(scene, scene.tracks[0], k + 1).of(panel(scene, "Registers"))
@@ -140,16 +141,17 @@ def test_each_k_adds_one_outer_product_to_the_registers(best_device, variant, lo
 
 def test_every_launch_can_be_opened(best_device):
     chosen = Settings(beta=1.0)
-    names = GEMM.perform(chosen, best_device).stages.names
+    names = gemm.lesson.perform(chosen, best_device).stages.names
     files = [
-        next(iter(GEMM.perform(replace(chosen, stage=n), best_device).scene.sources)) for n in names
+        next(iter(gemm.lesson.perform(replace(chosen, stage=n), best_device).scene.sources))
+        for n in names
     ]
     assert files == ["interleave.cl", "transpose.cl", "gemm_midgard.cl", "matrix_add.cl"]
 
 
 def test_a_large_product_is_checked_in_full_and_recorded_in_part(best_device):
-    showing = GEMM.perform(Settings(m=40, n=40, k=40, first_group=3), best_device)
+    showing = gemm.lesson.perform(Settings(m=40, n=40, k=40, first_group=3), best_device)
     assert showing.run.ok
     assert showing.note == "groups 3–8 of 25 recorded"
     with pytest.raises(InputError, match="frac_bits must be from 1 to 6"):
-        GEMM.perform(Settings(dtype="qs8", frac_bits=9), best_device)
+        gemm.lesson.perform(Settings(dtype="qs8", frac_bits=9), best_device)

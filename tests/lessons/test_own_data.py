@@ -12,22 +12,13 @@ from kernelscope import InputError
 from kernelscope_engine.data import OwnData, read_file, read_text
 from kernelscope_engine.scene.encode import encode
 from kernelscope_engine.scene.model import Role
-from lessons._course.catalog import lesson_named
 from lessons._kit.controls import every_control
-from lessons._kit.own_data import SOURCES, own_parameters, with_arrays, with_parameters
+from lessons._kit.own_data import SOURCES, TakesData, own_parameters, with_arrays, with_parameters
 from tests.lessons.truth import at_the_end
+from tools.course.catalog import LESSONS, lesson_named
 from tools.export.arrays import npz
 
-NAMES = [
-    "im2col",
-    "layouts",
-    "gemm",
-    "precision",
-    "convolution",
-    "concat",
-    "conv3x3",
-    "binarization",
-]
+NAMES = [name for name, lesson in LESSONS.items() if isinstance(lesson.defaults, TakesData)]
 RANDOM = np.random.default_rng(5)
 
 
@@ -151,7 +142,7 @@ def test_precision_sums_the_terms_given(best_device):
 @pytest.mark.parametrize("text", ["A = [0 0]\nB = [0 0]", "A = [1 -1]\nB = [1 1]"])
 def test_bytes_can_code_a_product_with_no_range(best_device, text):
     showing = run_on(best_device, "precision", text, stage="u8")
-    assert abs(showing.experiment.coded.out.decode(showing.run.output)).max() < 0.01
+    assert abs(showing.settings.product.out.decode(showing.run.output)).max() < 0.01
 
 
 def test_binarization_takes_nan_and_shows_a_tail_value_s_bits(best_device):
@@ -236,6 +227,6 @@ def test_an_exported_npz_can_be_uploaded_again(best_device, name):
         lesson.defaults, data="counting", **{"stage": "f32"} if name == "precision" else {}
     )
     showing = lesson.perform(settings, best_device)
-    own = read_file("run.npz", npz(lesson.call(showing.experiment), showing.run))
+    own = read_file("run.npz", npz(showing.call, showing.run))
     again = lesson.perform(with_arrays(settings, own), best_device)
     assert np.array_equal(again.run.output, showing.run.output)

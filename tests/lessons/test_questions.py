@@ -1,9 +1,8 @@
 """Each answer is held against NumPy, the recording, or a run of the change that it predicts."""
 
-import importlib
 import re
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -13,15 +12,15 @@ from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.words import number
 from kernelscope_engine.data.own import OwnData
 from kernelscope_engine.tracing.trace import ASYNC_COPY
-from lessons._course.catalog import NAMES, lesson_named
 from lessons._kit.controls import Choice, Number
+from lessons._kit.number_formats import Terms
 from lessons._kit.own_data import TYPED, UPLOAD, with_arrays
-from lessons.concat.paths import stored_by_path
-from lessons.layouts.experiment import operands
-from lessons.precision.formats import real_operands
+from lessons.concat import paths_of
+from tools.course.catalog import NAMES, lesson_named
 
 slow = pytest.mark.exhaustive
 ROUNDS = 10
+WITH_DATA = [name for name in NAMES if "data" in lesson_named(name).controls]
 NUMBER = r"(?<![\w.])−?\d+(?:,\d{3})*(?:\.\d+)?(?:e[−+]\d+)?"
 
 
@@ -37,10 +36,9 @@ class Asked:
         self.lesson, self.device = lesson_named(name), device
         self.settings = replace(self.lesson.defaults, **changes)
         self.showing = self.lesson.perform(self.settings, device)
-        self.e, self.run = self.showing.experiment, self.showing.run
-        module = importlib.import_module(f"lessons.{name}.questions")
-        self.questions = module.questions(self.showing)
-        self.results = [re.match(r"\*\*(.+?)\.\*\* ", q.answer)[1] for q in self.questions]
+        self.run, self.inputs = self.showing.run, self.showing.call.inputs
+        self.questions = self.lesson.questions_on(self.showing)
+        self.results = [question.result for question in self.questions]
         self.given = [[int(n) for n in numbers(q.ask)] for q in self.questions]
         self.found = [numbers(result) for result in self.results]
 
@@ -58,6 +56,10 @@ def loads(trace, buffer):
     return trace.events[(trace.events["buffer"] == buffer) & ~trace.events["is_store"]]
 
 
+def terms_of(asked):
+    return Terms(asked.showing.settings.product, asked.showing.trace)
+
+
 def assert_well_formed(asked):
     assert len({each.ask for each in asked.questions}) == 3
     for each in asked.questions:
@@ -69,9 +71,9 @@ def assert_well_formed(asked):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_preset_and_stage_has_three_questions(best_device, name):
     for preset in lesson_named(name).presets.values():
-        first = Asked(name, best_device, **vars(preset))
+        first = Asked(name, best_device, **asdict(preset))
         stages = first.showing.stages.names if first.showing.stages else []
-        others = [Asked(name, best_device, **vars(preset) | {"stage": each}) for each in stages]
+        others = [Asked(name, best_device, **asdict(preset) | {"stage": each}) for each in stages]
         for asked in [first, *others]:
             assert_well_formed(asked)
 
@@ -93,7 +95,7 @@ def random_settings(lesson, random):
 
 
 @slow
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "speed"])
+@pytest.mark.parametrize("name", WITH_DATA)
 def test_odd_settings(best_device, name):
     random, answered = np.random.default_rng(7), 0
     for _ in range(20 * ROUNDS):
@@ -108,11 +110,11 @@ def test_odd_settings(best_device, name):
 
 def with_own(name, device, numbers, **changes):
     settings = replace(lesson_named(name).defaults, **changes)
-    return Asked(name, device, **vars(with_arrays(settings, OwnData({"x": np.array(numbers)}))))
+    return Asked(name, device, **asdict(with_arrays(settings, OwnData({"x": np.array(numbers)}))))
 
 
 @slow
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "speed"])
+@pytest.mark.parametrize("name", WITH_DATA)
 def test_own_data(best_device, name):
     assert_well_formed(with_own(name, best_device, [[0.0]] * (2 if name == "layouts" else 1)))
     if name in ("im2col", "layouts", "concat", "binarization"):  # the others refuse NaN
@@ -141,7 +143,7 @@ NO_PADDING = {"pad_top": 0, "pad_bottom": 0, "pad_left": 0, "pad_right": 0}
 )
 def test_im2col(best_device, changes):
     asked = Asked("im2col", best_device, data="counting", **changes)
-    s, matrix, image = asked.settings, asked.run.output[0], asked.e.problem.x[0, 0]
+    s, matrix, image = asked.settings, asked.run.output[0], asked.inputs["x"][0, 0]
     y, x, _ = asked.given[0]
     rows = np.flatnonzero((matrix == image[y, x]).any(axis=1)).tolist()
     listed = rows if len(rows) <= 9 else [rows[0], rows[-1]]
@@ -161,7 +163,7 @@ def test_im2col(best_device, changes):
 def test_reshaping(best_device, changes, axis):
     stage = ("interleave A", "transpose B")[axis]
     asked = Asked("layouts", best_device, stage=stage, **changes)
-    old, new = operands(asked.settings)[axis], asked.run.output
+    old, new = asked.settings.arrays["AB"[axis]], asked.run.output
     assert np.argwhere(new == old[tuple(asked.given[0])]).tolist() == [asked.found[0]]
 
     events = asked.run.traces[0].events
@@ -190,7 +192,7 @@ def test_the_share_of_cache_lines_that_is_used(best_device):
 )
 def test_gemm(best_device, changes):
     asked = Asked("gemm", best_device, **changes)
-    trace, deeper = asked.e.trace, asked.rerun(k=2 * changes["k"]).experiment.trace
+    trace, deeper = asked.showing.trace, asked.rerun(k=2 * changes["k"]).trace
     for pointer, readers in zip(("A", "B"), asked.found[1], strict=True):
         read = loads(trace, pointer)
         assert len(set(read["item"][read["offset"] == read["offset"].min()])) == readers
@@ -207,7 +209,7 @@ def test_gemm(best_device, changes):
 @pytest.mark.parametrize("changes", [{"operation": "add bias"}, {"k": 1}], ids=str)
 def test_one_more_column(best_device, changes, n):
     asked = Asked("gemm", best_device, m=6, n=n, **changes)
-    traces = asked.e.trace, asked.rerun(n=n + 1).experiment.trace
+    traces = asked.showing.trace, asked.rerun(n=n + 1).trace
     before, after = (len(set(trace.events["item"])) for trace in traces)
     assert sum(asked.found[0 if "k" in changes else 2]) == after - before
 
@@ -216,10 +218,9 @@ def test_one_more_column(best_device, changes, n):
 @pytest.mark.parametrize("dtype", ["f32", "f16", "qs8", "u8"])
 def test_a_bias_added_twice(best_device, dtype):
     asked = Asked("gemm", best_device, operation="add bias", dtype=dtype, frac_bits=6, seed=4)
-    call = asked.e.call
-    again = ops.add_bias(asked.run.output, call.arrays["bias"], **call.options, device=best_device)
+    again = asked.showing.call.run(best_device, a=asked.run.output)
     assert asked.found[1] == [again.output[0, 0]]
-    read = loads(asked.e.trace, "src")
+    read = loads(asked.showing.trace, "src")
     assert asked.found[0] == [1, np.count_nonzero(read["offset"] == read["offset"].min())]
 
 
@@ -232,12 +233,12 @@ def test_a_bias_added_twice(best_device, dtype):
 def test_precision_of_floats(best_device, changes):
     asked = Asked("precision", best_device, **changes)
     s, kind = asked.settings, asked.run.output.dtype.type
-    real = real_operands(s)[0][tuple(asked.given[0][:2])]
+    real = s.reals[0][tuple(asked.given[0][:2])]
     assert asked.found[0] == [pytest.approx(float(kind(real)), rel=1e-9)]
     gap = np.spacing(abs(asked.run.output[s.row, s.column]))
     assert asked.found[1] == [pytest.approx(float(gap), rel=0.006)]
 
-    by_cell = asked.e.products.reshape(s.k, -1).T.astype(kind)
+    by_cell = terms_of(asked).products.reshape(s.k, -1).T.astype(kind)
     changed = 0
     for terms in by_cell:
         there = back = kind(0)
@@ -254,7 +255,7 @@ def test_precision_at_its_limits(best_device):
     assert "beyond" in clipped.questions[0].answer
     assert clipped.results[2] == "No"
     long = Asked("precision", best_device, stage="qs8", k=4096, data="ones")
-    assert long.e.sum_saturated.any()
+    assert terms_of(long).sum_saturated.any()
     assert long.results[2] == "They could"
     infinite = Asked("precision", best_device, stage="f16", data="positive", largest=900.0)
     assert np.isinf(infinite.run.output[0, 0])
@@ -269,22 +270,19 @@ def test_precision_at_its_limits(best_device):
 )
 def test_convolution(best_device, changes):
     asked = Asked("convolution", best_device, **changes)
-    problem, (step, y, x) = asked.e.problem, asked.given[0]
-    arrays = problem.arrays | {"x": problem.arrays["x"] + step}
-    brighter = ops.conv2d(**arrays, **problem.options, device=best_device).output
+    call, (step, y, x) = asked.showing.call, asked.given[0]
+    brighter = call.run(best_device, x=asked.inputs["x"] + step).output
     assert asked.found[0] == [pytest.approx((brighter - asked.run.output)[0, 0, y, x], abs=1e-3)]
 
-    events, (down, across) = asked.e.traces["multiply"].events, asked.run.output.shape[2:]
+    events, (down, across) = asked.run.traces[3].events, asked.run.output.shape[2:]
     stores = events[events["is_store"]]
     stores = stores[np.argsort(stores["offset"])][: down * across]  # one for each pixel
     pixels = np.argwhere((stores["item"] == stores["item"][y * across + x]).reshape(down, across))
     assert asked.found[1] == [n for pixel in pixels.tolist() if pixel != [y, x] for n in pixel]
 
-    many = np.resize(problem.arrays["w"], (asked.given[2][0], *problem.arrays["w"].shape[1:]))
-    more = ops.conv2d(problem.arrays["x"], many, **problem.options, device=best_device, trace=True)
-    few = ops.conv2d(
-        **problem.arrays | {"bias": None}, **problem.options, device=best_device, trace=True
-    )
+    many = np.resize(asked.inputs["w"], (asked.given[2][0], *asked.inputs["w"].shape[1:]))
+    more = call.run(best_device, w=many, bias=None, trace=True)
+    few = call.run(best_device, bias=None, trace=True)
     pairs = zip(few.traces, more.traces, strict=True)
     same = [a.kernel.split("_")[0] for a, b in pairs if len(a.events) == len(b.events)]
     assert asked.results[2] == " and ".join(same)
@@ -298,7 +296,7 @@ def test_convolution(best_device, changes):
 )
 def test_concat(best_device, changes):
     asked = Asked("concat", best_device, **changes)
-    (element, index), xs = asked.given[0], asked.e.xs
+    (element, index), xs = asked.given[0], list(asked.inputs.values())
     size, start = xs[index][0].size, sum(x[0].size for x in xs[:index])
     head = -start % 16 if size > 128 + -start % 16 else 0
     tail = (size - head - 1) % 128 + 1
@@ -310,7 +308,15 @@ def test_concat(best_device, changes):
     added = np.ones((1, asked.given[2][0], 1, 1), xs[0].dtype)
     run = ops.concat([*(x[:1] for x in xs), added], device=best_device, trace=True)
     head, blocks, tail = asked.found[2]
-    assert stored_by_path(run.traces[-1]) == {"head": head, "block": 128 * blocks, "tail": tail}
+    stores, paths = (
+        run.traces[-1].events["lanes"] * run.traces[-1].events["is_store"],
+        paths_of(run.traces[-1]),
+    )
+    assert {path: stores[paths == path].sum() for path in ("head", "block", "tail")} == {
+        "head": head,
+        "block": 128 * blocks,
+        "tail": tail,
+    }
 
 
 @cases(
@@ -321,7 +327,7 @@ def test_concat(best_device, changes):
 )
 def test_conv3x3(best_device, changes):
     asked = Asked("conv3x3", best_device, data="counting", **changes)
-    s, trace, image = asked.settings, asked.e.trace, asked.e.x[0, 0]
+    s, trace, image = asked.settings, asked.showing.trace, asked.inputs["x"][0, 0]
     lefts = trace.watches["value"][trace.watches["name"] == "left"][:, :8]
     first, last = (int(column) + 3 for column in asked.found[0])
     assert np.pad(image[0], 3)[first : last + 1].tolist() in lefts.tolist()
@@ -350,7 +356,7 @@ def test_conv3x3(best_device, changes):
 )
 def test_binarization(best_device, changes):
     asked = Asked("binarization", best_device, **changes)
-    s, x, output = asked.settings, asked.e.x, asked.run.output
+    s, x, output = asked.settings, asked.inputs["x"], asked.run.output
     turns = [
         set(row[i : i + 8]) for row in output.reshape(-1, s.width) for i in range(0, s.width, 8)
     ]
@@ -371,7 +377,19 @@ def test_binarization(best_device, changes):
 def test_speed(best_device, stage, tile, barriers):
     asked = Asked("speed", best_device, stage=stage, k=32)
     # Square tiles load each value once for each tile in its row or column.
-    repeats = asked.e.b.shape[1] // tile
+    repeats = asked.inputs["b"].shape[1] // tile
     assert asked.results[0] == ("Once" if repeats == 1 else f"{number(repeats)} times")
     assert asked.found[1] == [asked.given[1][0] / tile]
     assert sum(asked.found[2]) == barriers
+
+
+@cases({"pad": 0}, {"pad": 1}, {"pad": 3, "banks": 4}, {"pad": 1, "banks": 16})
+def test_banks(best_device, changes):
+    side = changes.get("banks", 8)
+    asked = Asked("banks", best_device, rows=side, columns=side, **changes)
+    events, (row, column) = asked.showing.trace.events, asked.given[0]
+    stores = events[(events["buffer"] == "tile") & events["is_store"]]
+    (offset,) = stores["offset"][stores["value"][:, 0] == asked.inputs["src"][row, column]]
+    assert asked.found[0] == [offset // 4 % side]
+    column_loads = loads(asked.rerun(pad=changes["pad"] + 1).trace, "tile")[:side]
+    assert asked.found[1] == [np.bincount(column_loads["offset"] // 4 % side).max()]

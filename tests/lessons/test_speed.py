@@ -13,10 +13,9 @@ from kernelscope_engine.base.paths import ROOT
 from kernelscope_engine.figures.drawing import as_png
 from kernelscope_engine.run import timing
 from kernelscope_engine.scene.palette import THEMES
+from lessons._kit import measurement_charts as figures
 from lessons._kit.measurements import NOT_RUN, TIMED, WRONG, as_text, read_report, saved_h100
-from lessons.speed import figures
-from lessons.speed.lesson import LESSON, Settings
-from lessons.speed.rungs import RUNGS, count_all
+from lessons.speed import RUNGS, Settings, count_all, lesson
 from ops.matrices import ladder
 from tests.lessons.truth import check_journeys, check_rebuilds, run_python
 from tools.bench import measure, workloads
@@ -26,15 +25,12 @@ SMALL = [workloads.gemm_work("tuned", 40), *workloads.layer_work("lenet5-conv1")
 
 @pytest.mark.parametrize("name", RUNGS)
 def test_each_rung_s_scene_rebuilds_its_product(best_device, name):
-    showing = LESSON.perform(Settings(stage=name), best_device)
-    recording = showing.experiment
-    check_rebuilds(showing.scene, "Product D", recording.trace.buffers["C"])
-    assert np.array_equal(showing.run.output, recording.a @ recording.b)
-    if recording.rung.tile_widths:
+    showing = lesson.perform(Settings(stage=name), best_device)
+    check_rebuilds(showing.scene, "Product D", showing.trace.buffers["C"])
+    assert np.array_equal(showing.run.output, np.matmul(*showing.call.inputs.values()))
+    if RUNGS[name].tile_widths:
         check_journeys(showing.scene)
-    assert (
-        run_python(LESSON.call(recording).program()).launches[-1].kernel == recording.trace.kernel
-    )
+    assert run_python(showing.call.program()).launches[-1].kernel == showing.trace.kernel
 
 
 def test_reuse_is_counted_from_the_recordings(best_device):
@@ -100,5 +96,5 @@ def test_the_saved_results_are_a_whole_bench_on_an_h100(best_device):
 
 
 def test_bench_needs_no_streamlit():
-    program = "import sys, cli, lessons.speed.measure; sys.exit('streamlit' in sys.modules)"
+    program = "import sys, cli, tools.bench.measure; sys.exit('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == 0

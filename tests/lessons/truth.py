@@ -4,6 +4,7 @@ import numpy as np
 
 from kernelscope_engine.scene.model import NO_CELL, Role
 from kernelscope_engine.scene.playback import state_after
+from lessons._kit.blocks import Heading, Picture, Prose
 
 
 def panel(scene, title):
@@ -62,3 +63,21 @@ def run_python(program):
     names = {}
     exec(program, names)
     return names["run"]
+
+
+def told(lesson, showing, heading=None):
+    """The prose of the story, or of its passage under this heading."""
+    texts, current = [], None
+    for block in lesson.story(showing):
+        if isinstance(block, Heading):
+            if heading is not None and current == heading:
+                break
+            current = block.text
+        elif isinstance(block, Prose) and heading in (None, current):
+            texts.append(block.markdown)
+    return "\n".join(texts)
+
+
+def first_chart(lesson, showing):
+    """What the story's first picture is drawn from."""
+    return next(b for b in lesson.story(showing) if isinstance(b, Picture)).make.args[0]

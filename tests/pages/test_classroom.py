@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 
 from kernelscope_engine.scene.encode import encode
-from lessons.im2col.lesson import LESSON
+from lessons.im2col import lesson as im2col
 from tests.engine.device.stalling import stalled_process
 from tools import classroom
 
@@ -19,20 +19,20 @@ pytestmark = pytest.mark.exhaustive
 
 # A seed from 100 on is a job that never ends. The network is made up, and nothing connects to it.
 SERVER = """
-import dataclasses, sys, cli
-from kernelscope import classroom
+import sys, cli
+from tools import classroom
 from kernelscope_engine.device.pool import pool_for
 from lessons.im2col import lesson
 from tests.device.stalling import stall
 
-folder = sys.argv[1]
+folder, usual = sys.argv[1], lesson.perform
 
 def perform(settings, device):
     if settings.seed >= 100:
         pool_for(device.driver).call(stall, folder, f"seed{settings.seed}", deadline=300)
-    return lesson.perform(settings, device)
+    return usual(settings, device)
 
-lesson.LESSON = dataclasses.replace(lesson.LESSON, perform=perform)
+lesson.perform = perform
 classroom.likeliest_first = lambda interfaces: ["192.168.1.20"]
 cli.main(sys.argv[2:])
 """
@@ -87,9 +87,9 @@ def test_an_endless_job_and_a_killed_worker_trouble_one_user(class_address, best
     async def check_own_scene(tab, seed):
         await tab.change("seed", seed)
         await tab.finished()
-        settings = replace(LESSON.defaults, data="random", seed=seed)
+        settings = replace(im2col.defaults, data="random", seed=seed)
         assert tab.errors == []
-        assert tab.scene == digest(encode(LESSON.perform(settings, best_device).scene))
+        assert tab.scene == digest(encode(im2col.perform(settings, best_device).scene))
 
     async def hold_class():
         async with AsyncExitStack() as tabs:
@@ -143,8 +143,8 @@ def test_the_benchmark_checks_every_answer(harness, best_device, capsys):
             benchmark.main, ["--users=3", "--seconds=10", "--reading=1", "--cold"]
         ).result()
     assert "no error: met, own data: met" in capsys.readouterr().out
-    mine, theirs = (replace(LESSON.defaults, data="random", seed=seed) for seed in (1, 2))
-    scene = benchmark.digest(encode(LESSON.perform(theirs, best_device).scene))
+    mine, theirs = (replace(im2col.defaults, data="random", seed=seed) for seed in (1, 2))
+    scene = benchmark.digest(encode(im2col.perform(theirs, best_device).scene))
     assert benchmark.is_own(Response("im2col", theirs, 0, scene, []))
     assert not benchmark.is_own(Response("im2col", mine, 0, scene, []))
     assert not benchmark.is_own(Response("im2col", mine, 0, None, []))

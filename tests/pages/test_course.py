@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from kernelscope_engine.base.paths import ROOT
-from lessons._course.catalog import NAMES
+from tools.course.catalog import NAMES
 
 pytestmark = pytest.mark.exhaustive
 

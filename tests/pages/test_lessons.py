@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from tools.course.catalog import LESSONS
+
 ONE_CELL_OF_EACH_PANEL = """p.playback.scene.panels.map(({ first, values }) =>
   Array.from(values, (_, i) => first + i)
     .find(cell => p.playback.roles[cell] != 9 && p.figure.screenPoint(cell)))"""
@@ -115,6 +117,15 @@ def test_binarization(visit, address):
     assert "wrong" in user.text(".legend")
 
 
+def test_banks(visit, address):
+    user = visit(f"{address}/banks")
+    assert "8 share one bank, so it takes 8 turns" in user.text(".caption")
+    check_plays_without_the_server(user)
+    user.choose_preset("Padded")
+    assert "takes 1 turn" in user.text(".caption")
+    assert "tile[1][0] = 9\nword 9, in bank 9 mod 8 = 1" in user.hover(user.cell("tile", 1, 1))[0]
+
+
 def test_speed(visit, address):
     user = visit(f"{address}/speed?stage=naive")
     check_plays_without_the_server(user)
@@ -149,13 +160,4 @@ def test_the_course_leads_from_each_lesson_to_the_next(visit, address):
         assert user.page.locator(".st-key-preset [aria-checked=true]").count() == 1
         assert "?" not in user.page.url
         titles.append(user.page.title())
-    assert titles == [
-        "Layouts",
-        "GEMM",
-        "Precision",
-        "Convolution",
-        "concat",
-        "conv3x3",
-        "Binarization",
-        "Speed",
-    ]
+    assert titles == [lesson.label for lesson in LESSONS.values()][1:]

@@ -31,6 +31,12 @@ def sees(visitor, words):
     visitor.page.get_by_text(words).wait_for()
 
 
+def sizes(visitor):
+    """The values that are shown, and whether they can be changed."""
+    fields = [visitor.page.get_by_role("spinbutton", name=name) for name in ("Height", "Width")]
+    return [(each.input_value(), each.is_enabled()) for each in fields]
+
+
 def numbers_in_url(visitor):
     return parse_qs(urlparse(visitor.page.url).query).get("numbers")
 
@@ -43,7 +49,7 @@ def test_typed_numbers_travel_in_a_link_and_are_never_lost(address, visit):
     with first.new_picture():
         type_in(first, "1;-2,5;3\n4;5;-6")
     assert first.values("Input") == [1, -2.5, 3, 4, 5, -6]
-    assert first.page.locator(".st-key-height").evaluate("e => getComputedStyle(e).opacity") < "1"
+    assert sizes(first) == [("2", False), ("3", False)]
     assert visit(first.page.url).values("Input") == [1, -2.5, 3, 4, 5, -6]
 
     type_in(first, "1 2\n3 **x**")
@@ -51,7 +57,7 @@ def test_typed_numbers_travel_in_a_link_and_are_never_lost(address, visit):
     with first.new_picture():
         choose_data(first, "random")
     assert numbers_in_url(first) is None
-    assert first.page.locator(".st-key-height").evaluate("e => getComputedStyle(e).opacity") == "1"
+    assert sizes(first) == [("2", True), ("11", True)]
     choose_data(first, "typed")
     expect(box(first)).to_have_value("1 2\n3 **x**", timeout=20_000)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lessons.im2col.settings import PRESETS
+from lessons.im2col import lesson as im2col
 
 
 def test_home_plays_a_live_recording_and_a_primer(visit, address, best_device):
@@ -24,7 +24,7 @@ def test_home_plays_a_live_recording_and_a_primer(visit, address, best_device):
 @pytest.mark.exhaustive
 def test_every_preset_matches_and_its_link_reproduces_it(visit, address):
     user = visit(f"{address}/im2col")
-    for name in PRESETS:
+    for name in im2col.presets:
         user.choose_preset(name)
         assert "Matches NumPy" in user.verdict
         assert user.fits_the_screen()

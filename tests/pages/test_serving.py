@@ -1,12 +1,11 @@
 """Starting the app. CI runs this file against the installed `kernelscope` command too."""
 
 import sys
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
-from lessons._course.catalog import LESSONS
+from tools.course.catalog import NAMES
 
 
 def test_a_deep_link_works_on_a_fresh_server(harness, serve, visit, best_device):
@@ -21,7 +20,7 @@ def test_a_deep_link_works_on_a_fresh_server(harness, serve, visit, best_device)
     assert not harness.is_listening("127.0.0.2", urlsplit(address).port)
 
 
-FIRST, *LATER = (Path(lesson.script).stem for lesson in LESSONS)
+FIRST, *LATER = NAMES
 
 
 @pytest.mark.parametrize("paths", [["", FIRST], pytest.param(LATER, marks=pytest.mark.exhaustive)])

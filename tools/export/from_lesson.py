@@ -1,28 +1,25 @@
 """A lesson's run as material for the exports."""
 
-from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
+from lessons._kit import Lesson, Showing
 from lessons._kit.address import to_parameters
-from lessons._kit.lesson import Lesson, Showing
 from lessons._kit.own_data import own_parameters
 from tools.export.arrays import npz
 from tools.export.material import Material
 from tools.export.notebook import notebook
 
 
-def material_of(
-    name: str, lesson: Lesson[Any, Any], settings: Any, showing: Showing[Any]
-) -> Material:
-    run, call = showing.run, partial(lesson.call, showing.experiment)
+def material_of(lesson: Lesson[Any], settings: Any, showing: Showing) -> Material:
+    name, run, call = lesson.name, showing.run, showing.call
 
     def as_notebook() -> bytes:
         parameters = to_parameters(lesson, settings) | own_parameters(settings)
         address = f"/{name}?{urlencode(parameters)}".removesuffix("?")
         introduction = f"{lesson.aim}\n\nThis repeats Kernelscope's page `{address}`."
-        return notebook(lesson.title, introduction, call(), run)
+        return notebook(lesson.title, introduction, call)
 
     verdict = "It matches NumPy." if run.ok else "It differs from NumPy."
     note = f"Recorded on {run.device}. {verdict}"
-    return Material(name, lesson.title, showing.scene, note, lambda: npz(call(), run), as_notebook)
+    return Material(name, lesson.title, showing.scene, note, lambda: npz(call, run), as_notebook)

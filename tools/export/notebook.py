@@ -9,19 +9,13 @@ from typing import Any
 import numpy as np
 
 from kernelscope_engine.base.checks import Array
-from kernelscope_engine.run.result import Run
 from lessons._kit.call import Call
 from tools.export.material import FILE_VERSION
 
 _MOST_VALUES_WRITTEN_OUT = 600
-_CHECK = """\
-print("Device:", run.device.name)
-print("Launches:", ", ".join(launch.kernel for launch in run.launches))
-print("Matches NumPy:", run.ok)
-run.output"""
 
 
-def notebook(title: str, introduction: str, call: Call, run: Run) -> bytes:
+def notebook(title: str, introduction: str, call: Call) -> bytes:
     """`title` and `introduction` are Markdown."""
     inputs = call.inputs
     packed = {name: array for name, array in inputs.items() if not _is_readable(array)}
@@ -29,16 +23,16 @@ def notebook(title: str, introduction: str, call: Call, run: Run) -> bytes:
     imports = "import base64\nimport io\n\n" * bool(packed)
     cells = [
         _prose(f"# {title}\n\n{introduction}"),
-        _code(f"{imports}import numpy as np\n\nfrom kernelscope import ops"),
+        _code(f"{imports}import numpy as np\n\n{call.preamble}"),
         _prose("## The inputs\n\nThese are the page's own values. Put yours in their place."),
         *map(_code, written),
         *(_code(_packed(name, array), is_folded=True) for name, array in packed.items()),
         _prose(
             f"## The run\n\n{call.caveat or 'The kernel runs on your device, and is recorded.'}"
         ),
-        _code(f"run = {call.source(trace=True, **_recorded_groups(run))}"),
-        _prose("## The check\n\n`run.reference` is NumPy's result."),
-        _code(_CHECK),
+        _code(f"run = {call.source(is_recorded=True)}"),
+        _prose(f"## The check\n\n{call.check[0]}"),
+        _code(call.check[1]),
         _prose("## The recording\n\nA recorded launch has its accesses in `trace.events`."),
         _code("run"),
     ]
@@ -50,18 +44,6 @@ def notebook(title: str, introduction: str, call: Call, run: Run) -> bytes:
         "nbformat_minor": 5,
     }
     return json.dumps(document, indent=1).encode()
-
-
-def _recorded_groups(run: Run) -> dict[str, object]:
-    """The keyword `groups` that records what this run did, if that is not everything."""
-    groups: dict[int, object] = {}
-    for index, launch in enumerate(run.launches):
-        if trace := launch.trace:
-            numbers = trace.groups.tolist()
-            stretch = range(numbers[0], numbers[-1] + 1) if numbers else range(0)
-            chosen = stretch if list(stretch) == numbers else numbers
-            groups[index] = None if trace.is_whole else chosen
-    return {} if groups == dict.fromkeys(range(len(run.launches))) else {"groups": groups}
 
 
 def _is_readable(array: Array) -> bool:

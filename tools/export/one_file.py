@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -13,7 +12,7 @@ from kernelscope_engine.data import OwnData, read_file
 from kernelscope_engine.data.sizes import MOST_FILE_BYTES, check_amount
 from kernelscope_engine.device.discovery import choose_device
 from kernelscope_engine.scene.palette import THEMES
-from lessons._course.catalog import lesson_named
+from lessons._kit import Lesson
 from lessons._kit.address import (
     STILL_STEP,
     complaint,
@@ -22,16 +21,17 @@ from lessons._kit.address import (
     quoted,
     read_step,
     stage_complaint,
+    to_parameters,
 )
-from lessons._kit.lesson import STAGE, Lesson
 from lessons._kit.own_data import NUMBERS, TYPED, UPLOAD, TakesData, with_arrays, with_parameters
+from lessons._kit.settings import STAGE
+from tools.course.catalog import lesson_named
 from tools.export.formats import MEDIA_TYPES, made
 from tools.export.from_lesson import material_of
 from tools.export.material import position_in
 from tools.export.saving import check_file, save_file
 
 _OF_THE_PLAYER = ("step", "by", STILL_STEP)
-_ONLY_FOR_THE_PAGE = ("device", "h100", "byte_offset")  # a pasted URL may have them
 
 
 def export_file(
@@ -60,7 +60,7 @@ def export_file(
     if wrong_stage := stage_complaint(parameters.get(STAGE, ""), stages):
         raise InputError(wrong_stage)
     position, theme = position_in(showing.scene, by, step), THEMES[options.theme or "light"]
-    material = material_of(name, lesson, settings, showing)
+    material = material_of(lesson, settings, showing)
     content = made(kind, material, position, theme, lambda done, of: draw(done, of, path.name))
     save_file(path, content)
     about = [byte_size(len(content)), *([] if kind in ("npz", "ipynb") else [str(position)])]
@@ -76,7 +76,7 @@ def read_request(address: str, pairs: Sequence[str]) -> tuple[str, dict[str, str
     except ValueError:
         raise InputError(f"{quoted(address)} is neither a lesson's name nor its URL.") from None
     in_url = parse_qsl(url.query, keep_blank_values=True)
-    parameters = {key: text for key, text in in_url if key not in _ONLY_FOR_THE_PAGE}
+    parameters = {key: text for key, text in in_url if key != "device"}  # --device chooses that
     for pair in pairs:
         key, equals, text = pair.partition("=")
         if not equals:
@@ -85,17 +85,18 @@ def read_request(address: str, pairs: Sequence[str]) -> tuple[str, dict[str, str
     return url.path.rstrip("/").rpartition("/")[2].lower(), parameters
 
 
-def _settings(lesson: Lesson[Any, Any], preset: str | None, parameters: dict[str, str]) -> Any:
+def _settings(lesson: Lesson[Any], preset: str | None, asked: dict[str, str]) -> Any:
+    parameters = asked
     if preset is not None:
         presets = {name.lower(): settings for name, settings in lesson.presets.items()}
         if preset.lower() not in presets:
             raise InputError(
                 complaint("--preset", preset, one_of(list(map(quoted, lesson.presets))))
             )
-        lesson = replace(lesson, defaults=presets[preset.lower()])
+        parameters = to_parameters(lesson, presets[preset.lower()]) | parameters
     others = list(_OF_THE_PLAYER)
     if NUMBERS in parameters and isinstance(lesson.defaults, TakesData):
-        if parameters.get("data", TYPED) != TYPED:
+        if asked.get("data", TYPED) != TYPED:
             raise InputError(f"{NUMBERS} is for data={TYPED}; leave one of them out.")
         parameters, others = {**parameters, "data": TYPED}, [*others, NUMBERS]
     settings, complaints = from_parameters(lesson, parameters, others)

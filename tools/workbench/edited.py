@@ -13,7 +13,7 @@ from kernelscope_engine.scene.model import Scene
 from kernelscope_engine.scene.plain.scene import plain_scene
 from kernelscope_engine.scene.remarks import remarks_of, with_findings
 from kernelscope_engine.tracing.trace import Trace
-from lessons._kit.lesson import Lesson, Showing
+from lessons._kit import Lesson, Showing
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Edited:
     scene: Scene | None  # the lesson's, if it can show what happened
 
 
-def kernels_in(showing: Showing[Any]) -> dict[str, Program]:
+def kernels_in(showing: Showing) -> dict[str, Program]:
     """By file, starting with the one that the picture opens on."""
     scene = showing.scene
     opening = scene.actions[scene.tracks[0].steps[scene.opening - 1].actions[-1]].file
@@ -31,13 +31,13 @@ def kernels_in(showing: Showing[Any]) -> dict[str, Program]:
     return {each.file: each for each in sorted(programs, key=lambda p: opening not in p.files)}
 
 
-def as_shipped(showing: Showing[Any], file: str) -> Edited:
+def as_shipped(showing: Showing, file: str) -> Edited:
     traces = (trace for trace in showing.run.traces if trace.program.file == file)
     return Edited(showing.run, _most_telling_first(traces), showing.scene)
 
 
 def perform_edited(
-    lesson: Lesson[Any, Any], settings: Any, device: Device, file: str, files: Mapping[str, str]
+    lesson: Lesson[Any], settings: Any, device: Device, file: str, files: Mapping[str, str]
 ) -> Edited:
     edit, scene = Edit(file, files), None
     try:

@@ -10,6 +10,7 @@ from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import labels, span, times
 from kernelscope_engine.scene.model import NO_CELL, Board, Field, Panel, Role, value_range
 from kernelscope_engine.scene.moments import Moment
+from kernelscope_engine.tracing.analysis.cost import BANK_BYTES
 from kernelscope_engine.tracing.analysis.findings.spans import byte_offsets
 from kernelscope_engine.tracing.trace import Memory, Trace
 
@@ -20,8 +21,9 @@ _MOST_STRAYS = 8
 
 
 class BufferView:
-    def __init__(self, board: Board, trace: Trace, memory: Memory) -> None:
+    def __init__(self, board: Board, trace: Trace, memory: Memory, banks: int = 0) -> None:
         self.memory, self.dtype = memory, _cell_type(memory)
+        self._banks = banks * (memory.space == "local" and self.dtype.itemsize == BANK_BYTES)
         self._events = events = trace.events[trace.events["buffer"] == memory.name]
         self._size = size = memory.nbytes // self.dtype.itemsize
         self._bytes = np.zeros(memory.nbytes, np.uint8)  # as playback leaves them
@@ -78,6 +80,8 @@ class BufferView:
         shape = np.empty(size, "V0").reshape(shape).squeeze().shape
         is_matrix = len(shape) > 1 and shape[-1] <= _WIDEST_ROW
         columns = shape[-1] if is_matrix else _row_length(size)
+        if self._banks:
+            is_matrix, columns = False, self._banks
         while columns > 1 and len(np.unique(touched // columns)) * columns > _MOST_CELLS:
             is_matrix, columns = False, 1 << (columns - 1).bit_length() - 1
         rows, blocks = np.arange(-(-size // columns)), 1
@@ -93,11 +97,21 @@ class BufferView:
         roles = np.where(addresses < size, Role.EMPTY if starts_empty else Role.DATA, Role.ABSENT)
         moved = self._events["value"][stores if stores.any() else slice(None)]
         index = "{index}" if self.dtype == memory.dtype else "word {index}"
+        hover = f"{memory.name}[{index}] = {{value}}\nbyte {{address}}"
+        fields = {"index": Field("cell", addresses.ravel())}
+        if self._banks:
+            places = np.unravel_index(addresses.ravel().clip(max=size - 1), memory.shape)
+            fields |= {f"i{axis}": Field("cell", each) for axis, each in enumerate(places)}
+            cell = memory.name + "".join(f"[{{i{axis}}}]" for axis in range(len(places)))
+            hover = (
+                f"{cell} = {{value}}\nword {{index}}, in bank {{index}} mod {columns} = {{column}}"
+            )
         return Panel(
             title=memory.name,
             note=f"{memory.space}, {times(memory.shape)}"
+            + (", a column for each bank" if self._banks else "")
             + (", rows touched" if addresses.size < size else ""),
-            weight=max(addresses.size, 8) ** 0.9 / 40,
+            weight=max(addresses.size, 8) ** 0.9 / (15 if self._banks else 40),
             values=np.where(roles == Role.DATA, values, np.nan),
             roles=roles,
             scale=value_range(moved if starts_empty else np.append(values, moved)),
@@ -106,8 +120,8 @@ class BufferView:
             column_labels=labels(range(columns)),
             addresses=addresses,
             element_bytes=self.dtype.itemsize,
-            hover={Role.DATA: f"{memory.name}[{index}] = {{value}}\nbyte {{address}}"},
-            fields={"index": Field("cell", addresses.ravel())},
+            hover={Role.DATA: hover},
+            fields=fields,
         )
 
     def _outside(self, strays: Array) -> Panel:

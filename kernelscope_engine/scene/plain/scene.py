@@ -11,13 +11,13 @@ import numpy as np
 from kernelscope_engine.scene.arrangement import Part, above, arrange, beside
 from kernelscope_engine.scene.facts import launch_facts
 from kernelscope_engine.scene.launch_panels import Registers, WorkItems
-from kernelscope_engine.scene.model import Board, Panel, Role, Scene, value_range
+from kernelscope_engine.scene.model import Board, Fact, Panel, Role, Scene, value_range
 from kernelscope_engine.scene.moments import moments_of
 from kernelscope_engine.scene.plain.actions import PlainFlow
 from kernelscope_engine.scene.plain.buffers import BufferView
 from kernelscope_engine.scene.plain.excerpt import excerpt
 from kernelscope_engine.scene.remarks import remarks_of
-from kernelscope_engine.scene.tracks import Tracks
+from kernelscope_engine.scene.tracks import Tracks, bank_turns
 from kernelscope_engine.tracing.analysis.cost import Machine
 from kernelscope_engine.tracing.trace import ASYNC_COPY, COMPARE_AND_SWAP, Site, Trace
 
@@ -25,18 +25,23 @@ _MOST_REGISTERS = 8
 _MOST_WORK_ITEMS = 16_384
 
 
-def plain_scene(whole: Trace, width: int = Machine.width) -> tuple[Scene, str]:
-    """The scene, and a note on what it leaves out. `width` is the sub-group's."""
+def plain_scene(whole: Trace, width: int = Machine.width, banks: int = 0) -> tuple[Scene, str]:
+    """The scene, and a note on what it leaves out. `width` is the sub-group's.
+
+    With `banks`, local memory is drawn a bank to a column, and the scene opens in lock-step.
+    """
     trace, note, cut_short = excerpt(replace(whole, sites=tuple(_named(whole.sites))))
     moments, board = moments_of(trace, with_barriers=True), Board()
     used = {*trace.before, *np.unique(trace.events["buffer"])}
-    views = {n: BufferView(board, trace, each) for n, each in trace.memories.items() if n in used}
+    views = {
+        n: BufferView(board, trace, each, banks) for n, each in trace.memories.items() if n in used
+    }
     parts: list[Part] = [beside(*view.panels) for view in views.values()]
 
     registers = Registers(board, trace, moments)
     nameless = "", ASYNC_COPY, COMPARE_AND_SWAP
     names = [n for n, lanes in registers.widths.items() if lanes and n not in nameless]
-    names = names[:_MOST_REGISTERS]
+    names = [] if banks else names[:_MOST_REGISTERS]  # a sub-group's would crowd the banks out
     if names:
         weight = sum(registers.widths[name] for name in names) / 25
         parts.append(registers.add_rows(names, value_range(trace.events["value"]), weight=weight))
@@ -56,18 +61,28 @@ def plain_scene(whole: Trace, width: int = Machine.width) -> tuple[Scene, str]:
         index for index, moment in enumerate(moments) if moment.site.kind in ("store", "atomic")
     ]
     openings = [*(a for each in findings for a in each.actions), *stores[len(stores) * 3 // 5 :]]
+    tracks = Tracks(trace, moments, banks).all_four(flow.captions, width)
+    opening = openings[0] + 1 if openings else len(moments)
+    facts = launch_facts(whole) if len(whole.events) else []
+    if banks:
+        tracks.insert(0, tracks.pop(1))
+        turns = [
+            bank_turns([moments[n] for n in step.actions], trace, banks) for step in tracks[0].steps
+        ]
+        opening = len(turns) - turns[::-1].index(max(turns))
+        facts.append(Fact(f"turns in local memory, with {banks} banks", sum(turns)))
     scene = Scene(
         description=f"The buffers, registers and work-items of {trace.kernel}.",
         panels=board.panels,
         boxes=arrange(*_layouts(parts)),
         actions=flow.actions,
-        tracks=Tracks(trace, moments).all_four(flow.captions, width),
+        tracks=tracks,
         sources=trace.program.files,
         links=np.array(sorted(set(flow.links)), np.int32).reshape(-1, 2),
-        facts=launch_facts(whole) if len(whole.events) else (),
+        facts=facts,
         findings=findings,
         legend={Role.POISON: "outside the buffer"},
-        opening=openings[0] + 1 if openings else len(moments),
+        opening=opening,
     )
     return scene, note
 

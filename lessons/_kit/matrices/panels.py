@@ -40,11 +40,7 @@ class Stored:
         return value_range(self.after[self.addresses()])
 
     def strip(self, title: str, panel: Panel) -> Strip:
-        length = self.before.size
-        return Strip(
-            title=title, panel=panel, length=length, pitch=self.pitch, start=self.first,
-            gap=Role.POISON,
-        )  # fmt: skip
+        return Strip(title, panel, self.before.size, self.pitch, self.first, Role.POISON)
 
 
 def input_grid(stored: Stored, name: str, block: tuple[int, int], **look: Any) -> Panel:
@@ -60,9 +56,10 @@ def input_grid(stored: Stored, name: str, block: tuple[int, int], **look: Any) -
     return _grid(stored, stored.addresses(block), stored.shape, Role.POISON, **look)
 
 
-def output_grid(stored: Stored, name: str, block: tuple[int, int], **look: Any) -> Panel:
-    """The same, but empty: only the recorded stores fill it."""
-    panel = input_grid(stored, name, block, **look)
+def product_grid(stored: Stored, block: tuple[int, int], **look: Any) -> Panel:
+    """Empty: only the recorded stores fill it. Lessons keep the letter C for what beta scales."""
+    note = f"{times(stored.shape)}, the kernel's C"
+    panel = input_grid(stored, "D", block, title="Product D", note=note, **look)
     slack = "Slack at row {row}, column {column}\nWhole vectors are stored; the host cuts this off."
     return replace(
         panel,

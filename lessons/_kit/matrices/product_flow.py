@@ -44,7 +44,6 @@ class ProductFlow(Flow):
         self._finishing = finishing
         self._progress: dict[int, _Progress] = defaultdict(_Progress)
         self._b_sites = [n for n, s in enumerate(trace.sites) if (s.kind, s.name) == ("load", "b")]
-        self.links: list[tuple[int, int]] = []
         self.round_ends: dict[int, str] = {}
         self.play(moments)
 

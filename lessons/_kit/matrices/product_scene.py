@@ -5,22 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from kernelscope_engine.base.words import labels, times
-from kernelscope_engine.scene.arrangement import above, arrange, beside
-from kernelscope_engine.scene.facts import launch_facts
-from kernelscope_engine.scene.launch_panels import Registers, WorkItems
-from kernelscope_engine.scene.model import Board, Fact, Panel, Role, Scene, value_range
-from kernelscope_engine.scene.moments import moments_of
-from kernelscope_engine.scene.tracks import Tracks
+from kernelscope_engine.scene.arrangement import above, beside
+from kernelscope_engine.scene.launch_panels import Registers
+from kernelscope_engine.scene.model import Fact, Panel, Role, Scene, value_range
 from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.drawing import Drawing, side
 from lessons._kit.matrices.panels import (
     Stored,
     input_grid,
     interleaved_grid,
-    output_grid,
+    product_grid,
     transposed_grid,
 )
 from lessons._kit.matrices.product_flow import ProductFlow
-from lessons._kit.tensor_panels import side
 from ops.matrices.chain import TILE_ROWS
 
 
@@ -29,49 +26,41 @@ def product_scene(trace: Trace, sub_group: int, finishing: str = "") -> Scene:
     lhs, rhs, dst = (Stored(trace, name) for name in "ABC")
     is_reshaped = trace.kernel in ("gemm_midgard", "gemm_bifrost")
     tile = (TILE_ROWS if is_reshaped else 1, dst.lanes)
-    moments = [each for each in moments_of(trace) if each.site.name != "product"]
-
-    board = Board()
+    d = Drawing(trace, hiding="product")
     if is_reshaped:
-        a = board.add(interleaved_grid(lhs, dst.rows))
-        b = board.add(transposed_grid(rhs, dst.columns))
+        a = d.add(interleaved_grid(lhs, dst.rows))
+        b = d.add(transposed_grid(rhs, dst.columns))
     else:
-        a = board.add(input_grid(lhs, "A", (1, 1)))
-        b = board.add(_unshaped_b(rhs, lhs, trace.kernel == "locally_connected"))
-    d = board.add(output_grid(dst, "D", tile, title="Product D", rules=tile))
-    registers = Registers(board, trace, moments)
+        a = d.add(input_grid(lhs, "A", (1, 1)))
+        b = d.add(_unshaped_b(rhs, lhs, trace.kernel == "locally_connected"))
+    result = d.add(product_grid(dst, tile, rules=tile))
     sums = trace.watches["value"][trace.watches["name"] != "product"]
-    lanes = _tile(registers, tile, value_range(sums))
-    items = WorkItems(board, trace, moments, weight=0.08)
-    sides = {"A": side(a), "B": side(b), "C": side(d, "D")}
-    flow = ProductFlow(trace, moments, sides, registers, items, tile, finishing)
+    lanes = _tile(d.registers, tile, value_range(sums))
+    items = d.work_items(0.08)
+    sides = {"A": side(a), "B": side(b), "C": side(result, "D")}
+    flow = ProductFlow(trace, d.moments, sides, d.registers, d.items, tile, finishing)
 
-    tracks = Tracks(trace, moments)
-    by_k = tracks.in_rounds("k", "One turn of the sum, for the whole tile", flow.round_ends)
+    by_k = d.tracks.in_rounds("k", "One turn of the sum, for the whole tile", flow.round_ends)
     names = ("Interleaved A", "Transposed B") if is_reshaped else ("A", b.title)
     strips = lhs.strip(f"{names[0]} in memory", a), rhs.strip(f"{names[1]} in memory", b)
     layouts = [
-        beside(above(lanes, a), above(b, d), items.panel),
-        beside(above(beside(lanes, items.panel), a), above(b, d)),
-        above(beside(lanes, a, items.panel), beside(b, d)),
-        above(beside(lanes, b), beside(a, d, items.panel)),
-        above(beside(lanes, items.panel), beside(a, b, d)),
-        beside(above(beside(lanes, items.panel), a, d), b),
-        above(beside(a, b, items.panel), lanes, d),
-        above(beside(above(a, items.panel), above(b, d)), lanes),
+        beside(above(lanes, a), above(b, result), items),
+        beside(above(beside(lanes, items), a), above(b, result)),
+        above(beside(lanes, a, items), beside(b, result)),
+        above(beside(lanes, b), beside(a, result, items)),
+        above(beside(lanes, items), beside(a, b, result)),
+        beside(above(beside(lanes, items), a, result), b),
+        above(beside(a, b, items), lanes, result),
+        above(beside(above(a, items), above(b, result)), lanes),
     ]
-    per_item = len(by_k.steps) // len(registers.owners)
-    return Scene(
-        description="A, B and their product, with one work-item's operands and accumulators.",
-        panels=board.panels,
-        boxes=arrange(*(above(layout, beside(*strips)) for layout in layouts)),
-        actions=flow.actions,
-        tracks=[by_k, *tracks.all_four(flow.captions, sub_group)],
-        sources=trace.program.files,
-        links=np.array(flow.links, int).reshape(-1, 2),
-        facts=[*launch_facts(trace), *_arithmetic_facts(trace)],
+    per_item = len(by_k.steps) // len(d.registers.owners)
+    return d.scene(
+        "A, B and their product, with one work-item's operands and accumulators.",
+        *(above(layout, beside(*strips)) for layout in layouts),
+        tracks=[by_k, *d.play(flow, sub_group)],
+        facts=d.facts(*_arithmetic_facts(trace)),
         legend={Role.POISON: "junk", Role.PADDING: "zero fill"},
-        opening=per_item * (len(registers.owners) > 1) + (per_item + 1) // 2,
+        opening=per_item * (len(d.registers.owners) > 1) + (per_item + 1) // 2,
     )
 
 

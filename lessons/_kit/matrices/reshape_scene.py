@@ -6,18 +6,14 @@ from functools import partial
 import numpy as np
 
 from kernelscope_engine.base.words import labels, span, times
-from kernelscope_engine.scene.arrangement import above, arrange, beside
+from kernelscope_engine.scene.arrangement import above, beside
 from kernelscope_engine.scene.copy_flow import CopyFlow, Words
-from kernelscope_engine.scene.facts import launch_facts
 from kernelscope_engine.scene.flow import Side
-from kernelscope_engine.scene.launch_panels import Registers, WorkItems
-from kernelscope_engine.scene.model import Board, Field, Panel, Role, Scene, Step
-from kernelscope_engine.scene.moments import moments_of
-from kernelscope_engine.scene.tracks import Tracks
+from kernelscope_engine.scene.model import Field, Panel, Role, Scene, Step
 from kernelscope_engine.tracing.record.origins import measure_origins
 from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.drawing import Drawing, side
 from lessons._kit.matrices.panels import Stored, input_grid
-from lessons._kit.tensor_panels import side
 from ops.matrices.chain import TILE_ROWS
 
 _WIDEST_UNWRAPPED = 32
@@ -28,48 +24,43 @@ def reshape_scene(trace: Trace, sub_group: int) -> Scene:
     source, target = Stored(trace, "src"), Stored(trace, "dst")
     is_a = trace.kernel == "interleave"
     name, block = ("A", (TILE_ROWS, source.lanes)) if is_a else ("B", (1, source.lanes))
-    moments, board, scale = moments_of(trace), Board(), source.scale
+    d, scale = Drawing(trace), source.scale
 
-    grid = board.add(input_grid(source, name, block, rules=(TILE_ROWS * is_a, source.lanes)))
-    result = board.add(_result(target, is_a, scale))
-    registers = Registers(board, trace, moments)
-    names, weight = list(registers.widths), source.lanes / 16
+    grid = d.add(input_grid(source, name, block, rules=(TILE_ROWS * is_a, source.lanes)))
+    result = d.add(_result(target, is_a, scale))
+    names, weight = list(d.registers.widths), source.lanes / 16
     if is_a:
-        loaded = registers.add_rows(names[:TILE_ROWS], scale, "Loaded", weight=weight)
-        turned = registers.add_rows(names[TILE_ROWS:], scale, "Turned", weight=weight)
+        loaded = d.registers.add_rows(names[:TILE_ROWS], scale, "Loaded", weight=weight)
+        turned = d.registers.add_rows(names[TILE_ROWS:], scale, "Turned", weight=weight)
     else:
-        loaded = registers.add_rows(names, scale, "Register", weight=weight / 3)
-    items = WorkItems(board, trace, moments, weight=0.06 if is_a else 0.2)
+        loaded = d.registers.add_rows(names, scale, "Register", weight=weight / 3)
+    items = d.work_items(0.06 if is_a else 0.2)
     flow = CopyFlow(
         trace,
-        moments,
+        d.moments,
         measure_origins(trace),
         side(grid),
         Side(result, partial(_in_result, target, result)),
-        registers,
-        items,
+        d.registers,
+        d.items,
         words=Words(name, "zero fill"),
     )
     below = result, source.strip(f"{name} in memory", grid)
     strip = target.strip(f"{result.title} in memory", result)
     if is_a:
         tops = [
-            beside(grid, loaded, turned, items.panel),
-            above(beside(grid, items.panel), beside(loaded, turned)),
-            beside(above(grid, items.panel), above(loaded, turned)),
+            beside(grid, loaded, turned, items),
+            above(beside(grid, items), beside(loaded, turned)),
+            beside(above(grid, items), above(loaded, turned)),
         ]
     else:
-        tops = [beside(grid, loaded, items.panel), beside(above(grid, loaded), items.panel)]
-    tracks = Tracks(trace, moments).all_four(flow.captions, sub_group)
-    return Scene(
-        description=f"{name} passes through registers into its new layout, over flat memory.",
-        panels=board.panels,
-        boxes=arrange(*(above(top, *below, strip) for top in tops)),
-        actions=flow.actions,
+        tops = [beside(grid, loaded, items), beside(above(grid, loaded), items)]
+    tracks = d.play(flow, sub_group)
+    return d.scene(
+        f"{name} passes through registers into its new layout, over flat memory.",
+        *(above(top, *below, strip) for top in tops),
         tracks=tracks,
-        sources=trace.program.files,
-        links=flow.links,
-        facts=launch_facts(trace),
+        facts=d.facts(),
         legend={Role.POISON: "border (junk)", Role.PADDING: "zero fill"},
         opening=_opening(tracks[2].steps, is_a),
     )

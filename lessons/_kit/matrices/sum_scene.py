@@ -6,21 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from kernelscope_engine.base.words import number
-from kernelscope_engine.scene.arrangement import above, arrange, beside
-from kernelscope_engine.scene.facts import launch_facts
+from kernelscope_engine.scene.arrangement import above, beside
 from kernelscope_engine.scene.flow import Effect, Flow
-from kernelscope_engine.scene.launch_panels import Registers, WorkItems
-from kernelscope_engine.scene.model import Board, Role, Scene, value_range
-from kernelscope_engine.scene.moments import Moment, moments_of
-from kernelscope_engine.scene.tracks import Tracks
+from kernelscope_engine.scene.model import Role, Scene, value_range
+from kernelscope_engine.scene.moments import Moment
 from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.drawing import Drawing, side
 from lessons._kit.matrices.panels import Stored, input_grid
-from lessons._kit.tensor_panels import side
 
 
 class _SumFlow(Flow):
     def follow(self, moments: Sequence[Moment]) -> None:
-        self.links: list[tuple[int, int]] = []
         self._addend: dict[int, Moment] = {}  # by work-item: its load from src
         self._terms: dict[int, list[float]] = defaultdict(list)  # lane 0 of each register so far
         self.play(moments)
@@ -54,33 +50,26 @@ class _SumFlow(Flow):
 
 def sum_scene(trace: Trace, sub_group: int) -> Scene:
     source, target = Stored(trace, "src"), Stored(trace, "dst")
-    moments, board = moments_of(trace), Board()
-    block = (1, len(moments[0].values))
+    d = Drawing(trace)
+    block = (1, len(d.moments[0].values))
     name = "Bias" if trace.kernel == "add_bias" else "C"
     cells = target.addresses()
     scale = value_range(target.before[cells], target.after[cells], np.array(source.scale))
     look = {"scale": scale, "rules": (0, block[1])}
-    addend = board.add(input_grid(source, name, block, **look))
-    result = board.add(input_grid(target, "D", block, title="D, in place", **look))
-    registers = Registers(board, trace, moments)
-    lanes = registers.add_rows(list(registers.widths), scale, weight=block[1] / 16)
-    items = WorkItems(board, trace, moments, weight=0.12)
-    flow = _SumFlow(trace, {"src": side(addend), "dst": side(result, "D")}, registers, items)
-    flow.follow(moments)
-    tracks = Tracks(trace, moments).all_four(flow.captions, sub_group)
+    addend = d.add(input_grid(source, name, block, **look))
+    result = d.add(input_grid(target, "D", block, title="D, in place", **look))
+    lanes = d.registers.add_rows(list(d.registers.widths), scale, weight=block[1] / 16)
+    items = d.work_items(0.12)
+    flow = _SumFlow(trace, {"src": side(addend), "dst": side(result, "D")}, d.registers, d.items)
+    flow.follow(d.moments)
+    tracks = d.play(flow, sub_group)
     strip, by_item = target.strip("D in memory", result), tracks[2].steps
-    return Scene(
-        description=f"{name} and D pass through registers, and their sum goes back into D.",
-        panels=board.panels,
-        boxes=arrange(
-            above(beside(addend, result), beside(lanes, items.panel), strip),
-            above(beside(above(addend, lanes, result), items.panel), strip),
-        ),
-        actions=flow.actions,
+    return d.scene(
+        f"{name} and D pass through registers, and their sum goes back into D.",
+        above(beside(addend, result), beside(lanes, items), strip),
+        above(beside(above(addend, lanes, result), items), strip),
         tracks=tracks,
-        sources=trace.program.files,
-        links=np.array(flow.links, int).reshape(-1, 2),
-        facts=launch_facts(trace),
+        facts=d.facts(),
         legend={Role.POISON: "border (junk)"},
         opening=by_item[len(by_item) // 2].actions[-1] + 1,
     )

@@ -12,13 +12,12 @@ from kernelscope_engine.device.info import Device
 from kernelscope_engine.figures.matrices import side_by_side
 from kernelscope_engine.run.result import Run
 from kernelscope_engine.scene.remarks import remarks_of_error
-from lessons._course.catalog import lesson_named
+from lessons._kit import Lesson
 from lessons._kit.controls import in_a_page_s_words
-from lessons._kit.lesson import Lesson
 from pages.shared import editor, frame, link, results, widgets
-from pages.shared.own_data import with_own_data
 from pages.shared.performing import performed
 from pages.shared.workbench import form, outcome
+from tools.course.catalog import lesson_named
 from tools.workbench.edited import Edited, as_shipped, kernels_in, perform_edited, plain_picture
 
 _PICTURES = ("the lesson's", "plain memory")
@@ -26,13 +25,10 @@ _PICTURES = ("the lesson's", "plain memory")
 
 def show_lesson(name: str, sidebar: DeltaGenerator, device: Device) -> None:
     lesson = lesson_named(name)
-    link.check(lesson)
-    widgets.forget_other_lessons(lesson.name, lesson.defaults)
-    choices, data_place = sidebar.container(), sidebar.container()
-    settings = widgets.with_stage(widgets.controls(sidebar, lesson.defaults, lesson.sections))
+    choices, controls = sidebar.container(), widgets.Sidebar(sidebar, lesson)
     link.notice()
     try:
-        settings = with_own_data(data_place, name, settings)
+        settings = controls.to_run()
         showing = performed(lesson, settings, device)
     except (InputError, DeviceError) as error:
         frame.explain(_in_its_words(error, lesson))
@@ -73,7 +69,7 @@ def show_lesson(name: str, sidebar: DeltaGenerator, device: Device) -> None:
         outcome.driver_log(edited)
 
 
-def _in_its_words(error: outcome.Failure, lesson: Lesson[Any, Any]) -> outcome.Failure:
+def _in_its_words(error: outcome.Failure, lesson: Lesson[Any]) -> outcome.Failure:
     if isinstance(error, InputError):
         return InputError(in_a_page_s_words(str(error), lesson.sections))
     return error
@@ -89,6 +85,5 @@ def _verdict(edited: Edited, findings: int, note: str) -> None:
 
 def _the_check(run: Run) -> None:
     st.header("The check")
-    shape = (-1, next((n for n in reversed(run.output.shape) if n > 1), 1))
-    matrices = {"Device": run.output.reshape(shape), "NumPy": run.reference.reshape(shape)}
-    results.figure(lambda theme: side_by_side(matrices, theme, run.wrong.reshape(shape)))
+    matrices = {"Device": run.output, "NumPy": run.reference}
+    results.figure(lambda theme: side_by_side(matrices, theme, run.wrong))

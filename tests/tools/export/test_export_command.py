@@ -12,7 +12,7 @@ from markupsafe import escape
 from PIL import Image
 
 from kernelscope import InputError, cli
-from lessons._course.catalog import NAMES, lesson_named
+from tools.course.catalog import NAMES, lesson_named
 from tools.export.site import build as site
 from tools.export.site.blocks_as_html import Figures, prose
 from tools.export.site.contents import SiteMap

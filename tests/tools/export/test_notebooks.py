@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from kernelscope_engine.data import OwnData, read_file
-from lessons._course.catalog import NAMES, lesson_named
+from lessons._kit import Kernel
 from lessons._kit.own_data import with_arrays
+from tools.course.catalog import NAMES, lesson_named
 from tools.export.from_lesson import material_of
 
 EVENT_FIELDS = ("item", "line", "offset", "size", "is_store")
@@ -36,18 +37,23 @@ def same(left, right):
 def check_repeats(name, settings, device):
     lesson = lesson_named(name)
     showing = lesson.perform(settings, device)
-    material, shown = material_of(name, lesson, settings, showing), showing.run
+    material, shown = material_of(lesson, settings, showing), showing.run
     names, saved = executed(material.notebook()), dict(np.load(io.BytesIO(material.arrays())))
     assert (saved.pop("version"), saved.pop("device")) == (1, str(device))
     assert same(saved.pop("output"), shown.output)
     assert same(saved.pop("reference"), shown.reference)
-    assert str(saved.pop("call")).startswith("ops.")
+    assert str(saved.pop("call")).startswith(("ops.", "kernelscope.record("))
     assert saved
     assert all(same(array, names[name]) for name, array in saved.items())
     run = names["run"]
-    if lesson.call(showing.experiment).caveat:
+    if showing.call.caveat:
         assert same(run.output, shown.reference)
         assert b"wrong on purpose" in material.notebook()
+        return showing, saved
+    if isinstance(showing.call, Kernel):  # then `run` is a recording
+        assert same(run.buffers[showing.run.job.output], shown.output)
+        assert same(names["expected"], shown.reference)
+        assert all(np.array_equal(run.events[f], showing.trace.events[f]) for f in EVENT_FIELDS)
         return showing, saved
     assert same(run.output, shown.output)
     for again, first in zip(run.launches, shown.launches, strict=True):
@@ -87,12 +93,12 @@ def test_a_user_s_data_is_kept_to_the_bit(shape, odd, best_device):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("name", sorted(set(NAMES) - {"speed"}))
+@pytest.mark.parametrize("name", [name for name in NAMES if "data" in lesson_named(name).controls])
 def test_saved_arrays_can_be_uploaded_again(name, best_device):
     lesson = lesson_named(name)
     settings = replace(lesson.defaults, data="random", seed=5)
     first = lesson.perform(settings, best_device)
-    own = read_file("saved.npz", material_of(name, lesson, settings, first).arrays())
+    own = read_file("saved.npz", material_of(lesson, settings, first).arrays())
     again, _ = check_repeats(name, with_arrays(lesson.defaults, own), best_device)
     assert same(again.run.output, first.run.output)
 
@@ -103,9 +109,7 @@ def test_jupyter_runs_a_notebook_and_ends_with_the_player(best_device):
     import nbformat
 
     lesson = lesson_named("gemm")
-    material = material_of(
-        "gemm", lesson, lesson.defaults, lesson.perform(lesson.defaults, best_device)
-    )
+    material = material_of(lesson, lesson.defaults, lesson.perform(lesson.defaults, best_device))
     notebook = nbformat.reads(material.notebook().decode(), 4)
     nbformat.validate(notebook)
     assert notebook.metadata.kernelscope.version == 1

@@ -12,7 +12,7 @@ from kernelscope_engine.base.paths import KERNELS
 from kernelscope_engine.device.pool import pool_for
 from kernelscope_engine.run.editing import Edit, editing
 from kernelscope_engine.scene.encode import encode
-from lessons._course.catalog import NAMES, lesson_named
+from tools.course.catalog import NAMES, lesson_named
 from tools.workbench.edited import kernels_in, perform_edited, plain_picture
 
 IM2COL = (KERNELS / "im2col" / "im2col_3x3.cl").read_text(encoding="utf-8")

@@ -16,7 +16,6 @@ from kernelscope_engine.player.standalone import Look, player_element
 from kernelscope_engine.run.result import Run
 from kernelscope_engine.scene.palette import THEMES
 from lessons._kit import blocks
-from lessons._kit.story import Folded
 from tools.verdict import against_numpy
 
 Resolve = Callable[[str], str | None]  # from the app's link to the site's; None if it has none
@@ -51,7 +50,9 @@ class Figures:
 
 
 def as_html(story: Iterable[blocks.Block], figures: Figures, resolve: Resolve) -> str:
-    return Markup("\n").join(_block(block, figures, resolve) for block in story)
+    return Markup("\n").join(
+        _block(block, figures, resolve) for block in blocks.with_measurements(story)
+    )
 
 
 def prose(markdown: str, resolve: Resolve = lambda link: None) -> str:
@@ -77,7 +78,7 @@ def _block(block: blocks.Block, figures: Figures, resolve: Resolve) -> str:
     match block:
         case blocks.Heading(text):
             return render(__file__, "heading", text)
-        case Folded(markdown, title):
+        case blocks.Folded(markdown, title):
             return render(__file__, "folded", title, prose(markdown, resolve))
         case blocks.Prose(markdown):
             return prose(markdown, resolve)
@@ -89,5 +90,6 @@ def _block(block: blocks.Block, figures: Figures, resolve: Resolve) -> str:
             return verdict(run)
         case blocks.Playing(scene, tallest):
             return player_element(scene, Look(tallest=tallest, with_facts=False))
-        case blocks.Question(ask, answer):
+        case blocks.Question(ask=ask, answer=answer):
             return render(__file__, "question", prose(ask, resolve), prose(answer, resolve))
+    return ""  # a control, which needs the app

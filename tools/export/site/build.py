@@ -10,7 +10,7 @@ from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.words import byte_size, count
 from kernelscope_engine.device.discovery import DeviceChoice, choose_device
 from kernelscope_engine.device.info import Device
-from lessons._course.catalog import NAMES, lesson_named
+from tools.course.catalog import NAMES, lesson_named
 from tools.export.saving import earlier_site, save_site
 from tools.export.site import pages as site_pages
 from tools.export.site.blocks_as_html import Figures
@@ -37,7 +37,7 @@ def export_site(
         for each in site.recorded:
             draw(done + presets.index(each.preset), total, each.file)
             files[each.file] = site_pages.lesson(site, each).encode()
-            if not each.showing.run.ok and not each.lesson.call(each.showing.experiment).caveat:
+            if not each.showing.run.ok and not each.showing.call.caveat:
                 wrong.append(each.file)
         done += len(presets)
     site = SiteMap(names, chosen, figures, [])

@@ -8,8 +8,9 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from kernelscope_engine.device.info import Device
-from lessons._course.route import HOME
-from lessons._kit.lesson import STAGE, Lesson, Showing
+from lessons._kit import Lesson, Showing
+from lessons._kit.settings import STAGE
+from tools.course.route import HOME
 from tools.export.site.blocks_as_html import Figures
 
 
@@ -18,10 +19,10 @@ class Recorded:
     """One page of a lesson."""
 
     name: str
-    lesson: Lesson[Any, Any]
+    lesson: Lesson[Any]
     preset: str
     settings: Any
-    showing: Showing[Any]
+    showing: Showing
     is_opening: bool = False  # the stage that the preset opens with
     is_front: bool = False  # where links to the lesson lead
 
@@ -55,7 +56,7 @@ class SiteMap:
         """The site has no page for other settings than a preset's."""
         url = urlsplit(link)
         parameters = dict(parse_qsl(url.query))
-        if not url.path and parameters.keys() == {STAGE}:
+        if not url.path and STAGE in parameters:  # the rest are this page's own
             return self.stages_of(preset).get(parameters[STAGE])
         return None if url.netloc or parameters else self.file_of(url.path.strip("/"))
 

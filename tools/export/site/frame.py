@@ -5,7 +5,7 @@ from pathlib import Path
 from kernelscope_engine.base.markup import render
 from kernelscope_engine.player.standalone import mounting_script
 from kernelscope_engine.scene.palette import THEMES, Theme
-from lessons._course.route import HOME, label_of
+from tools.course.route import HOME, LABELS
 from tools.export.material import FILE_VERSION
 from tools.export.site.contents import SiteMap
 
@@ -24,7 +24,7 @@ def assets() -> dict[str, bytes]:
 
 
 def framed(site: SiteMap, name: str, title: str, aim: str, body: str) -> str:
-    menu = {label_of(each): f"{each}.html" for each in (*site.names, "glossary")}
+    menu = {LABELS[each]: f"{each}.html" for each in (*site.names, "glossary")}
     return render(
         __file__,
         "page",
@@ -32,7 +32,7 @@ def framed(site: SiteMap, name: str, title: str, aim: str, body: str) -> str:
         aim,
         body,
         menu,
-        current=label_of(name),
+        current=LABELS[name],
         is_home=name == HOME,
         device=site.device,
         version=FILE_VERSION,

@@ -1,15 +1,15 @@
 """The static site's pages: home, the glossary and the lessons."""
 
-import inspect
 from functools import partial
 
 from kernelscope_engine.base.markup import render
 from kernelscope_engine.player.standalone import Look, player_element
-from lessons._course import glossary as words
-from lessons._course import primer, route
-from lessons._course.catalog import NAMES, lesson_named
-from lessons._course.route import label_of
+from lessons._kit.blocks import Heading, Prose
 from lessons._kit.controls import every_control
+from tools.course import glossary as words
+from tools.course import primer, route
+from tools.course.catalog import NAMES, lesson_named
+from tools.course.route import LABELS
 from tools.export.site.blocks_as_html import as_html, prose, verdict
 from tools.export.site.contents import Recorded, SiteMap
 from tools.export.site.frame import framed
@@ -44,7 +44,9 @@ def home(site: SiteMap) -> tuple[str, bool]:
 
 
 def glossary(site: SiteMap) -> str:
-    body = as_html(words.blocks(lambda name: name), site.figures, site.resolve)
+    passages = words.passages(lambda name: name).items()
+    blocks = [block for title, text in passages for block in (Heading(title), Prose(text))]
+    body = as_html(blocks, site.figures, site.resolve)
     return framed(site, "glossary", words.TITLE, words.AIM, body)
 
 
@@ -62,8 +64,8 @@ def lesson(site: SiteMap, page: Recorded) -> str:
         player=player_element(showing.scene, look),
         settings=_settings(page),
         story=as_html(taught.story(showing), site.figures, resolve),
-        numpy_code="\n\n".join(map(inspect.getsource, taught.references)),
-        program=taught.call(showing.experiment).program(),
+        numpy_code=taught.numpy_code,
+        program=showing.call.program(),
         neighbours=_neighbours(site, page.name),
     )
     return framed(site, page.name, taught.title, taught.aim, body)
@@ -71,7 +73,7 @@ def lesson(site: SiteMap, page: Recorded) -> str:
 
 def _stops(site: SiteMap, leg: route.Leg) -> list[tuple[str, int, str, str]]:
     return [
-        (stop.name, site.names.index(stop.name) + 1, label_of(stop.name), stop.hook)
+        (stop.name, site.names.index(stop.name) + 1, LABELS[stop.name], stop.hook)
         for stop in leg.stops
         if stop.name in site.names
     ]
@@ -97,4 +99,4 @@ def _settings(page: Recorded) -> dict[str, object]:
 def _neighbours(site: SiteMap, name: str) -> list[dict[str, str | None]]:
     order = [route.HOME, *site.names, "glossary"]
     beside = (order[order.index(name) + way] for way in (-1, 1))
-    return [{"file": site.file_of(each), "label": label_of(each)} for each in beside]
+    return [{"file": site.file_of(each), "label": LABELS[each]} for each in beside]

@@ -1,0 +1,52 @@
+"""A lesson's run: what its functions get as `r`, and what its page shows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.scene.model import Scene
+from kernelscope_engine.tracing.record.origins import Origins, measure_origins
+from kernelscope_engine.tracing.trace import Trace
+from lessons._kit.call import Call
+
+
+@dataclass(frozen=True)
+class Stages:
+    """The strip above the player."""
+
+    names: Sequence[str]  # they appear in URLs, so they never change
+    shown: str
+    usual: str  # shown unless another is asked for
+    label: str
+    detail: str = ""
+
+
+@dataclass(eq=False)
+class Showing:
+    settings: Any  # with the stage that is shown
+    call: Call
+    run: Run
+    draw: Callable[[Any, "Showing"], Scene]
+    note: str = ""  # beside the verdict
+    stages: Stages | None = None
+
+    @property
+    def device(self) -> Device:
+        return self.run.device
+
+    @property
+    def trace(self) -> Trace:
+        """Of the last launch that was recorded."""
+        return self.run.traces[-1]
+
+    @cached_property
+    def origins(self) -> Origins:
+        """For a kernel that copies from `src`."""
+        return measure_origins(self.trace)
+
+    @cached_property
+    def scene(self) -> Scene:
+        return self.draw(self.settings, self)

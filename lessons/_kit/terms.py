@@ -1,0 +1,151 @@
+"""The glossary's words, by topic."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    meaning: str  # short, since it stands under the player of the first lesson to use it
+    more: str = ""  # only in the glossary
+    cuda: str = ""  # where CUDA has another word
+    seen_in: str = ""  # a page that shows it better than that lesson
+
+    @property
+    def heading(self) -> str:
+        return f"**{self.name}**" + (f" (CUDA: {self.cuda})" if self.cuda else "")
+
+    @property
+    def sentence(self) -> str:
+        return self.meaning[0].upper() + self.meaning[1:]
+
+
+_WORK = (
+    Term("Kernel", "a small function that a device runs many times at once.",
+         "Each run takes a different part of the data."),
+    Term("Device", "the processor that runs kernels: a GPU, or a CPU standing in for one.",
+         "The program that gives it work is the *host*.", seen_in="device"),
+    Term("Launch", "one command to run a kernel, saying how many times.",
+         "That number is the *global size*, in up to three dimensions.", "grid", "gemm"),
+    Term("Work-item", "one run of the kernel, with its own number and registers.",
+         "The number tells it which data to take.", "thread"),
+    Term("Work-group", "a team of work-items that start together and can share memory.",
+         "Teams come whole, so the last may have idle members. Their size is the *local size*.",
+         "block"),
+    Term("Sub-group", "a few work-items that run each line together, in *lock-step*.",
+         "A GPU has 8 to 64 in each, and NVIDIA's have 32. They are called its lanes too.",
+         "warp", "concat"),
+    Term("Vector lane", "one slot of a *vector*, a register with several numbers in it.",
+         "One load fills all the lanes.", "component"),
+    Term("Scalar", "a single number, as opposed to a vector."),
+    Term("Branch divergence", "lanes in lock-step disagree at an `if`, so both "
+         "sides run, each with some lanes idle.", cuda="warp divergence"),
+    Term("Barrier", "a line where each work-item waits for the rest of its work-group.",
+         "After it, each can read what the others stored. Work-groups cannot wait for one another.",
+         seen_in="speed"),
+    Term("Extension", "a feature that only some devices have. The *portable form* of a "
+         "kernel uses none."),
+)  # fmt: skip
+
+_TECHNIQUES = (
+    Term("Convolution", "a weighted sum of each *window* of an image. The window moves "
+         "by the *stride*, and *padding* is a border of zeros.",
+         "*Dilation* spreads the window's cells apart.", seen_in="convolution"),
+    Term("Tensor", "an array of numbers: here a *batch* of images, each with *channels* "
+         "such as red, green and blue."),
+    Term("Filter", "one window's worth of *weights*. Each filter makes one output "
+         "picture, and its *bias* is added to every pixel."),
+    Term("col2im", "the last step, which turns each column of the product back into "
+         "a picture."),
+    Term("Mask", "a yes or no for each lane, which chooses values with no `if`.",
+         "Yes is all ones, and no is all zeros.", seen_in="binarization"),
+    Term("Operand", "an input of the product A·B. A is M×K and B is K×N, so each result "
+         "sums K terms, which k counts."),
+    Term("Tile", "a small rectangle of the product, whose cells are computed together.",
+         seen_in="gemm"),
+    Term("Ragged", "of a size that is not a whole number of vectors or tiles."),
+    Term("GEMM", "general matrix multiply, alpha·A·B + beta·C."),
+    Term("Outer product", "every value of a column times every value of a row."),
+    Term("Accumulator", "a register that holds a running sum. A *multiply-add* adds one "
+         "product to it."),
+    Term("Unrolling", "writing a loop's body out several times, to make fewer turns."),
+    Term("Head and tail", "the elements before the first whole block or vector, and "
+         "after the last. They go one at a time."),
+    Term("Activation", "a function applied to each value; ReLU makes negative ones 0."),
+    Term("Packing", "reshaping the operands first, as interleave and transpose do.",
+         seen_in="layouts"),
+    Term("Roofline", "a chart of the best speed that a device allows, against the "
+         "arithmetic done for each byte loaded.", "That ratio is the *arithmetic intensity*."),
+)  # fmt: skip
+
+_MEMORY = (
+    Term("Register", "a place for a value inside the processor, far faster than memory.",
+         "Each work-item has its own, which OpenCL calls *private memory*.", seen_in="gemm"),
+    Term("Access", "a *load*, from memory to a register, or a *store*, the other way."),
+    Term("Global memory", "the device's main memory: large, slow, and open to all "
+         "work-items.", "A *buffer* is one array in it."),
+    Term("Local memory", "a small, fast memory that one work-group shares. Copying data "
+         "there is *staging* it.", "It lasts only as long as the work-group.", "shared memory"),
+    Term("Async copy", "a copy to or from local memory that a whole work-group starts, "
+         "and later waits for."),
+    Term("Pitch", "the distance in memory from the start of one row to the next.",
+         "It may be more than the row needs."),
+    Term("Memory segment", "the piece that memory delivers, however little of it is "
+         "wanted.", "The lessons count segments of 64 bytes; NVIDIA's are 32.", "sector", "concat"),
+    Term("Coalescing", "a GPU merges a sub-group's accesses to one segment into one "
+         "transfer.", "So neighbouring work-items should touch neighbouring addresses.",
+         seen_in="concat"),
+    Term("Cache line", "a segment of memory, kept close to the processor for a while in "
+         "case more of it is wanted."),
+    Term("Alignment", "an address is *aligned* to 16 if it is a multiple of 16. Wide "
+         "accesses often need that.", "A *misaligned* one may be slow, wrong or a crash."),
+    Term("Block access", "one load or store that a whole sub-group makes together.",
+         "It has nothing to do with CUDA's blocks."),
+    Term("Bank conflict", "work-items of a sub-group want different words from one "
+         "*bank* of local memory, and must take turns.",
+         "On NVIDIA's GPUs, 4-byte words go round 32 banks."),
+    Term("Bandwidth", "the bytes that memory can move in a second."),
+)  # fmt: skip
+
+_NUMBERS = (
+    Term("Quantised", "stored as small whole numbers, unlike the floats `f32` and `f16`.",
+         "`qs8` and `qs16` are *fixed point*: they count in steps such as 1/16. In `qasymm8` and "
+         "`u8`, a chosen byte, the *zero point*, stands for 0.", seen_in="precision"),
+    Term("Half", "`f16`, a float of 16 bits, good for about three decimal digits."),
+    Term("Exponent", "the bits of a float that say which power of two scales it. The "
+         "*fraction* bits hold its digits."),
+    Term("Saturation", "a whole number that would leave its range stays at the end of "
+         "it. A float *overflows* to infinity instead."),
+    Term("NaN", "“not a number”, the float that comes of ∞ − ∞ or 0 × ∞.",
+         "It is neither below, equal to nor above anything.", seen_in="binarization"),
+    Term("Sign bit", "a float's first bit, which is 1 if the float is negative."),
+    Term("FLOP/s", "float operations in a second. A multiply-add is two."),
+)  # fmt: skip
+
+_FAULTS = (
+    Term("Out of bounds", "an access before the start of its buffer, or past the end.",
+         "A GPU often lets it pass, and some other data is read or spoiled."),
+    Term("Race", "two work-items touch one address, at least one stores, and nothing "
+         "decides which goes first.", "The result may change from run to run. A barrier or an "
+         "atomic is the usual cure."),
+    Term("Atomic", "a load, a change and a store that no other work-item can come "
+         "between."),
+    Term("Barrier divergence", "only some work-items of a work-group reach a barrier.",
+         "The kernel may hang, crash or lose data."),
+    Term("Uninitialised", "read before anything was stored there.",
+         "Local memory starts as junk, not as zeros."),
+)  # fmt: skip
+
+TERMS = {
+    "Who does the work": _WORK,
+    "Operations and techniques": _TECHNIQUES,
+    "Memory": _MEMORY,
+    "Numbers": _NUMBERS,
+    "Faults": _FAULTS,
+}
+BY_NAME = {term.name: term for terms in TERMS.values() for term in terms}
+
+
+def as_list(names: Iterable[str]) -> str:
+    return "\n".join(f"- {BY_NAME[name].heading}: {BY_NAME[name].meaning}" for name in names)

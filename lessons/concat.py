@@ -1,0 +1,436 @@
+"""Sixteen lanes move a block in lock-step, with a head to line it up and a tail for the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+import ops
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import count, listing, span
+from kernelscope_engine.data import OwnData
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.figures.charts import line_chart
+from kernelscope_engine.scene.arrangement import above, beside
+from kernelscope_engine.scene.facts import segments_touched
+from kernelscope_engine.scene.model import (
+    Fact,
+    Mark,
+    Outline,
+    Panel,
+    Role,
+    Scene,
+    Step,
+    Track,
+    Write,
+)
+from kernelscope_engine.scene.moments import Moment, lane_elements, moments_of
+from kernelscope_engine.scene.tracks import Tracks
+from kernelscope_engine.tracing.analysis.cost import SEGMENT_BYTES
+from kernelscope_engine.tracing.trace import Trace
+from lessons._kit import (
+    Call,
+    Drawing,
+    Lesson,
+    Part,
+    Picture,
+    Question,
+    Section,
+    Showing,
+    samples,
+    table,
+)
+from lessons._kit.fitting import Fitting
+from lessons._kit.own_data import COUNTING, PICTURE, TakesData, source
+from lessons._kit.settings import choice, common, integer, real
+from ops.elements import Element
+from ops.lanes.concat import ACTIVATIONS, INTEL, LANES, PER_GROUP
+from ops.lanes.reference import concat_reference
+
+HEAD, BLOCK, TAIL = "head", "block", "tail"
+ROLES = {HEAD: Role.HEAD, BLOCK: Role.BLOCK, TAIL: Role.TAIL}
+LARGEST, PER_LANE = 1024, PER_GROUP // LANES
+NAMES = [f"xs_{index}" for index in range(4)]
+SIZE = "Elements in one batch item: channels × height × width."
+
+
+@dataclass(frozen=True)
+class Settings(TakesData):
+    EXAMPLE = "3 1 4 1 5 9 2"
+    TAKES = "Up to four arrays, each one run of elements. Of four axes, the first is the batch."
+
+    INPUTS = Section("Inputs", is_open=True)
+    data: str = source(COUNTING)
+    seed: int = common(0, applies=lambda s: s.data not in (COUNTING, PICTURE))
+    inputs: int = integer(3, 2, 4, "Inputs")
+    batch: int = integer(1, 1, 3, "Batch")
+    size_0: int = integer(5, 1, LARGEST, "Input 0", SIZE)
+    size_1: int = integer(150, 1, LARGEST, "Input 1")
+    size_2: int = integer(20, 1, LARGEST, "Input 2", applies=lambda s: s.inputs > 2)
+    size_3: int = integer(12, 1, LARGEST, "Input 3", applies=lambda s: s.inputs > 3)
+
+    KERNEL = Section("Kernel", is_open=True)
+    dtype: str = choice("f32", ("f32", "f16"), "Type")
+    activation: str = choice("none", ACTIVATIONS, "Activation")
+    slope: float = real(
+        0.5, 0, 1, "Slope", step=0.1, applies=lambda s: s.activation == "leaky_relu"
+    )
+    portable: bool = common(False)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [self.size_0, self.size_1, self.size_2, self.size_3][: self.inputs]
+
+    @property
+    def axes(self) -> dict[str, tuple[str, str]]:
+        return {NAMES[index]: ("batch", f"size_{index}") for index in range(self.inputs)}
+
+    @property
+    def element(self) -> Element:
+        return Element(self.dtype)
+
+    def sample(self, name: str, shape: tuple[int, ...], random: Generator) -> Array:
+        """Two digits at most, to fit the cells."""
+        if self.data == PICTURE:
+            return np.resize(in_a_run(samples.picture(in_rows(shape[1])), shape[1]), shape)
+        return (
+            samples.counting(shape, 100)
+            if self.data == COUNTING
+            else random.integers(-9, 10, shape)
+        )
+
+    def fitted_to(self, own: OwnData) -> Any:
+        given = max((n for n, name in enumerate(NAMES, 1) if name in own), default=len(own))
+        inputs = min(given, len(NAMES)) if given > 1 else self.inputs
+        fitting = Fitting(self, own, NAMES[:inputs], self.element.dtype)
+        from_greys, meaning = partial(in_a_run, size=self.size_0), "Black is 0 and white is 99."
+        fitting.if_picture(["size_0"], from_greys, meaning, size=in_rows(self.size_0))
+        for name, x in sorted(fitting.given.items()):
+            fitting.given[name] = x.reshape(len(x), -1) if x.ndim >= 4 else x.ravel()
+            fitting.take(name, "batch", f"size_{NAMES.index(name)}")
+        fitting.lengths |= {"inputs": inputs} if given > 1 else {}
+        return fitting.finished()
+
+
+def in_rows(size: int) -> tuple[int, int]:
+    """The shape in which the page draws an input."""
+    return blocks(size, LANES), LANES
+
+
+def in_a_run(greys: Array, size: int) -> Array:
+    return np.asarray(greys.ravel()[:size].astype(int) * 100 // 256)
+
+
+lesson = Lesson(
+    Settings,
+    label="concat",
+    title="concat: lining up a sub-group",
+    aim="""Joining tensors is only a copy, but a sub-group (CUDA: warp) of 16 work-items, its lanes,
+        moves 128 elements at once only if they start aligned.""",
+    hook="Why does a plain copy need three different paths?",
+    summary="A sub-group's head, block and tail, and how alignment moves",
+    after="convolution",
+    begins=Part("Keep every lane busy", "How kernels are shaped to fit the hardware."),
+    numpy=[concat_reference],
+    words=("Extension", "Head and tail", "Activation", "Alignment", "Block access"),
+    presets={
+        "Aligned": Settings(inputs=2, size_0=16),
+        "Three paths": Settings(),
+        "Wide tail": Settings(inputs=2, size_1=267, portable=True),
+        "Odd f16": Settings(inputs=2, size_0=1, size_1=160, dtype="f16"),
+        "Batch": Settings(inputs=2, size_0=3, size_1=146, batch=2),
+        "ReLU": Settings(activation="relu", data="random"),
+    },
+)
+
+
+@lesson.run
+def run(s: Settings) -> Call:
+    xs = [x[..., None, None] for x in s.arrays.values()]
+    return Call(ops.concat, xs=xs, activation=s.activation, slope=s.slope, portable=s.portable)
+
+
+def paths_of(trace: Trace) -> Array:
+    """Per event. The kernel names each load after its path, and a store follows its load."""
+    events = trace.events
+    last_load = np.maximum.accumulate(np.where(events["is_store"], 0, np.arange(len(events))))
+    return np.asarray(np.array([site.name for site in trace.sites])[events["site"][last_load]])
+
+
+class Group:
+    """What one work-group did, read from the recording."""
+
+    def __init__(self, index: int, trace: Trace, number: int) -> None:
+        is_own, is_store = trace.events["group"] == number, trace.events["is_store"]
+        loads, stores = trace.events[is_own & ~is_store], trace.events[is_own & is_store]
+        paths = paths_of(trace)[is_own & is_store]
+        self.input, (self.batch_item, self.g) = index, divmod(number, trace.launch.group_grid[0])
+        self.stored = {
+            path: int(stores["lanes"][paths == path].sum()) for path in ROLES if path in paths
+        }
+        self.first = int(
+            trace.watches["value"][trace.watches["group"] == number][0, 0]
+        )  # after any head
+        self.a = self.first % PER_GROUP
+        self.lanes = np.unique(loads["lane"])  # the busy ones
+        self.segments = len(segments_touched(loads)), len(segments_touched(stores))
+        block, row_bytes = stores["offset"][paths == BLOCK], LANES * trace.before["dst"].itemsize
+        self.straddles = bool(len(block) and block.min() % row_bytes)
+        self.reads_singly = bool(len(block)) and loads["lanes"].max() == 1
+
+
+def groups_of(r: Showing) -> list[Group]:
+    return [
+        Group(n, trace, g) for n, trace in enumerate(r.run.traces) for g in trace.groups.tolist()
+    ]
+
+
+@lesson.notice
+def notice(s: Settings, r: Showing) -> Iterator[str]:
+    groups, starts = groups_of(r), np.cumsum([0, *s.sizes[:-1]])
+    headed = [g for g in groups if HEAD in g.stored and g.batch_item == 0]
+    heads = [f"input {g.input} has a head of {g.stored[HEAD]}" for g in headed]
+    yield f"""**The output sets the alignment.** The inputs start at elements {listing(starts)},
+        which is {listing(starts % LANES)} past a multiple of 16. A head of *a* elements
+        (`head_size`) makes up the difference: here {listing(heads or ["no input has one"])}. An
+        input too short for a head and a block goes without."""
+    yield """**A block is dealt out like cards.** Lane 3 holds elements 3, 19, 35 and so on, so at
+        each step the lanes touch 16 neighbours. In a tail each lane has eight in a row, so at each
+        step they touch elements 8 apart, and many more segments."""
+    if INTEL in r.run.notes:
+        yield """**This device has block accesses,** so the eight steps of a block are one
+            instruction."""
+    else:
+        yield """**This run used plain accesses** in the block's pattern. A GPU merges (*coalesces*)
+            those of neighbouring lanes into one transfer."""
+    if INTEL in r.run.notes and any(g.reads_singly for g in groups):
+        yield """**One end at a time.** Aligning the write left a read on an odd-numbered f16, which
+            is not a 4-byte boundary. That read falls back to plain loads."""
+    if any(g.straddles for g in groups):
+        yield """**Too short to align.** One input has room for a block, but not for a head as well.
+            Its block straddles the output's rows, and takes plain stores unless it happens to start
+            on 16 bytes."""
+    if s.activation != "none":
+        yield f"""**The activation is free.** `{s.activation}` is applied in registers, between the
+            load and the store."""
+
+
+lesson.try_this("""
+- Make input 0 one larger. Input 1 starts one later, so its head shrinks and its tail grows.
+- Step by **Access** through a block. Which elements does lane 3 hold? And in a tail?
+- Choose **Wide tail**, and compare the segments of one step in the block and in the tail.
+- Turn on **Portable form**. A block access becomes eight steps; do the segments change?
+- Choose **Odd f16**. Why does the block's read take eight steps, and its write one?
+- Shrink input 1 until its block disappears. At what size does that happen, and why there?""")
+
+
+@lesson.passage("Each work-group")
+def each_work_group(s: Settings, r: Showing) -> Iterator[str]:
+    yield f"""Group g starts at element 128g + a of its input. A segment is {SEGMENT_BYTES} aligned
+        bytes."""
+    rows, most = [], 24
+    for g in groups_of(r):
+        path = ", ".join(f"{name} {amount}" for name, amount in g.stored.items()) or "idle"
+        rows.append((g.input, g.batch_item, g.g, path, g.a, g.first, len(g.lanes), *g.segments))
+    headings = ["Input", "Batch item", "g", "Path and elements", "a", "Starts at", "Busy lanes"]
+    yield table([*headings, "Segments read", "Segments written"], rows[:most], ">>><>>>>>")
+    if len(rows) > most:
+        yield f"Step by **Group** for the other {count(len(rows) - most, 'group')}."
+
+
+@lru_cache(maxsize=128)
+def block_shares(start: int, dtype: str, portable: bool, device: Device) -> dict[int, float]:
+    """By an input's size, the percent of it on the block path."""
+    sizes = range(LANES, LARGEST + 1, LANES)  # so all start as far past a boundary as the first
+    xs = [np.zeros((1, n, 1, 1), Element(dtype).dtype) for n in (start or LANES, *sizes)]
+    _, *traces = ops.concat(xs, portable=portable, device=device, trace=True).traces
+    stored = (
+        t.events["lanes"][t.events["is_store"] & (paths_of(t) == BLOCK)].sum() for t in traces
+    )
+    return {size: 100 * int(amount) / size for size, amount in zip(sizes, stored, strict=True)}
+
+
+@lesson.passage("How much goes in blocks?")
+def how_much_in_blocks(s: Settings, r: Showing) -> Iterator[str | Picture]:
+    yield """Each point is a recorded launch. An input gets no block until it is longer than 128,
+        and its last 1 to 128 elements are always a tail. So the share climbs like a saw's teeth."""
+    shares = block_shares(sum(s.sizes[: np.argmax(s.sizes)]) % LANES, s.dtype, s.portable, r.device)
+    titles = ("Elements in the input", "Percent of the input that is moved in blocks")
+    figure = partial(
+        line_chart, [*shares], {"in blocks": [*shares.values()]}, titles, here=max(s.sizes)
+    )
+    yield Picture(figure, "The share of an input that is moved in blocks, against its size")
+
+
+lesson.check("The output starts full of junk, so an element that no path wrote would show.")
+
+
+@lesson.questions
+def questions(s: Settings, r: Showing) -> Iterator[Question]:
+    index = int(np.argmax(s.sizes))
+    trace, element = r.run.traces[index], s.sizes[index] * 2 // 3  # never in the head
+    is_wanted = ~trace.events["is_store"] & (trace.events["group"] < trace.launch.group_grid[0])
+    loads, paths = trace.events[is_wanted], paths_of(trace)[is_wanted]  # of the first batch item
+    found = np.argwhere(lane_elements(loads, r.run.output.itemsize) == element)[0, 0]
+    path, start = paths[found], Group(index, trace, loads["group"][found]).first
+    into = element - start
+    ask = f"Which lane copies element {element} of input {index}, and on which path?"
+    result = f"Lane {loads['lane'][found]}, in {'a' if path == BLOCK else 'the'} {path}"
+    how = {
+        BLOCK: f"A block is dealt out like cards, so its lane is {into} mod {LANES}.",
+        TAIL: f"There each lane takes 8 in a row, so its lane is {into} ÷ 8, rounded down.",
+    }[path]
+    yield Question(
+        ask, result, f"It is {into} into the {path} that starts at element {start}. {how}"
+    )
+
+    by_lane = np.bincount(loads["lane"][paths == TAIL])
+    ask = f"""Input {index} ends in a tail of {count(by_lane.sum(), "element")}. With {LANES} lanes
+        in lock-step, how many steps does it take to load them?"""
+    because = f"""Lane 0 loads {by_lane[0]} in a row, and a sub-group is as slow as its busiest
+        lane. The tail uses {len(by_lane)} of the {LANES} lanes; a block moves all {PER_GROUP}
+        elements in {PER_LANE} steps or fewer."""
+    yield Question(ask, count(by_lane.max(), "step"), because)
+
+    added, start = 300, sum(s.sizes)  # room for any head, two blocks and a tail
+    head = -start % LANES
+    whole, tail = divmod(added - head, PER_GROUP)
+    ask = f"""Join one more input, of {added} elements, after these {start:,}. How does it split
+        into head, blocks and tail, in the first batch item?"""
+    because = f"""The first multiple of {LANES} from {start:,} on is {start + head:,}, and the head
+        fills that gap. Blocks take {whole * PER_GROUP} of the other {added - head}. The split
+        depends on what comes before an input as much as on its own size."""
+    yield Question(ask, f"A head of {head}, {count(whole, 'block')} and a tail of {tail}", because)
+
+
+@lesson.picture
+def picture(s: Settings, r: Showing) -> Scene:
+    d, groups = Drawing(*r.run.traces), groups_of(r)
+    add_panels(d, s, r, groups)
+    *inputs, output, registers, teams = d.panels
+    who = [
+        f"Input {g.input}{f', batch item {g.batch_item}' * (s.batch > 1)}, group {g.g}"
+        for g in groups
+    ]
+    in_step, alone, by_group = list[Step](), list[Step](), defaultdict(list)
+    loaded_from: dict[int, int] = {}  # by register cell
+    for index, trace in enumerate(r.run.traces):  # one launch after another, into the same output
+        moments = [each for each in moments_of(trace) if each.site.kind != "watch"]
+        paths, turns = paths_of(trace).tolist(), trace.events["iteration"].tolist()
+        last, start = {each.item: each.order for each in moments}, len(d.actions)
+        first_owner = [g.input for g in groups].index(index)
+        for moment in moments:
+            path, owner, is_load = (
+                paths[moment.row],
+                first_owner + moment.group,
+                moment.site.kind == "load",
+            )
+            row = 0 if path == HEAD else 1 + turns[moment.row]
+            lanes = [registers.cell(owner, row + j, moment.lane) for j in range(len(moment.values))]
+            panel, outline = (inputs[index], Outline.LOAD) if is_load else (output, Outline.STORE)
+            cells = [panel.first + at // panel.element_bytes for at in moment.lane_offsets]
+            if is_load:
+                loaded_from |= dict(zip(lanes, cells, strict=True))
+            else:
+                d.links += zip(map(loaded_from.get, lanes), cells, strict=True)
+            targets, sources = (lanes, cells) if is_load else (cells, lanes)
+            writes = list(map(Write, targets, moment.values, [ROLES[path]] * len(lanes), sources))
+            own = teams.cell(0, owner, moment.lane)
+            writes += [Write(own, np.nan, ROLES[path])] * (last[moment.item] == moment.order)
+            marks = [*d.marks(outline, cells + lanes), Mark(Outline.RUNNING, own)]
+            by_group[owner].append(d.act(writes, marks, moment.site, owner))
+        together = [step.actions for step in Tracks(trace, moments).lock_step(LANES).steps]
+        for track, parts in ((in_step, together), (alone, [[n] for n in range(len(moments))])):
+            for members in parts:
+                first = moments[members[0]]
+                said = caption(
+                    [moments[n] for n in members], paths[first.row], output.element_bytes
+                )
+                track.append(
+                    Step([start + n for n in members], f"{who[first_owner + first.group]},", said)
+                )
+
+    whole = [Step(actions, who[n], summary(groups[n])) for n, actions in by_group.items()]
+    in_blocks = sum(g.stored.get(BLOCK, 0) for g in groups) / r.run.output.size
+    block_steps = [n for n, step in enumerate(in_step, 1) if step.caption.startswith(BLOCK)]
+    return d.scene(
+        "The inputs, a sub-group's registers, and the output in rows of 16.",
+        beside(above(*inputs, teams), above(registers, output)),
+        beside(above(*inputs), above(registers, teams), output),
+        above(beside(*inputs, output), beside(registers, teams)),
+        tracks=[
+            Track("Lock-step", "The 16 lanes run each line together", in_step),
+            Track("Access", "One lane's load or store at a time", alone),
+            Track("Group", "All that one work-group does", whole),
+        ],
+        facts=d.facts(Fact("in blocks", 100 * in_blocks, "%")),
+        opening=max(block_steps, default=len(in_step)),
+    )
+
+
+def caption(together: Sequence[Moment], path: str, element_bytes: int) -> str:
+    offsets, first = np.sort([at for each in together for at in each.lane_offsets]), together[0]
+    elements = offsets // element_bytes
+    which = span(elements[0], elements[-1])
+    if len(together) == 1 or np.ptp(elements) >= len(elements):
+        which = ", ".join(map(str, elements[:3])) + ", …" * (len(elements) > 3)
+    what = f"{first.site.kind}s {first.buffer}[{which}]"
+    if len(together) == 1:
+        return f"{path}: lane {first.lane} {what}."
+    how = "in one block access" if first.site.lanes > 1 else f"on {len(together)} lanes"
+    return f"{path}: {what} {how}, touching {count(len(set(offsets // SEGMENT_BYTES)), 'segment')}."
+
+
+def summary(g: Group) -> str:
+    parts = listing(f"a {path} of {amount}" for path, amount in g.stored.items())
+    segments = f"{count(g.segments[0], 'segment')} read, {g.segments[1]} written"
+    return f"has a = {g.a} and moves {parts} on {count(len(g.lanes), 'lane')}; {segments}."
+
+
+def add_panels(d: Drawing, s: Settings, r: Showing, groups: list[Group]) -> None:
+    """Inputs and output in rows of 16, one sub-group's registers, and the work-groups."""
+
+    def flat(title: str, name: str, tensor: Array, roles: Array, **look: Any) -> Panel:
+        at = np.arange(tensor.size + -tensor.size % LANES).reshape(-1, LANES)
+        byte = f"byte {{i}}·{tensor.itemsize} = {{address}}"
+        hover = name + "[{i}] = {value}\n{i} = 16·{r} + {column}\n" + byte
+        roles = np.where(at < tensor.size, np.resize(roles, at.shape), Role.ABSENT)
+        look |= {"by_cell": {"i": at}, "by_row": {"r": at[:, 0] // LANES}, "addresses": at}
+        rows = [f"{start:3}" for start in at[:, 0]]
+        return d.grid(
+            title, np.resize(tensor, at.shape), hover, roles, rows=rows, weight=len(at) / 10, **look
+        )
+
+    for index, (x, trace) in enumerate(zip(s.arrays.values(), r.run.traces, strict=True)):
+        roles, is_load = np.full(x.size, Role.DATA), ~trace.events["is_store"]
+        for path, role in ROLES.items():
+            elements = lane_elements(trace.events[is_load & (paths_of(trace) == path)], x.itemsize)
+            roles[elements[elements >= 0]] = role
+        flat(f"Input {index}", "src", x, roles, note=count(x.size, "element"), columns=())
+    flat("Output", "dst", r.run.output, np.array(Role.EMPTY), note="a row for every 16")
+    d.blank(
+        "Registers",
+        np.full((len(groups), 1 + PER_LANE, LANES), Role.EMPTY),
+        "Lane {column}, {row}: {value}\n{block}",
+        kind="lanes",
+        note="a column for each lane",
+        weight=0.9,
+        block_labels=[f"input {g.input}, group {g.g}" for g in groups],
+        rows=["head", *(f"j={j}" for j in range(PER_LANE))],
+        rules=(1 + PER_LANE, 0),
+        rules_from=(1, 0),
+    )
+    about = "Lane {column} of work-group {row}"
+    d.blank(
+        "Work-groups",
+        np.where([np.isin(range(LANES), g.lanes) for g in groups], Role.EMPTY, Role.IDLE),
+        {Role.DATA: about, Role.IDLE: f"{about}\nIdle: no element is left for it."},
+        note="input.group, and its 16 lanes",
+        weight=len(groups) / 14,
+        rows=[f"{g.input}.{g.g}" + f" n{g.batch_item}" * (s.batch > 1) for g in groups],
+    )

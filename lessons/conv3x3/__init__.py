@@ -1,1 +1,0 @@
-"""The lesson on half8 lane alignment."""

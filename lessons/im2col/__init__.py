@@ -1,1 +1,0 @@
-"""The im2col lesson."""

@@ -1,0 +1,347 @@
+"""Interleaving and transposition, and the cache lines that they save."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import ClassVar
+
+import numpy as np
+
+import ops
+from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.words import count, times
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.figures.charts import bar_charts
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.scene.arrangement import above, beside
+from kernelscope_engine.scene.facts import segments_touched
+from kernelscope_engine.scene.model import (
+    Fact,
+    Outline,
+    Role,
+    Scene,
+    Step,
+    Track,
+    Write,
+    marks_over,
+)
+from kernelscope_engine.scene.moments import moments_of
+from kernelscope_engine.tracing.analysis.cost import SEGMENT_BYTES
+from kernelscope_engine.tracing.trace import Trace, id_text
+from lessons._kit import Call, Drawing, Lesson, Picture, Question, Section, Showing, Verdict
+from lessons._kit.matrices.panels import Stored
+from lessons._kit.matrices.pitch import pitch_of
+from lessons._kit.matrices.reshape_scene import reshape_scene
+from lessons._kit.own_data import COUNTING, PICTURE, TakesData, source
+from lessons._kit.settings import choice, common, integer, stages
+from ops.elements import Element
+from ops.matrices.chain import TILE_ROWS
+from ops.matrices.reference import interleave_reference, transpose_reference
+
+INTERLEAVE, TRANSPOSE, WHY = STAGES = ("interleave A", "transpose B", "why bother?")
+TYPES = {32: "f32", 16: "f16", 8: "qasymm8"}
+
+
+def detail(s: "Settings", r: Showing) -> str:
+    return {
+        INTERLEAVE: f"a work-item weaves 4 rows of {s.element.lanes}",
+        TRANSPOSE: f"a work-item moves 16 bytes, 1×{s.element.lanes}",
+        WHY: "one tile of A·B, computed from each layout",
+    }[s.stage]
+
+
+@dataclass(frozen=True)
+class Settings(TakesData):
+    EXAMPLE = "A =\n1 2 3\n4 5 6\n7 8 9\n\nB =\n1 2 3 4 5\n6 7 8 9 10\n11 12 13 14 15"
+    TAKES = "The matrices A (M×K) and B (K×N), or just one."
+    AXES: ClassVar = {"A": ("m", "k"), "B": ("k", "n")}
+
+    INPUT = Section("Input", is_open=True)
+    data: str = source(COUNTING)
+    seed: int = common(0, applies=lambda s: s.data not in (COUNTING, PICTURE))
+    m: int = common(6, low=2)
+    n: int = common(10)
+    k: int = common(7)
+    bits: int = choice(32, TYPES, "Bits in an element", "A vector is always 16 bytes.")
+
+    LAUNCH = Section("Launch and memory")
+    group_x: int = common(2)
+    group_y: int = common(2)
+    sub_group: int = common(4)
+    tile: int = integer(0, 0, 99, "Tile to follow", "The multiply work-item to follow.")
+    extra_pitch: int = common(0)
+    offset: int = common(0)
+
+    stage: str = stages(INTERLEAVE, STAGES, "Watch", detail)
+
+    @property
+    def element(self) -> Element:
+        return Element(TYPES[self.bits])
+
+    @property
+    def tiles(self) -> tuple[int, int]:
+        """Of the product, down and across."""
+        return blocks(self.m, TILE_ROWS), blocks(self.n, self.element.lanes)
+
+
+lesson = Lesson(
+    Settings,
+    label="Layouts",
+    title="Layouts: interleave and transpose",
+    aim="""Each step of the product A·B needs a column of A and a row of B. Reshape both first, and
+        a work-item reads them front to back.""",
+    hook="Why rearrange two matrices before multiplying them?",
+    summary="The 4×4 interleave and the 16-byte transposition, and the cache lines that they save",
+    after="im2col",
+    numpy=[interleave_reference, transpose_reference],
+    words=("Operand", "Tile", "Ragged", "Cache line"),
+    presets={
+        "One block": Settings(m=4, k=4, n=8, group_x=1, group_y=1),
+        "Ragged": Settings(),
+        "16 bit": Settings(bits=16, k=7, n=12, group_x=1),
+        "8 bit": Settings(bits=8, m=4, k=14, n=18, group_x=1, group_y=1),
+        "Wide B": Settings(m=8, k=8, n=32, stage=WHY),
+    },
+)
+
+
+@lesson.run
+def run(s: Settings) -> Call:
+    if s.stage == WHY:
+        return one_tile(s, "midgard")
+    function, name = (ops.interleave, "A") if s.stage == INTERLEAVE else (ops.transpose, "B")
+    pitch, group = pitch_of(s.arrays[name], s.element.lanes, s.extra_pitch), (s.group_x, s.group_y)
+    operand = {name.lower(): s.arrays[name]}
+    return Call(function, **operand, pitch=pitch, offset=s.offset, local_size=group)
+
+
+def one_tile(s: Settings, variant: str) -> Call:
+    """The product, with one work-item of its multiply recorded."""
+    (a, b), launch = s.arrays.values(), 2 if variant == "midgard" else 0
+    call = partial(Call, ops.gemm_u8) if s.bits == 8 else partial(Call, ops.gemm, accumulate="f32")
+    pitch = tuple(pitch_of(each, s.element.lanes, s.extra_pitch) for each in (a, b))
+    tile = {launch: min(s.tile, s.tiles[0] * s.tiles[1] - 1)}
+    return call(
+        a=a, b=b, pitch=pitch, offset=(s.offset,) * 2, variant=variant, local_size=1, groups=tile
+    )
+
+
+@lru_cache(maxsize=16)
+def recorded_tile(s: Settings, variant: str, device: Device) -> Run:
+    return one_tile(s, variant).recorded(device)
+
+
+def both_ways(s: Settings, r: Showing) -> tuple[Trace, Trace]:
+    """The same tile, from A and B as they are, and reshaped."""
+    reshaped = r.run if s.stage == WHY else recorded_tile(s, "midgard", r.device)
+    return recorded_tile(s, "unshaped", r.device).traces[0], reshaped.traces[0]
+
+
+def loads(trace: Trace, name: str) -> Array:
+    return np.extract(trace.events["buffer"] == name, trace.events)
+
+
+def cost(trace: Trace, names: str = "AB") -> tuple[int, int]:
+    """The loads from these matrices, and the cache lines that they touch."""
+    each = [loads(trace, name) for name in names]
+    return sum(map(len, each)), sum(len(segments_touched(events)) for events in each)
+
+
+@lesson.notice
+def notice(s: Settings, r: Showing) -> Iterator[str]:
+    lanes, (down, across) = s.element.lanes, s.tiles
+    yield f"""**Columns become neighbours.** A tile needs A[m…m+3][k], four values a row apart.
+        Interleaving puts them side by side, in {count(down, "row")} of {TILE_ROWS * s.k}."""
+    yield """**The turn happens in registers.** Loads and stores are all whole vectors. Two rounds
+        of zips, which alternate the lanes of two vectors, do the rest and touch no memory."""
+    yield f"""**B moves in strips.** {lanes} lanes of {s.bits} bits are 16 bytes. Each of B's
+        {count(across, "strip")} becomes one row, k after k."""
+    yield f"""**Ragged edges become zeros.** {count(-s.m % TILE_ROWS * s.k, "cell")} of the new A
+        and {-s.n % lanes * s.k:,} of the new B are zero fill, so the multiply needs no test at an
+        edge."""
+
+
+lesson.try_this("""
+- Hover over a cell of either grid to see where it goes, and the arithmetic that sends it there.
+- Step by **Item** to see a whole block move at once.
+- Change the bits in an element. A vector stays 16 bytes, so the block and the strips widen.
+- Open **why bother?** and raise N. Which of the four counts grows?
+- Choose **Wide B**, make the work-group 4×1, and step *transpose B* by **Lock-step**. Four loads
+  share one segment of memory. Do the four stores?""")
+
+
+@lesson.passage("Why bother?")
+def why_bother(s: Settings, r: Showing) -> Iterator[str | Picture | Verdict]:
+    ways = dict(zip(("As it is", "Reshaped"), both_ways(s, r), strict=True))
+    (loaded, lines), (fewer_loaded, fewer_lines) = map(cost, ways.values())
+    yield f"""Memory arrives in whole cache lines, taken here as {SEGMENT_BYTES} bytes. Two kernels
+        computed the same tile, and both were recorded. On A and B as they are, its work-item made
+        **{count(loaded, "load")} from {count(lines, "cache line")}**; on the reshaped ones,
+        **{fewer_loaded:,} from {fewer_lines:,}**. Interleaving saves loads. Transposing saves
+        lines, once a row of B is wider than a vector.
+
+        Reshaping is not free: it reads and writes each value once more. But each value of A is then
+        read by {count(s.tiles[1], "work-item")} and each of B by {s.tiles[0]}, and in a real layer
+        by hundreds."""
+    if not (as_is := recorded_tile(s, "unshaped", r.device)).ok:
+        yield Verdict(as_is)
+    bars = {
+        f"{what} {name}": {way: cost(trace, name)[which] for way, trace in ways.items()}
+        for name in "AB"
+        for which, what in enumerate(("Loads from", "Cache lines of"))
+    }
+    about = "Loads and cache lines for one tile, with and without reshaping"
+    yield Picture(partial(bar_charts, bars), about)
+
+
+lesson.check("NumPy pads, reshapes and swaps axes, with none of the kernels' index arithmetic.")
+
+
+@lesson.questions
+def questions(s: Settings, r: Showing) -> Iterator[Question]:
+    lanes, size, (down, across) = s.element.lanes, s.bits // 8, s.tiles
+    a_pitch, b_pitch = (pitch_of(each, lanes, s.extra_pitch) for each in s.arrays.values())
+    if s.stage == INTERLEAVE:
+        m, k = s.m - 1, s.k // 2
+        row, turn = divmod(m, TILE_ROWS)
+        ask = f"Where in the interleaved matrix does A[{m}][{k}] land?"
+        because = f"""Rows are woven in fours, and row {m} is number {turn} of weave {row}. Each k
+            before it has taken four places, so its column is 4·{k} + {turn}."""
+        yield Question(ask, f"Row {row}, column {TILE_ROWS * k + turn}", because)
+    if s.stage == TRANSPOSE:
+        k, n = s.k // 2, s.n - 1
+        strip, lane = divmod(n, lanes)
+        ask = f"Where in the transposed matrix does B[{k}][{n}] land?"
+        because = f"""Whole vectors change places, not single values. Column {n} is lane {lane} of
+            strip {strip}, and each k before it has taken one vector: {lanes}·{k} + {lane}."""
+        yield Question(ask, f"Row {strip}, column {lanes * k + lane}", because)
+    if s.stage != TRANSPOSE:
+        ask = """A tile needs A[0][k] and A[1][k] at the same moment. How many bytes apart do they
+            start, before interleaving and after?"""
+        because = f"""They were a pitch of {count(a_pitch, "value")} apart, and a wider A would part
+            them further. Now they are neighbours whatever its width, so one load brings both."""
+        yield Question(ask, f"{a_pitch * size:,} before, {size} after", because)
+    if s.stage != INTERLEAVE:
+        ask = """A tile loads the vector at B[k][0], and next the one at B[k+1][0]. How many bytes
+            does it move on, before transposing and after?"""
+        because = f"""It jumped a whole pitch of {count(b_pitch, "value")}, which grows with N. Now
+            each vector starts where the last one ended."""
+        yield Question(ask, f"{b_pitch * size:,} before, {lanes * size} after", because)
+    if s.stage == INTERLEAVE:
+        yield one_more("Interleaved, A", r, "row", "weave", "row", TILE_ROWS * down - s.m)
+    elif s.stage == TRANSPOSE:
+        yield one_more("Transposed, B", r, "column", "strip", "lane", lanes * across - s.n)
+    else:
+        wanted = loads(r.trace, "B")["size"].sum()
+        lines = [cost(trace, "B")[1] for trace in both_ways(s, r)]
+        as_is, transposed = (wanted / (SEGMENT_BYTES * each) for each in lines)
+        ask = """Memory delivers whole cache lines. What share of the bytes delivered from B does
+            this work-item use, as B is and transposed?"""
+        because = f"""It wants {wanted:,} bytes either way. As B is, they lie in
+            {count(lines[0], "line")}, among whatever other strips B has; transposed, they lie end
+            to end in {lines[1]:,}."""
+        yield Question(ask, f"{as_is:.0%} as it is, {transposed:.0%} transposed", because)
+
+
+def one_more(what: str, r: Showing, line: str, part: str, place: str, room: int) -> Question:
+    rows, columns = r.run.output.shape
+    ask = f"""{what} is {times((rows, columns))}. What shape would that be if {what[-1]} had one
+        more {line}?"""
+    because = f"is full, so the new {line} starts another, filled up with zeros."
+    if room:
+        because = f"has {count(room, place)} of zeros, and the new {line} takes one's place."
+    return Question(ask, times((rows + (not room), columns)), f"The last {part} {because}")
+
+
+@lesson.picture
+def picture(s: Settings, r: Showing) -> Scene:
+    if s.stage != WHY:
+        return reshape_scene(r.trace, s.sub_group)
+    as_is, reshaped = both_ways(s, r)
+    d = Drawing(as_is, reshaped)
+    plain = add_turns(d, as_is, "A as it is", "B as it is")
+    woven = add_turns(d, reshaped, "A interleaved", "B transposed")
+    who = f"Work-item {id_text(as_is.events['item'][0], as_is.global_size)}"
+    together = [
+        Step([*w.actions, *p.actions], who, f"at k = {k}. As they are: {p}. Reshaped: {w}.")
+        for k, (p, w) in enumerate(zip(plain, woven, strict=True))
+    ]
+    in_turn = [
+        Step(turn.actions, who, f"needs {turn} for k = {k}, with A and B {way}.")
+        for way, turns in (("as they are", plain), ("reshaped", woven))
+        for k, turn in enumerate(turns)
+    ]
+    a, b, woven_a, woven_b = d.panels
+    unfetched = f"not fetched; a row is one {SEGMENT_BYTES}-byte cache line"
+    return d.scene(
+        "A and B in both layouts as cache lines, with one work-item's loads.",
+        above(beside(a, woven_a), beside(b, woven_b)),
+        above(a, woven_a, b, woven_b),
+        tracks=[
+            Track("Both", "The same k in both kernels", together),
+            Track("In turn", "One kernel, then the other", in_turn),
+        ],
+        facts=[
+            Fact(f"{what} {way}", cost(trace)[which])
+            for which, what in enumerate(("loads", "cache lines"))
+            for way, trace in (("as they are", as_is), ("reshaped", reshaped))
+        ],
+        legend={Role.IDLE: "fetched, not used", Role.UNRECORDED: unfetched},
+        opening=max(k for k, turn in enumerate(plain, 1) if turn.new_lines),
+    )
+
+
+@dataclass
+class Turn:
+    """The loads of one k."""
+
+    actions: list[int]
+    new_lines: int = 0
+
+    def __str__(self) -> str:
+        return f"{count(len(self.actions), 'load')} and {count(self.new_lines, 'new line')}"
+
+
+def add_turns(d: Drawing, trace: Trace, *titles: str) -> list[Turn]:
+    """A and B with a cache line to a row. A load brings in its whole line, used or not."""
+    where = "byte {address}, in the line that starts at {row}"
+    hover = {
+        Role.DATA: f"Loaded by this work-item\n{where}",
+        Role.IDLE: f"Fetched with its line, but not used\n{where}",
+        Role.UNRECORDED: f"Never fetched\n{where}",
+    }
+    memories = {}
+    for name, title in zip("AB", titles, strict=True):
+        stored, (loaded, lines) = Stored(trace, name), cost(trace, name)
+        starts = range(0, stored.before.nbytes, SEGMENT_BYTES)
+        addresses = np.arange(len(starts) * SEGMENT_BYTES // stored.size).reshape(len(starts), -1)
+        panel = d.grid(
+            title,
+            np.resize(stored.before, addresses.shape),
+            hover,
+            Role.UNRECORDED,
+            note=f"{count(loaded, 'load')}, {count(lines, 'line')}",
+            weight=addresses.size / 100,
+            scale=stored.scale,
+            rows=starts,
+            columns=(),
+            addresses=addresses,
+        )
+        memories[name] = panel, {*(panel.first + stored.addresses()).ravel().tolist()}
+    turns, fetched = [Turn([])], set[int]()
+    for moment in (each for each in moments_of(trace) if each.site.kind == "load"):
+        panel, inside = memories[moment.buffer]
+        cells = [panel.first + offset // panel.element_bytes for offset in moment.lane_offsets]
+        new = {
+            panel.cell(0, offset // SEGMENT_BYTES, 0) for offset in moment.lane_offsets
+        } - fetched
+        fetched |= new
+        writes = [Write(at + n, np.nan, Role.IDLE) for at in new for n in range(panel.shape[2])]
+        roles = [Role.DATA if cell in inside else Role.POISON for cell in cells]
+        writes += map(Write, cells, moment.values, roles)
+        turns[-1].actions.append(d.act(writes, marks_over(Outline.LOAD, panel, cells), moment.site))
+        turns[-1].new_lines += len(new)
+        if moment.buffer == "B":  # in both kernels, the last load of its k
+            turns.append(Turn([]))
+    return turns[:-1]

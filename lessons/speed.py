@@ -1,0 +1,269 @@
+"""From the textbook multiply to a tuned one, an idea at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+import ops
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.words import byte_size, number
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.run.result import Run
+from kernelscope_engine.scene.arrangement import above, beside
+from kernelscope_engine.scene.model import NO_CELL, Fact, Outline, Role, Scene, Write, value_range
+from lessons._kit import Block, Call, Drawing, Lesson, Picture, Question, Section, Showing, table
+from lessons._kit.address import link_to
+from lessons._kit.blocks import Adjusting, Aside, Folded, Heading, Measuring
+from lessons._kit.matrices.panels import Stored, input_grid, product_grid
+from lessons._kit.matrices.product_scene import product_scene
+from lessons._kit.measurement_charts import against_numpy, roofline
+from lessons._kit.measurements import (
+    CONVOLUTION,
+    COPY,
+    GEMM,
+    HEADINGS,
+    IM2COL,
+    LADDER_SIZE,
+    Report,
+    saved_h100,
+)
+from lessons._kit.settings import choice, stages, toggle
+from ops.matrices.reference import float_reference
+
+
+class Rung(NamedTuple):
+    variant: str
+    idea: str
+    shape: tuple[int, int]  # of the product that one work-group makes
+    tile_widths: tuple[int, ...] = ()  # floats in a row of each local array
+
+
+RUNGS = {
+    "naive": Rung("naive", "One output for each work-item", (16, 16)),
+    "midgard": Rung("midgard", "Reshape, and keep a 4×4 tile in registers", (16, 16)),
+    "local": Rung("local", "Share loads through local memory", (16, 16), (16, 16)),
+    "registers": Rung("registers", "Both, with vector accesses", (64, 64), (16, 64)),
+    "tuned CPU": Rung("tuned_cpu", "Fill a core's registers, and stay in its cache", (16, 48)),
+    "tuned GPU": Rung("tuned_gpu", "Larger tiles, fetched a turn ahead", (128, 128), (128, 128)),
+}
+REUSE, WARP = "multiply-adds per value from global memory", 32
+
+
+@dataclass(frozen=True)
+class Settings:
+    PRODUCT = Section("The recorded product", is_open=True)
+    k: int = choice(16, (16, 32), "K: terms in each sum")
+
+    h100: bool = toggle(True, "Show saved H100 results", in_story=True)
+    stage: str = stages("local", RUNGS, "Rung", lambda s, r: RUNGS[s.stage].idea.lower())
+
+
+lesson = Lesson(
+    Settings,
+    label="Speed",
+    title="Speed: from the textbook to tuned",
+    aim="""Six kernels, the rungs of a ladder, multiply matrices. Each adds one idea for using a
+        value again before loading another.""",
+    hook="What lies between the textbook kernel and a fast one?",
+    summary="Six multiply kernels, from the textbook's to a tuned one, timed on your device",
+    after="binarization",
+    numpy=[float_reference],
+    words=("Packing", "Roofline", "Bandwidth", "FLOP/s"),
+    presets={"Short sums": Settings(), "Longer sums": Settings(k=32)},
+)
+
+
+@lesson.run
+def run(s: Settings) -> Call:
+    """Just one work-group's share of a product."""
+    random, (m, n) = np.random.default_rng(0), RUNGS[s.stage].shape
+    a, b = (random.integers(-3, 5, shape).astype(np.float32) for shape in ((m, s.k), (s.k, n)))
+    return Call(ops.gemm, a=a, b=b, variant=RUNGS[s.stage].variant)
+
+
+def counts(product: Run, depth: int) -> dict[str, float]:
+    """Of the multiply kernel; packing is a launch of its own."""
+    trace, sums = product.traces[-1], product.output.size * depth
+    loads = trace.events[~trace.events["is_store"]]
+    return {
+        REUSE: sums / loads["lanes"][np.isin(loads["buffer"], ["A", "B"])].sum(),
+        "multiply-adds per load of any kind": sums / len(loads),
+        "values per load": loads["lanes"].mean(),
+        "outputs per work-item": product.output.size / prod(trace.global_size),
+    }
+
+
+@lru_cache(maxsize=16)
+def count_all(depth: int, device: Device) -> dict[str, dict[str, float]]:
+    """By rung, for those that the device can run."""
+    by_rung = {}
+    for name in RUNGS:
+        with suppress(InputError):
+            by_rung[name] = counts(run(Settings(k=depth, stage=name)).recorded(device), depth)
+    return by_rung
+
+
+@lesson.passage("What each idea changed")
+def the_rungs(s: Settings, r: Showing) -> Iterator[str]:
+    yield "These are counted from each kernel's recording. A rung's name opens its animation."
+    rows = []
+    for name, its in count_all(s.k, r.device).items():
+        link = f"[{name}]({link_to(lesson, replace(s, stage=name))})"
+        rows.append((link, RUNGS[name].idea, *(number(value, 3) for value in its.values())))
+    yield table(("Rung", "Its idea", *map(str.capitalize, counts(r.run, s.k))), rows, "<<>>>>")
+
+
+@lesson.passage("Time them")
+def time_them(s: Settings, r: Showing) -> Iterator[str | Block]:
+    yield """Each kernel is checked against NumPy, then timed after a first run, as a median, with
+        its data on the device and its packing counted. It takes about a minute. A CPU ranks the
+        rungs differently from a GPU: its *local memory* (CUDA: shared memory) is only more
+        cache."""
+    yield Adjusting("h100")
+    yield Measuring(partial(timings, s, r))
+
+
+FAMILIES = {
+    GEMM: (
+        "The ladder",
+        f"""Square products in f32. At {LADDER_SIZE} the tuned GPU kernel has only 64 work-groups,
+        too few to fill a large GPU.""",
+    ),
+    CONVOLUTION: ("Real layers: convolution", "Against NumPy's im2col and matmul."),
+    IM2COL: ("Real layers: im2col", "Against one copy of a sliding view."),
+    COPY: ("Large copies", "Only memory should limit these."),
+}
+
+
+def timings(s: Settings, r: Showing, measured: Report | None) -> Iterator[str | Block]:
+    shown = [("This device", measured)] if measured else []
+    shown += [("Saved H100", saved_h100())] if s.h100 else []
+    if not shown:
+        return
+    for label, report in shown:
+        yield Aside(f"{label}: {report.device}, beside NumPy on that computer's processor.")
+    for family, (title, about) in FAMILIES.items():
+        yield Heading(title)
+        yield " ".join([about, *(summary(*each, family) for each in shown)])
+        figure = partial(against_numpy, shown, family)
+        yield Picture(figure, "How many times as fast as NumPy each kernel is")
+    yield Heading("The roofline")
+    yield """No kernel can beat the flat roof, the device's top rate of multiply-adds. One that does
+        little with each byte is held under the sloping roof, the speed of memory, unless caches
+        serve its loads: a rung above that roof is being served by them."""
+    reuse = {RUNGS[name].variant: its[REUSE] for name, its in count_all(s.k, r.device).items()}
+    figure = partial(roofline, shown, reuse)
+    yield Picture(figure, "Each kernel's rate, against its operations for each byte")
+    yield Heading("Build, transfer and kernel time")
+    yield "A build is paid once, and is next to nothing if the kernel was already loaded."
+    for label, report in shown:
+        yield Folded(table(HEADINGS, report.rows(), "<>>>>>>"), label)
+
+
+def summary(label: str, report: Report, family: str) -> str:
+    if family == GEMM or not report.timed(family):
+        return ""
+    if family == COPY:
+        shares = [
+            each.per_second(each.bytes) / report.copy_bandwidth for each in report.timed(COPY)
+        ]
+        return (
+            f"{label} reached {min(shares):.0%} to {max(shares):.0%} of its own copy's bandwidth."
+        )
+    return f"{label}: {number(report.mean_speedup(family), 3)} times as fast, as a geometric mean."
+
+
+def how_often(amount: float) -> str:
+    return {0.0: "Never", 1.0: "Once", 2.0: "Twice"}.get(amount, f"{number(amount, 3)} times")
+
+
+@lesson.questions
+def questions(s: Settings, r: Showing) -> Iterator[Question]:
+    events, (a, b) = r.trace.events, r.call.inputs.values()
+    loaded, uses = int(events["lanes"][events["buffer"] == "A"].sum()), b.shape[1]
+    keeper = "Nothing keeps it, so every use is a load."
+    if RUNGS[s.stage].tile_widths:
+        keeper = "Local memory keeps it for the whole work-group."
+    elif loaded / a.size < uses:
+        keeper = "A register keeps it, but only for one tile."
+    ask = f"""Each value of A is used in {uses} multiply-adds here. How often does this rung's
+        multiply load it from global memory?"""
+    because = f"The recording has {loaded:,} values loaded for A's {a.size:,}. {keeper}"
+    yield Question(ask, how_often(loaded / a.size), because)
+
+    reuse, side = counts(r.run, s.k)[REUSE], LADDER_SIZE
+    operands, asked_for = 2 * side**2 * a.itemsize, round(side**3 / reuse * a.itemsize)
+    ask = f"""Two {side}×{side} operands take {byte_size(operands)}. At this rung's rate, how many
+        times that much does their multiply load from global memory?"""
+    because = f"""It makes {side}³ multiply-adds, at {number(reuse, 3)} for each value loaded:
+        {byte_size(asked_for)} in all. What the caches do not serve of that, memory must."""
+    yield Question(ask, f"{asked_for / operands:,.0f} times", because)
+
+    ask = f"With K = {s.k}, how often must a work-item of this rung wait at a barrier?"
+    because = """No work-item reads what another has stored, so they may run in any order. Barriers
+        come with the rungs that share local memory."""
+    if passed := int(events["phase"].max()):
+        because = """Work-items read tiles that others have stored. So none may read one before all
+            have filled it, or fill it again before all have read it. Sharing saves loads, and costs
+            waits."""
+    yield Question(ask, how_often(passed), because)
+
+
+@lesson.picture
+def picture(s: Settings, r: Showing) -> Scene:
+    """Any rung's accesses: its operands as they lie in memory, its local tiles, and the product."""
+    trace, facts = r.trace, [Fact(*each) for each in counts(r.run, s.k).items()]
+    if s.stage == "midgard":
+        return replace(product_scene(trace, WARP), facts=facts)
+    d, scale, panels = Drawing(trace), value_range(*r.call.inputs.values()), {}
+    packed = {"tuned CPU": ("A", "B, in strips"), "tuned GPU": ("A, transposed", "B")}
+    for pointer, title in zip("AB", packed.get(s.stage, "AB"), strict=True):
+        stored = Stored(trace, pointer)
+        if "strips" in title:  # a strip is one long row, and reads best with a line for each k
+            strips = stored.before.reshape(stored.rows, s.k, -1)
+            panels[pointer] = d.tensor(title, "strip", strips, scale=stored.scale, weight=1)
+        else:
+            weight = 0.7 if stored.columns <= 64 else 0.1
+            panels[pointer] = d.add(
+                input_grid(stored, title[0], (1, 1), title=title, weight=weight)
+            )
+    panels["C"] = d.add(product_grid(Stored(trace, "C"), (1, 1), weight=0.7))
+    for name, width in zip(("tile_a", "tile_b"), RUNGS[s.stage].tile_widths, strict=False):
+        own, weight = trace.events[trace.events["buffer"] == name], panels["A"].weight
+        floats = np.zeros((own["offset"] + own["size"]).max() // 4, np.float32).reshape(-1, width)
+        panels[name] = d.tensor(
+            name, name, floats, Role.EMPTY, note="local", scale=scale, weight=weight
+        )
+    items = d.work_items(0.15 if trace.local_size[1] > 1 else 0.004)
+
+    fetched: dict[tuple[int, str], list[list[int]]] = defaultdict(list)
+    for moment in d.moments:
+        # No rung's recording has a border or a pitch, so cells and elements count alike.
+        cells = [panels[moment.buffer].first + offset // 4 for offset in moment.lane_offsets]
+        writes, outline = [], Outline.LOAD
+        if moment.site.kind == "store":  # a tile's value travels from where it was loaded
+            waiting = fetched[moment.item, {"tile_a": "A", "tile_b": "B"}.get(moment.buffer, "")]
+            sources, outline = waiting.pop(0) if waiting else [NO_CELL] * len(cells), Outline.STORE
+            writes = list(map(Write, cells, moment.values, [Role.DATA] * len(cells), sources))
+        else:
+            fetched[moment.item, moment.buffer].append(cells)
+        marks = [*d.marks(outline, cells), d.items.mark(moment)]
+        d.act(writes + d.items.writes(moment), marks, moment.site)
+
+    (a, b, product, *tiles), in_step = panels.values(), d.tracks.lock_step(WARP)
+    return d.scene(
+        "One work-group's operands, its local memory and its share of the product.",
+        above(beside(a, *tiles[:1], items), beside(b, *tiles[1:], product)),
+        above(beside(a, b, items), beside(*tiles, product)),
+        above(beside(above(a, *tiles[:1]), above(b, *tiles[1:])), beside(items, product)),
+        above(beside(a, items), b, product, *tiles),
+        tracks=[in_step, d.tracks.by_item(), d.tracks.by_group()],
+        facts=facts,
+        opening=len(in_step.steps) * 9 // 10,
+    )

@@ -1,1 +1,0 @@
-"""The lesson on speed, and the measurements behind `kernelscope bench`."""

@@ -1,7 +1,0 @@
-"""The GEMM lesson."""
-
-from lessons._course.catalog import PAGES
-from lessons.gemm.lesson import LESSON
-from pages.shared.lesson_page import lesson_page
-
-lesson_page(LESSON, PAGES)

@@ -1,0 +1,111 @@
+"""Any lesson's page."""
+
+import time
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from kernelscope_engine.base.errors import DeviceError, InputError
+from kernelscope_engine.base.markup import render
+from kernelscope_engine.device.info import Device
+from lessons._kit import Lesson, Showing
+from lessons._kit.address import stage_complaint, to_parameters
+from lessons._kit.controls import in_a_page_s_words
+from lessons._kit.settings import STAGE
+from pages.shared import exports, frame, link, reach, results, story, widgets
+from pages.shared.own_data import parameters_for_data
+from pages.shared.performing import performed
+from tools import classroom
+from tools.course.catalog import LESSONS, NAMES
+from tools.export.from_lesson import material_of
+
+_HEAD_START_SECONDS = 0.15
+_FIRST_BLOCKS = 4  # two headings with their prose
+_MAIN, _TOLD, _LINKED_STAGE = "main", "the run whose story is told", "the link's stage"
+
+
+def lesson_page(lesson: Lesson[Any]) -> None:
+    if STAGE not in st.session_state:
+        st.session_state[_LINKED_STAGE] = st.query_params.get(STAGE, "")
+    sidebar = widgets.Sidebar(st.sidebar, lesson, rerun_only=_MAIN)
+    _main(lesson, sidebar, frame.pick_device(with_notice=False))
+    sidebar.allow_partial_reruns()
+
+
+@st.fragment(key=_MAIN)
+def _main(lesson: Lesson[Any], sidebar: widgets.Sidebar, device: Device | None) -> None:
+    with st.container(gap=None, key="heading"):
+        with st.container(horizontal=True, horizontal_alignment="distribute", gap="xxsmall"):
+            st.title(lesson.title, width="content")
+            sidebar.presets()
+        st.caption(lesson.aim)
+    messages = st.container(key="messages")
+    try:
+        settings = sidebar.to_run()
+        if device is None:
+            with messages:
+                link.notice()
+                frame.explain_no_device()
+            results.figure(lambda theme: lesson.numpy_alone(settings, theme))
+            st.expander("The NumPy code").code(lesson.numpy_code)
+            return
+        showing = performed(lesson, settings, device)
+    except (InputError, DeviceError) as error:
+        if isinstance(error, InputError):
+            error = InputError(in_a_page_s_words(str(error), lesson.sections))
+        with messages:
+            link.notice()
+            frame.explain(error)
+        return
+    if strip := showing.stages:
+        link.complain(stage_complaint(st.session_state.pop(_LINKED_STAGE, ""), strip.names))
+        # With no default in a link: Streamlit takes that out in a step that traps the Back button.
+        settings = replace(settings, stage="" if strip.shown == strip.usual else strip.shown)
+    link.notice(messages)
+    _picture(lesson, settings, showing)
+    time.sleep(_HEAD_START_SECONDS)  # or the browser would lay out the text before it paints
+    _story(lesson, showing)
+    st.expander("The NumPy code").code(lesson.numpy_code)
+    st.expander("Run these settings from Python").code(showing.call.program())
+    exports.offer(material_of(lesson, settings, showing))
+    for name in NAMES[NAMES.index(lesson.name) + 1 :][:1]:
+        frame.link_to(name, f"**Next: {LESSONS[name].label}**  →")
+
+
+def _picture(lesson: Lesson[Any], settings: Any, showing: Showing) -> None:
+    parameters = {"lesson": lesson.name, **to_parameters(lesson, settings)}
+    parameters |= parameters_for_data(settings) | link.of_the_device()
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="verdict"):
+        results.verdict(showing.run, showing.note)
+        # Not st.page_link, which drops every parameter that has a control on this page.
+        st.html(render(__file__, "edit", f"workbench?{urlencode(parameters)}"), width="content")
+    if showing.stages:
+        widgets.stage_strip(showing.stages)
+    reserve = widgets.height_above_the_player(showing.stages)
+    results.player(showing.scene, reserve=reserve, in_url=True)
+    st.caption(results.ORDER_IS_A_MODEL)
+
+
+@st.fragment
+def _story(lesson: Lesson[Any], showing: Showing) -> None:
+    """It costs several times what the player does, so in a class it waits for a reader."""
+    in_story = {
+        key: link.value_of(control, getattr(lesson.defaults, key))
+        for key, control in lesson.controls.items()
+        if control.in_story
+    }
+    blocks = lesson.story(showing, **in_story)
+    try:
+        if classroom.is_on():
+            story.show(islice(blocks, _FIRST_BLOCKS), lesson, showing.device)
+            if not reach.is_reached() and st.session_state.get(_TOLD) is not showing:
+                st.session_state.pop(_TOLD, None)
+                st.container(key="untold").caption("Loading the rest…")
+                return
+            st.session_state[_TOLD] = showing
+        story.show(blocks, lesson, showing.device)
+    except (InputError, DeviceError) as error:
+        frame.explain(error, "Load the rest again")
