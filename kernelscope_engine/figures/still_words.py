@@ -1,48 +1,45 @@
 """The words on a still: the kernel's source, the step's caption and the legend."""
 
-import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.colors import to_hex, to_rgb
 
 from kernelscope_engine.figures.sheet import Layer, Pen, Rect, Sheet
 from kernelscope_engine.figures.still_cells import Painter
-from kernelscope_engine.figures.still_letters import Face, cut_to, width_of
+from kernelscope_engine.figures.still_letters import Face, width_of
 from kernelscope_engine.scene.model import Outline, Scene, Step
 from kernelscope_engine.scene.palette import Theme
 from kernelscope_engine.scene.playback import State
+from kernelscope_engine.scene.source_text import Line, Part, joined, lines_of
 
-_CODE_SIZES, _LINE_HEIGHT = (7.8, 11.2), 14.8  # the smaller fits 80 columns
-_TOKENS = re.compile(
-    r"(?P<comment>//.*|WATCH\([^;]*\);)"
-    r"|(?P<keyword>#\w+|\b(?:__\w+|const|if|else|for|while|do|return|static|typedef|struct|void"
-    r"|(?:u?(?:char|short|int|long)|float|half|double|bool|[A-Z])\d*)\b)"
-    r"|(?P<call>\b(?:v?(?:load|store)\w*|async_\w+|wait_group_events|get_\w+|select|barrier|fma"
-    r"|shuffle2?)\b)|\w+|."
-)
+CODE_SIZE, _LINE_HEIGHT = 11.2, 14.8
+_GUTTER = 27
+_HANG, _DEEPEST_INDENT = 3, 16  # columns, as in player/browser/source.js
+
+
+class Row(NamedTuple):
+    number: int  # of its line
+    tokens: Part
 
 
 def draw_source(painter: Painter, box: Rect, scene: Scene, state: State) -> None:
     sheet, theme = painter.sheet, painter.theme
     file = state.actions[-1].file if state.actions else next(iter(scene.sources))
     lit = {action.line: action for action in state.actions if action.file == file}
-    lines = scene.sources[file].rstrip().expandtabs(4).split("\n")
-    widest = width_of("0", 1, "mono") * (3 + max(map(len, lines)))
-    size = float(np.clip(np.floor(10 * (box.width - 8) / widest) / 10, *_CODE_SIZES))
+    columns = int((box.width - _GUTTER) / width_of("0", CODE_SIZE, "mono"))
+    rows = wrapped(scene.sources[file], columns)
     room = int((box.height - 32) // _LINE_HEIGHT)
-    # It shows all the lines that ever run, or else turns by half pages, so a GIF's text stays put.
-    running = {action.line for action in scene.actions if action.file == file} or {1}
-    if max(running) - min(running) < room - 2:
-        first = max(running) + 2 - room
-    else:
-        first = -(-(max(lit, default=1) + 2 - room) // (room // 2)) * (room // 2)
-    first = max(0, min(first, min(lit, default=first + 1) - 1, len(lines) - room))
+    running = {action.line for action in scene.actions if action.file == file}
+    first = _first_row(rows, room, running, list(lit))
     painter.card(box, file)
-    colours = {"comment": theme.muted, "keyword": theme.series[0]}
-    for row, line in enumerate(lines[first : first + room]):
-        number, y = first + row + 1, box.y + 35 + row * _LINE_HEIGHT
+    colours = dict.fromkeys(("comment", "watch"), theme.muted)
+    colours |= dict.fromkeys(("keyword", "type"), theme.series[0])
+    for index, (number, tokens) in enumerate(rows[first : first + room], first):
+        x, y = box.x + _GUTTER, box.y + 35 + (index - first) * _LINE_HEIGHT
         if number in lit:
             outline = next((mark.outline for mark in lit[number].marks), Outline.CHANGE)
             colour = theme.outlines[min(outline, Outline.CHANGE)]
@@ -50,12 +47,51 @@ def draw_source(painter: Painter, box: Rect, scene: Scene, state: State) -> None
             sheet.box(Pen(Layer.CELL, band_colour(colour, theme)), band)
             sheet.box(Pen(Layer.CUE, colour), band._replace(width=3))
         face: Face = "mono bold" if number in lit else "mono"
-        x = 6 + sheet.text(f"{number:3}", box.x + 1, y, size=size, align="left", face=face)
-        shown = cut_to(line, box.x + box.width - x, size, "mono")
-        for token in _TOKENS.finditer(shown):
-            face = "mono bold" if token.lastgroup == "call" else "mono"
-            colour = colours.get(token.lastgroup or "", theme.ink)
-            x = sheet.text(token[0], x, y, size=size, colour=colour, align="left", face=face)
+        if index == 0 or rows[index - 1].number != number:
+            sheet.text(str(number), x - 6, y, size=CODE_SIZE, align="right", face=face)
+        for kind, text in tokens:
+            face, colour = "mono bold" if kind == "call" else "mono", colours.get(kind, theme.ink)
+            x = sheet.text(text, x, y, size=CODE_SIZE, colour=colour, align="left", face=face)
+
+
+@lru_cache(maxsize=16)
+def wrapped(source: str, columns: int) -> list[Row]:
+    lines = enumerate(lines_of(source.expandtabs(4)), start=1)
+    return [Row(number, row) for number, line in lines for row in _rows_of(line, columns)]
+
+
+def _rows_of(line: Line, columns: int) -> Iterator[Part]:
+    letters = [(kind, letter) for part in line for kind, text in part for letter in text]
+    edges = list(accumulate(sum(len(token.text) for token in part) for part in line))
+    hang = [("", " ")] * (min(edges[0], _DEEPEST_INDENT) + _HANG)
+    text = "".join(letter for _, letter in letters).rstrip()
+    phrase_ends = edges[1::2]
+    start, indent = 0, hang[:0]
+    while len(text) - start > columns - len(indent):
+        limit = start + columns - len(indent)
+        between_phrases = max((end for end in phrase_ends if end <= limit), default=0)
+        between_words = text.rfind(" ", max(start, edges[0]), limit + 1)
+        end = next(at for at in (between_phrases, between_words, limit) if at > start)
+        yield joined(indent + letters[start:end])
+        start, indent = len(text) - len(text[end:].lstrip()), hang
+    yield joined(indent + letters[start : len(text)])
+
+
+def _first_row(rows: Sequence[Row], room: int, running: set[int], lit: Sequence[int]) -> int:
+    """Shows all the lines that ever run, or else turns by half pages, so a GIF's text stays put."""
+
+    def span(numbers: Container[int]) -> tuple[int, int]:
+        found = [index for index, row in enumerate(rows) if row.number in numbers] or [0]
+        return found[0], found[-1] + 2
+
+    top, bottom = span(running)
+    first = bottom - room
+    if first > top:
+        top, bottom = span(lit)
+        if bottom - top > room:
+            top, bottom = span(lit[-1:])
+        first = -(-(bottom - room) // (room // 2)) * (room // 2)
+    return max(0, min(first, top, len(rows) - room))
 
 
 def band_colour(outline: str, theme: Theme) -> str:

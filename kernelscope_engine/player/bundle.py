@@ -1,11 +1,15 @@
 """The player's files as one script and one style sheet, for pages that cannot fetch files."""
 
+import hashlib
 import json
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 
 from kernelscope_engine.scene.palette import THEMES
+
+VENDOR = Path(__file__).parent / "editor" / "vendor"
+_LIBRARY = "codemirror.js"
 
 
 def _texts(pattern: str, with_editor: bool) -> dict[str, str]:
@@ -16,12 +20,21 @@ def _texts(pattern: str, with_editor: bool) -> dict[str, str]:
 
 
 @cache
-def player_script(with_editor: bool = False) -> str:
-    """A module whose default export mounts a player. loader.js links the modules in the browser."""
-    texts = _texts("*.js", with_editor)
+def player_script(vendor_url: str = "") -> str:
+    """A module whose default export mounts a player. loader.js links the modules in the browser.
+
+    Given the address at which VENDOR is served, relative to the page, the player has an editor.
+    """
+    texts = _texts("*.js", with_editor=bool(vendor_url))
     loader = texts.pop("loader.js")
     themes = json.dumps({name: asdict(theme) for name, theme in THEMES.items()})
-    return f"{loader}\nexport default await link({json.dumps(texts)}, {themes});\n"
+    urls = json.dumps({_LIBRARY: f"{vendor_url}/{_LIBRARY}?{_digest()}"} if vendor_url else {})
+    return f"{loader}\nexport default await link({json.dumps(texts)}, {themes}, {urls});\n"
+
+
+def _digest() -> str:
+    """In the address, so that no browser keeps an older library."""
+    return hashlib.sha256((VENDOR / _LIBRARY).read_bytes()).hexdigest()[:12]
 
 
 @cache

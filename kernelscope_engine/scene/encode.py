@@ -20,6 +20,7 @@ from kernelscope_engine.scene.model import (
     Track,
 )
 from kernelscope_engine.scene.palette import OUTLINE_NAMES, ROLE_NAMES
+from kernelscope_engine.scene.source_text import lines_of
 
 Json = dict[str, Any]
 
@@ -33,7 +34,10 @@ def encode(scene: Scene) -> Json:
         "strips": [_strip(strip, scene) for strip in scene.strips],
         "actions": actions,
         "tracks": [_track(track) for track in scene.tracks],
-        "sources": [{"file": file, "text": text} for file, text in scene.sources.items()],
+        "sources": [
+            {"file": file, "text": text, "tokens": lines_of(text)}
+            for file, text in scene.sources.items()
+        ],
         "links": _packed(scene.links),
         "facts": [{**fact._asdict(), "value": float(fact.value)} for fact in scene.facts],
         "findings": [finding._asdict() for finding in scene.findings],

@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
 import streamlit as st
+from streamlit.components.v1 import declare_component
 
 from kernelscope_engine.base.limits import MAX_SOURCE
-from kernelscope_engine.player.bundle import player_script, player_style
+from kernelscope_engine.player.bundle import VENDOR, player_script, player_style
 from kernelscope_engine.player.standalone import Look, player_data
 from kernelscope_engine.scene.model import Remark, Scene
-from tools.workbench import permission
+from kernelscope_engine.scene.source_text import PHRASE, WORDS
+from tools.workbench import drafts, permission
 
 EDITING_IS_OFF = (
     "Editing is off here, since a kernel is native code that would run on the server. To edit, "
@@ -56,6 +58,9 @@ def show(
     setup = {
         "key": key,
         "originals": list(originals.items()),
+        "digests": drafts.digests(originals),
+        "released": drafts.released_digests(key),
+        "dialect": {"words": WORDS, "phrase": PHRASE},
         "isOpen": is_open,
         "isLocked": is_locked or not may_edit(),
         "mostCharacters": MAX_SOURCE,
@@ -72,8 +77,10 @@ def show(
                 problems=[problem._asdict() for problem in problems],
             ),
         )
+    # As a file of its own, CodeMirror is fetched once, and travels with no rerun.
+    vendor = declare_component("vendor", VENDOR)
     component = st.components.v2.component(
-        _COMPONENT, css=player_style(with_editor=True), js=player_script(with_editor=True)
+        _COMPONENT, css=player_style(with_editor=True), js=player_script(f"component/{vendor.name}")
     )
     component(key=_COMPONENT, data=st.session_state[_SENT][1], on_run_change=_take_draft)
 
@@ -81,9 +88,9 @@ def show(
 def _take_draft() -> None:
     match st.session_state[_COMPONENT].get("run"):
         case {"key": str(key), "files": dict(files), "defines": str(defines)} if may_edit():
-            drafts = st.session_state.setdefault(_DRAFTS, {})
-            drafts.pop(key, None)
+            kept = st.session_state.setdefault(_DRAFTS, {})
+            kept.pop(key, None)
             texts = {name: str(text) for name, text in files.items()}
-            drafts[key] = Draft(texts, defines, uuid.uuid4().hex)
-            if len(drafts) > _MOST_DRAFTS:
-                del drafts[next(iter(drafts))]
+            kept[key] = Draft(texts, defines, uuid.uuid4().hex)
+            if len(kept) > _MOST_DRAFTS:
+                del kept[next(iter(kept))]

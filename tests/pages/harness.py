@@ -89,7 +89,9 @@ def new_page(browser: Browser, *, dark: bool = False, calm: bool = False) -> Pag
 
 def settle(page: Page) -> None:
     """Waits until the page's script has ended and its content is there."""
-    page.wait_for_selector(".player canvas, [data-testid=stAlert], [data-testid=stException]")
+    page.wait_for_selector(
+        ".player canvas, .player.empty, [data-testid=stAlert], [data-testid=stException]"
+    )
     page.wait_for_selector("[data-test-script-state=notRunning]")
 
 

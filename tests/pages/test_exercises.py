@@ -24,10 +24,10 @@ def row(page, name):
     return page.locator(".contents a").filter(has_text=EXERCISES[name].title)
 
 
-def write(page, name, lines):
+def write(student, name, lines):
     exercise = EXERCISES[name]
-    press(page, f"Show {exercise.file}")
-    page.locator(".sheet:not([hidden]) textarea").fill(exercise.files_with(lines)[exercise.file])
+    student.press(f"Show {exercise.file}")
+    student.write(exercise.files_with(lines)[exercise.file])
 
 
 def run(page):
@@ -48,11 +48,11 @@ def test_a_student_fails_then_solves_and_goes_on(visit, address, harness):
     student = visit(f"{address}/exercises?exercise=mask")
     page = student.page
     assert "Fails 3 of 3 trials" in student.verdict
-    write(page, "mask", "  const short8 mask = nonsense;\n")
+    write(student, "mask", "  const short8 mask = nonsense;\n")
     run(page)
     shows(page, ".remarks", f"binarize.cl line {EXERCISES['mask'].line}")
     assert "Did not run" in student.verdict
-    write(page, "mask", "  const short8 mask = -c;\n")
+    write(student, "mask", "  const short8 mask = -c;\n")
     run(page)
     shows(page, ".verdict", "Passes 3 trials")
     shows(page, ".total", "1 of 16 solved")
@@ -60,7 +60,7 @@ def test_a_student_fails_then_solves_and_goes_on(visit, address, harness):
     page.reload()
     harness.settle(page)
     assert "The starter" in student.verdict  # the text is kept, but only Run runs it
-    assert "mask = -c" in page.get_by_label("binarize.cl. Tab").input_value()
+    assert "mask = -c" in student.source
     assert row(page, "mask").get_by_role("img").get_attribute("aria-label") == "Solved"
     run(page)
     press(page, "Next exercise")
@@ -82,8 +82,7 @@ def test_every_exercise_opens_from_the_list_and_fits_the_screen(visit, address, 
         assert all(is_in_view(page, part) for part in (".task", ".verdict", ".editor")), name
         assert student.fits_the_screen(), name
         if exercise.kind == "write":
-            line = page.locator(".sheet:not([hidden]) [aria-hidden] > *").filter(has_text="TO DO")
-            assert line.count() == 1, name
+            assert student.editor.locator(".cm-line").filter(has_text="TO DO").count() == 1, name
     assert page.locator(".total").inner_text() == "0 of 16 solved"
 
 
@@ -137,12 +136,12 @@ def test_progress_of_a_later_version_is_not_overwritten(visit, address, harness)
 def test_with_editing_off_the_chosen_version_really_runs(visit, address, harness):
     student = visit(f"{address}/exercises?exercise=spare_items")
     page, exercise = student.page, EXERCISES["spare_items"]
-    write(page, "spare_items", exercise.solution)  # a draft, which must now be ignored
+    write(student, "spare_items", exercise.solution)  # a draft, which must now be ignored
     page.set_extra_http_headers({"X-Forwarded-For": "127.0.0.1"})  # as behind a proxy
     page.reload()
     harness.settle(page)
     assert not page.get_by_role("button", name="Run (Ctrl+Enter)").is_visible()
-    assert page.locator(".sheet textarea").evaluate("area => area.readOnly")
+    assert student.editor.get_attribute("aria-readonly") == "true"
     assert all(is_in_view(page, part) for part in (".task", ".verdict", ".editor"))
     for index, lines in sorted(
         enumerate(exercise.choices), key=lambda c: c[1] == exercise.solution
@@ -152,7 +151,7 @@ def test_with_editing_off_the_chosen_version_really_runs(visit, address, harness
             press(page, f"Run {index + 1}")
         assert f"Version {index + 1}" in student.verdict
         assert ("Passes" in student.verdict) == (lines == exercise.solution)
-        assert lines in page.locator(".sheet textarea").input_value()
+        assert lines in student.source
     shows(page, ".total", "1 of 16 solved")
 
 

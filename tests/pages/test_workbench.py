@@ -1,5 +1,7 @@
 """The workbench, as a student uses it."""
 
+import re
+
 import pytest
 
 from kernelscope import cli
@@ -14,19 +16,8 @@ __kernel void mine(__global const int *numbers, __global int *out, int shift) {
 """
 
 
-def editor(visitor):
-    return visitor.player.locator(".sheet:not([hidden]) textarea")
-
-
 def findings(visitor):
     return visitor.player.locator(".remarks button")
-
-
-def run(visitor, text=None):
-    if text is not None:
-        editor(visitor).fill(text)
-    with visitor.new_picture():
-        visitor.press("Run (Ctrl+Enter)")
 
 
 def test_a_finding_leads_to_its_step_and_an_edit_mends_it(visit, address):
@@ -36,18 +27,18 @@ def test_a_finding_leads_to_its_step_and_an_edit_mends_it(visit, address):
     captions = []
     for _ in range(2):
         findings(visitor).click()
-        captions.append((visitor.text(".caption"), visitor.text(".line.lit").strip()))
+        caption = re.sub(r"\d+ (to|from)", r"\1", visitor.text(".caption"))  # the race decides it
+        captions.append((caption, visitor.text(".lit").strip()))
     assert captions == [
-        ("Work-item 1 stores 8 to part[1].", "part[item] += other;"),
-        ("Work-item 0 loads 2 from part[1].", "const int other = part[item + active];"),
+        ("Work-item 1 stores to part[1].", "part[item] += other;"),
+        ("Work-item 0 loads from part[1].", "const int other = part[item + active];"),
     ]
 
-    editor(visitor).evaluate(
-        "area => area.selectionStart = area.selectionEnd = area.value.indexOf('    }') + 5"
-    )
-    editor(visitor).focus()
+    visitor.editor.get_by_text("part[item] +=").click()
+    for key in ("ArrowDown", "End"):
+        visitor.page.keyboard.press(key)
     visitor.page.keyboard.type("\nbarrier(CLK_LOCAL_MEM_FENCE);")
-    assert "    }\n    barrier(" in editor(visitor).input_value()
+    assert "    }\n    barrier(" in visitor.source
     assert visitor.text(".status") == "Changed since this run"
     with visitor.new_picture():
         visitor.page.keyboard.press("Control+Enter")
@@ -71,10 +62,10 @@ def test_a_kernel_of_ones_own_gets_a_form_and_survives_a_reload(visit, address, 
     visitor.press("Run (Ctrl+Enter)")
     assert "kernel.cl line 4: use of undeclared identifier 'BIAS'" in findings(visitor).inner_text()
     findings(visitor).click()
-    assert "BIAS" in visitor.text(".line.lit.faulty")
+    assert "BIAS" in visitor.text(".lit:has(.cm-lintRange)")
 
     visitor.player.get_by_label("Defines").fill("-D BIAS=1")
-    run(visitor)
+    visitor.run()
     assert "reads numbers[16]" in findings(visitor).inner_text()
     with visitor.new_picture():
         page.locator(".st-key-arg_shift input").fill("0")
@@ -84,12 +75,12 @@ def test_a_kernel_of_ones_own_gets_a_form_and_survives_a_reload(visit, address, 
 
     page.reload()
     harness.settle(page)
-    assert (editor(visitor).input_value(), visitor.text(".status")) == (
+    assert (visitor.source, visitor.text(".status")) == (
         MINE,
         "Changed since this run",
     )
     assert "add" in visitor.verdict  # nothing of the user's ran by itself
-    run(visitor)
+    visitor.run()
     assert ("mine" in visitor.verdict, findings(visitor).count()) == (True, 0)
     assert page.evaluate("window.harmed") is None
 
@@ -98,9 +89,10 @@ def test_a_kernel_of_ones_own_gets_a_form_and_survives_a_reload(visit, address, 
 def test_a_lessons_kernel_is_edited_with_its_settings(visit, address):
     visitor = visit(f"{address}/im2col?height=3&width=5")
     visitor.page.get_by_role("link", name="Edit this kernel").click()
-    editor(visitor).wait_for()
+    visitor.editor.wait_for()
     assert "/workbench?" in visitor.page.url
-    run(visitor, editor(visitor).input_value().replace("= r2.s2", "= 77"))
+    visitor.write(visitor.source.replace("= r2.s2", "= 77"))
+    visitor.run()
     assert "Differs from NumPy" in visitor.verdict
     visitor.press("To the end")
     assert visitor.values("Matrix")[8::9] == [77] * 15
@@ -114,7 +106,7 @@ def test_the_server_refuses_source_where_editing_is_off(visit, address, harness)
     page.reload()
     harness.settle(page)
     assert "Editing is off" in visitor.prose
-    assert not editor(visitor).is_editable()
+    assert visitor.editor.get_attribute("aria-readonly") == "true"
     sent = len(visitor.sent)
     visitor.ask("p.source.onRun({files: {'kernel.cl': '__kernel void sly() {}'}, defines: ''})")
     page.wait_for_timeout(1500)

@@ -17,6 +17,23 @@ class Visitor:
     def scrub(self, step):
         self.player.get_by_role("slider", name="Step").fill(str(step))
 
+    @property
+    def editor(self):
+        return self.player.locator(".sheet:not([hidden]) .cm-content")
+
+    @property
+    def source(self):
+        """All the text of the editor's open file; only the lines in view are in the page."""
+        return self.ask("p.source.sheets.get(p.source.shown).text")
+
+    def write(self, text):
+        self.editor.press("Control+a")
+        self.page.keyboard.insert_text(text)
+
+    def run(self):
+        with self.new_picture():
+            self.press("Run (Ctrl+Enter)")
+
     def text(self, selector):
         return self.player.locator(selector).inner_text()
 

@@ -76,6 +76,8 @@ export const Outline = { LOAD: 0, STORE: 1, CHANGE: 2, WINDOW: 3, RUNNING: 4 };
  */
 /** @typedef {{label: string, value: number, unit: string}} Fact */
 /** @typedef {{label: string, text: string, file: string, line: number, actions: number[]}} Remark */
+/** @typedef {[kind: string, text: string][][]} Parts a line: a gap, a phrase, a gap and so on */
+/** @typedef {{file: string, text: string, tokens?: Parts[]}} Source older scenes have no tokens */
 /** @typedef {{name: string, role?: number, outline?: number}} LegendEntry */
 /**
  * @typedef {object} Scene
@@ -84,7 +86,7 @@ export const Outline = { LOAD: 0, STORE: 1, CHANGE: 2, WINDOW: 3, RUNNING: 4 };
  * @property {Strip[]} strips
  * @property {Actions} actions
  * @property {Track[]} tracks
- * @property {{file: string, text: string}[]} sources
+ * @property {Source[]} sources
  * @property {Numbers} links
  * @property {Fact[]} facts
  * @property {Remark[]} findings

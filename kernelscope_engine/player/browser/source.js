@@ -1,11 +1,13 @@
 // The kernel's source, with the step's lines lit.
 import { button, element } from "./dom.js";
-import { gutterFor, rowOf, tokenised } from "./highlight.js";
 import { Outline } from "./scene.js";
 
 /** @typedef {{file: string, line: number, tone: string}} Line */
 
 const TONES = { [Outline.LOAD]: "load", [Outline.STORE]: "store" };
+const HANG = 3;
+const DEEPEST_INDENT = 16;
+const ROOM_BELOW = 15;
 
 /** @param {import("./scene.js").Scene} scene @param {number[]} actions @returns {Line[]} */
 export function linesOf({ sources, actions: { file, line, marks } }, actions) {
@@ -16,44 +18,45 @@ export function linesOf({ sources, actions: { file, line, marks } }, actions) {
   }));
 }
 
-/** Lights rows, and scrolls them into view. */
-export class Spotlight {
-  /** @type {Set<HTMLElement>} */
-  lit = new Set();
+/** CSS that indents the later rows of a line that wraps. @param {string} line */
+export function hanging(line) {
+  const indent = line.slice(0, line.length - line.trimStart().length).replaceAll("\t", "    ");
+  return `--hang: ${Math.min(indent.length, DEEPEST_INDENT) + HANG}ch`;
+}
 
-  /** @param {Line[]} lines @param {(line: Line) => HTMLElement | undefined} rowAt */
-  light(lines, rowAt) {
-    const clear = (/** @type {HTMLElement} */ row) =>
-      row.classList.remove("lit", "load", "store", "change");
-    this.lit.forEach(clear);
-    this.lit.clear();
-    for (const line of lines) {
-      const row = rowAt(line);
-      if (!row) continue;
-      clear(row);
-      row.classList.add("lit", line.tone);
-      this.lit.add(row);
-    }
-  }
+/**
+ * Scrolls the pane alone, never the page. If not all fit, the last line has the right of way.
+ * @param {HTMLElement} pane @param {{top: number, bottom: number}[]} lines
+ */
+export function keepInView(pane, lines) {
+  const last = lines.at(-1);
+  if (!last) return;
+  let top = Math.min(...lines.map((line) => line.top));
+  let bottom = Math.max(...lines.map((line) => line.bottom)) + ROOM_BELOW;
+  if (bottom - top > pane.clientHeight) [top, bottom] = [last.top, last.bottom + ROOM_BELOW];
+  if (top < pane.scrollTop || bottom > pane.scrollTop + pane.clientHeight)
+    pane.scrollTop = Math.min(top, (top + bottom - pane.clientHeight) / 2);
+}
 
-  /** @param {HTMLElement} code */
-  reveal(code) {
-    const rows = [...this.lit].filter((row) => row.offsetParent);
-    if (!rows.length) return;
-    const tops = rows.map((row) => row.offsetTop);
-    const [top, bottom] = [Math.min(...tops), Math.max(...tops) + 2 * rows[0].offsetHeight];
-    if (top < code.scrollTop || bottom > code.scrollTop + code.clientHeight) {
-      code.scrollTop = Math.min(top, (top + bottom - code.clientHeight) / 2);
-    }
-  }
+/** @param {import("./scene.js").Source} source */
+function rowsOf({ text, tokens }) {
+  const lines = text.trimEnd().split("\n");
+  return lines.map((line, index) => {
+    const parts = (tokens?.[index] ?? [[["", line]]]).flatMap((part, at) => {
+      const nodes = part.map(([kind, text]) =>
+        kind ? element("span", { class: kind }, text) : text,
+      );
+      const mayMoveDown = at % 2 && at > 1;
+      return mayMoveDown ? element("span", { class: "phrase" }, ...nodes) : nodes;
+    });
+    return element("div", { class: "line", style: hanging(line) }, ...parts);
+  });
 }
 
 export class SourcePane {
   /** @param {import("./scene.js").Scene} scene */
   constructor({ sources, findings }) {
-    this.files = new Map(
-      sources.map(({ file, text }) => [file, tokenised(text.trimEnd()).map(rowOf)]),
-    );
+    this.files = new Map(sources.map((source) => [source.file, rowsOf(source)]));
     for (const finding of findings) this.#rowAt(finding)?.classList.add("faulty");
     this.tabs = sources.map(({ file }) => button(`Show ${file}`, () => this.#open(file), file));
     this.code = element("div", {
@@ -68,17 +71,24 @@ export class SourcePane {
       element("div", { class: "tabs" }, ...this.tabs),
       this.code,
     );
-    this.spotlight = new Spotlight();
+    /** @type {HTMLElement[]} */
+    this.lit = [];
     this.shown = "";
     this.#open(sources[0].file);
   }
 
   /** @param {Line[]} lines */
   light(lines) {
-    this.spotlight.light(lines, (line) => this.#rowAt(line));
+    for (const row of this.lit) row.classList.remove("lit", "load", "store", "change");
+    const tones = new Map(lines.map((line) => [this.#rowAt(line), line.tone]));
+    for (const [row, tone] of tones) row?.classList.add("lit", tone);
+    this.lit = [...tones.keys()].filter((row) => row !== undefined);
     if (!lines.length) return;
     this.#open(lines[lines.length - 1].file);
-    this.spotlight.reveal(this.code);
+    const spans = this.lit
+      .filter((row) => row.offsetParent)
+      .map((row) => ({ top: row.offsetTop, bottom: row.offsetTop + row.offsetHeight }));
+    keepInView(this.code, spans);
   }
 
   /** @param {string} file @param {number} line */
@@ -97,7 +107,7 @@ export class SourcePane {
     if (file === this.shown) return;
     this.shown = file;
     this.code.replaceChildren(...rows);
-    this.code.style.setProperty("--gutter", gutterFor(rows.length));
+    this.code.style.setProperty("--gutter", `${Math.max(2, String(rows.length).length) + 1.2}ch`);
     for (const tab of this.tabs) tab.ariaPressed = String(tab.textContent === file);
   }
 }

@@ -1,30 +1,71 @@
-// A user's text, kept in their own browser.
+// A user's text, kept in their own browser. What cannot be read is never written over.
 
-/** @typedef {{files: Record<string, string>, defines: string}} Draft only the files that differ */
+/** @typedef {Record<string, string>} Texts by file name */
+/** @typedef {{files: Texts, defines: string}} Draft only the files that differ */
+/** @typedef {Draft & {base?: Texts}} Kept `base` has a digest of each file that it began from */
 
 const VERSION = 1;
 
-/** @param {string} key */
-const slot = (key) => `kernelscope draft ${key}`;
+/** @param {unknown} texts */
+const areTexts = (texts) => Object.values(texts ?? [0]).every((each) => typeof each === "string");
 
-/** @param {string} key @returns {Draft | null} */
-export function loadDraft(key) {
-  try {
-    const { version, files, defines } = JSON.parse(localStorage.getItem(slot(key)) ?? "{}");
-    const isText = [defines, ...Object.values(files)].every((each) => typeof each === "string");
-    return version === VERSION && isText ? { files, defines } : null;
-  } catch {
-    return null;
+export class Slot {
+  /** @param {string} name in local storage */
+  constructor(name) {
+    this.name = name;
+  }
+
+  /** @returns {Kept | null} null if the browser refuses, or holds another version's */
+  load() {
+    try {
+      const stored = localStorage.getItem(this.name);
+      if (stored === null) return { files: {}, defines: "" };
+      const { version, files, defines, base } = JSON.parse(stored);
+      const isSound = [files, [defines], base ?? {}].every(areTexts);
+      return version === VERSION && isSound ? { files, defines, base } : null;
+    } catch {
+      return null;
+    }
+  }
+
+  /** @param {Kept} kept @returns {boolean} whether the browser kept it */
+  save(kept) {
+    try {
+      if (!this.load()) return false;
+      localStorage.setItem(this.name, JSON.stringify({ version: VERSION, ...kept }));
+      return true;
+    } catch {
+      return false;
+    }
   }
 }
 
-/** @param {string} key @param {Draft} draft @returns {boolean} whether the browser kept it */
-export function saveDraft(key, draft) {
-  try {
-    localStorage.setItem(slot(key), JSON.stringify({ version: VERSION, ...draft }));
-    return true;
-  } catch {
-    return false;
+/** The texts that a user has put aside, to start again from today's kernel. */
+export class Shelf {
+  /** @param {string} key */
+  constructor(key) {
+    this.slot = new Slot(`kernelscope old drafts ${key}`);
+  }
+
+  get files() {
+    return this.slot.load()?.files ?? {};
+  }
+
+  /** Under names that are still free. @param {Draft} draft @returns {boolean} */
+  add({ files, defines }) {
+    const texts = Object.entries(defines ? { ...files, "defines.txt": defines } : files);
+    const all = this.files;
+    let prefix = "old_";
+    for (let n = 2; texts.some(([name]) => prefix + name in all); n++) prefix = `old${n}_`;
+    for (const [name, text] of texts) all[prefix + name] = text;
+    return this.slot.save({ files: all, defines: "" });
+  }
+
+  /** @param {string} name */
+  remove(name) {
+    const files = this.files;
+    delete files[name];
+    this.slot.save({ files, defines: "" });
   }
 }
 

@@ -1,7 +1,7 @@
 // The editor that stands in place of the player's source pane.
 import { button, element, icon } from "../browser/dom.js";
-import { Spotlight } from "../browser/source.js";
-import { areEqual, loadDraft, saveDraft } from "./drafts.js";
+import { changedArguments, changedFiles, listing } from "./changes.js";
+import { Shelf, Slot, areEqual } from "./drafts.js";
 import { download, textOf } from "./files.js";
 import { Sheet } from "./sheet.js";
 
@@ -10,28 +10,40 @@ import { Sheet } from "./sheet.js";
  * @typedef {object} Setup
  * @property {string} key names the draft
  * @property {[string, string][]} originals each file's name and text, the kernel's first
+ * @property {import("./drafts.js").Texts} digests of the originals
+ * @property {import("./drafts.js").Texts | null} released the same, for a draft that records none
+ * @property {import("./language.js").Dialect} dialect
  * @property {boolean} isOpen the user may add headers and defines
  * @property {boolean} isLocked
  * @property {number} mostCharacters
  */
 
+const CANNOT_KEEP = "This browser cannot keep your text; use Save.";
+
 export class Editor {
-  /** @param {Setup} setup @param {(draft: Draft) => void} onRun */
-  constructor(setup, onRun) {
+  /** @param {Setup} setup @param {ShadowRoot} shadow @param {(draft: Draft) => void} onRun */
+  constructor(setup, shadow, onRun) {
     this.setup = setup;
+    this.shadow = shadow;
     this.onRun = onRun;
     this.originals = new Map(setup.originals);
     this.main = this.shown = setup.originals[0][0];
     /** @type {Draft} what the picture shows */
     this.ran = { files: {}, defines: "" };
-    const kept = (!setup.isLocked && loadDraft(setup.key)) || this.ran;
-    this.spotlight = new Spotlight();
+    this.slot = new Slot(`kernelscope draft ${setup.key}`);
+    this.isKept = true;
+    this.shelf = new Shelf(setup.key);
+    /** @type {import("./drafts.js").Kept} */
+    const kept = (!setup.isLocked && this.slot.load()) || this.ran;
+    const isEdited = Object.keys(kept.files).length > 0;
+    this.base = (isEdited && (kept.base ?? setup.released)) || setup.digests;
     this.tabs = element("div", { class: "tabs" });
-    this.code = element("div", { class: "code" });
+    this.code = element("div", { class: "sheets" });
     /** @type {Map<string, Sheet>} */
     this.sheets = new Map();
     for (const [name, text] of new Map([...this.originals, ...Object.entries(kept.files)]))
       this.#add(name, text);
+    this.#addShelved();
 
     this.defines = element("input", {
       placeholder: "none (for example: -D N=4)",
@@ -43,9 +55,18 @@ export class Editor {
     const defines = element("label", { class: "defines" }, "Defines", this.defines);
     defines.hidden = !setup.isOpen || setup.isLocked;
     this.status = element("span", { class: "status", role: "status" });
+    this.news = element("p");
+    this.notice = element(
+      "div",
+      { class: "notice", role: "status" },
+      this.news,
+      button("Start from today's kernel", () => this.#startAfresh(), "Start from today's kernel"),
+      button("Go on with mine", () => this.#adopt(), "Go on with mine"),
+    );
     this.root = element(
       "div",
       { class: "source editor" },
+      this.notice,
       this.tabs,
       this.code,
       defines,
@@ -54,16 +75,21 @@ export class Editor {
     this.root.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.run();
       // The page has keys of its own, and cannot see that these were typed into a field.
-      if (event.target instanceof Element && event.target.matches("textarea, input"))
+      if (event.target instanceof Element && event.target.matches(".cm-editor *, input"))
         event.stopPropagation();
     });
-    this.#open(this.main);
+    this.#showNotice();
+    this.#open(this.notice.hidden ? this.main : Object.keys(kept.files)[0]);
+  }
+
+  destroy() {
+    for (const { view } of this.sheets.values()) view.destroy();
   }
 
   /** @returns {Draft} */
   get draft() {
     const changed = [...this.sheets].filter(
-      ([name, { text }]) => text !== this.originals.get(name),
+      ([name, { text, isLocked }]) => !isLocked && text !== this.originals.get(name),
     );
     const files = Object.fromEntries(changed.map(([name, { text }]) => [name, text]));
     return { files, defines: this.defines.value };
@@ -71,7 +97,10 @@ export class Editor {
 
   run() {
     if (this.setup.isLocked) return;
-    const length = [...this.sheets.values()].reduce((sum, { text }) => sum + text.length, 0);
+    if (!this.setup.isOpen && this.#changedArguments())
+      return this.#say("Not run: the arguments differ.");
+    const texts = Object.values({ ...Object.fromEntries(this.originals), ...this.draft.files });
+    const length = texts.reduce((sum, text) => sum + text.length, 0);
     if (length > this.setup.mostCharacters) return this.#refuseSize("The source");
     this.#say("Running…");
     this.onRun(this.draft);
@@ -81,34 +110,73 @@ export class Editor {
   showOutcome(ran, remarks) {
     this.ran = ran;
     this.#showFreshness();
-    for (const row of this.code.querySelectorAll(".faulty")) row.classList.remove("faulty");
-    for (const remark of remarks) this.#rowAt(remark)?.classList.add("faulty");
+    for (const [name, sheet] of this.sheets) sheet.mark(this.#thoseIn(name, remarks));
   }
 
   /** It never takes the view away from someone who is typing. @param {import("../browser/source.js").Line[]} lines */
   light(lines) {
-    this.spotlight.light(lines, (line) => this.#rowAt(line));
-    if (!this.spotlight.lit.size || this.code.matches(":focus-within")) return;
-    this.#open(lines[lines.length - 1].file);
-    this.spotlight.reveal(this.code);
+    for (const [name, sheet] of this.sheets) sheet.light(this.#thoseIn(name, lines));
+    const file = lines.at(-1)?.file ?? "";
+    const staysOnDraft = !this.notice.hidden && file !== this.shown;
+    const isBusy = staysOnDraft || this.code.matches(":focus-within");
+    if (isBusy || !this.sheets.get(file)?.lit.length) return;
+    this.#open(file);
+    this.#sheet.reveal();
   }
 
   /** @param {string} file @param {number} line */
   goTo(file, line) {
-    const sheet = this.sheets.get(file);
-    if (!sheet) return;
+    if (!this.sheets.has(file)) return;
     this.#open(file);
-    this.spotlight.light([{ file, line, tone: "store" }], () => sheet.row(line));
-    this.spotlight.reveal(this.code);
-    sheet.putCaret(line);
+    this.#sheet.light([{ line, tone: "store" }]);
+    this.#sheet.putCaret(line);
+    this.#sheet.reveal();
   }
 
-  /** Line numbers belong to the text that ran. @param {{file: string, line: number}} place */
-  #rowAt({ file, line }) {
-    const sheet = this.sheets.get(file);
-    return sheet?.text === (this.ran.files[file] ?? this.originals.get(file))
-      ? sheet?.row(line)
-      : undefined;
+  /**
+   * Line numbers belong to the text that ran.
+   * @template {{file: string}} Place @param {string} name @param {Place[]} places
+   */
+  #thoseIn(name, places) {
+    const ran = this.ran.files[name] ?? this.originals.get(name);
+    return this.sheets.get(name)?.text === ran ? places.filter(({ file }) => file === name) : [];
+  }
+
+  /** Of a draft that began from other files than today's. */
+  #changedArguments() {
+    const [mine, today] = [this.draft.files[this.main], this.setup.originals[0][1]];
+    return mine && changedFiles(this.base, this.setup.digests) && changedArguments(mine, today);
+  }
+
+  #showNotice() {
+    const { digests, isOpen } = this.setup;
+    const changes = changedFiles(this.base, digests);
+    const unused = Object.keys(this.draft.files).filter((n) => n in this.base && !(n in digests));
+    this.notice.hidden = !changes;
+    this.news.textContent = [
+      `The kernel has changed since you began this draft: ${changes}.`,
+      isOpen ? "Yours runs as it is, with the values in the form." : this.#changedArguments(),
+      unused.length && `Today's kernel does not read your ${listing(unused)}.`,
+      "If you start again, your text stays in a tab.",
+    ]
+      .filter(Boolean)
+      .join(" ");
+  }
+
+  #startAfresh() {
+    const { draft } = this;
+    if (!this.shelf.add(draft)) return this.#say(CANNOT_KEEP);
+    for (const name of Object.keys(draft.files)) this.#restore(name);
+    this.defines.value = "";
+    this.#addShelved();
+    this.#open(this.main);
+    this.#adopt();
+  }
+
+  /** From now on, the draft counts as one of today's files. */
+  #adopt() {
+    this.base = this.setup.digests;
+    this.#onChange();
   }
 
   #tools() {
@@ -121,7 +189,7 @@ export class Editor {
     run.className = "play";
     const open = button("Open a kernel, or its headers", () => picker.click(), "Open");
     const reset = button(
-      "Put the original back, or remove this header",
+      "Put the original back, or remove this file",
       () => this.#reset(),
       "Reset",
     );
@@ -131,6 +199,7 @@ export class Editor {
       { class: "tools" },
       run,
       this.status,
+      button("Find and replace (Ctrl+F)", () => this.#sheet.find(), "Find"),
       open,
       picker,
       button("Save this file", () => download(this.shown, this.#sheet.text), "Save"),
@@ -144,24 +213,33 @@ export class Editor {
   }
 
   /** @param {string} name @param {string} text */
-  #add(name, text) {
-    const sheet = new Sheet(name, text, () => this.#onChange());
-    sheet.area.readOnly = this.setup.isLocked;
+  #add(name, text, isLocked = this.setup.isLocked) {
+    const options = { dialect: this.setup.dialect, root: this.shadow, isLocked };
+    const sheet = new Sheet(name, text, { ...options, onChange: () => this.#onChange() });
     this.sheets.set(name, sheet);
     this.code.append(sheet.root);
   }
 
+  #addShelved() {
+    for (const [name, text] of Object.entries(this.setup.isLocked ? {} : this.shelf.files))
+      if (!this.sheets.has(name)) this.#add(name, text, true);
+  }
+
   /** @param {string} shown */
   #open(shown) {
-    if (shown === this.shown && this.tabs.childElementCount) return;
+    const layout = JSON.stringify([shown, ...this.sheets.keys()]);
+    if (layout === this.tabs.dataset.layout) return;
+    this.tabs.dataset.layout = layout;
     this.shown = shown;
     this.tabs.replaceChildren();
     for (const [name, sheet] of this.sheets) {
       const tab = button(`Show ${name}`, () => this.#open(name), name);
       tab.ariaPressed = String(name === shown);
+      tab.classList.toggle("shelved", sheet.isLocked && !this.setup.isLocked);
       sheet.root.hidden = name !== shown;
       this.tabs.append(tab);
     }
+    this.#showFreshness();
     if (this.setup.isOpen && !this.setup.isLocked)
       this.tabs.append(button("Add a header", () => this.#newHeader(), "+ header"));
   }
@@ -171,7 +249,7 @@ export class Editor {
     if (!name) return;
     if (!this.sheets.has(name)) this.#add(name, "");
     this.#open(name);
-    this.#sheet.area.focus();
+    this.#sheet.view.focus();
     this.#onChange();
   }
 
@@ -184,21 +262,29 @@ export class Editor {
     const isIncluded = [...this.sheets.values()].some((each) =>
       each.text.includes(`${file.name}"`),
     );
-    const isHeader =
-      /\.(h|hpp|clh|inc)$/i.test(file.name) || this.sheets.has(file.name) || isIncluded;
+    const isKnown = this.sheets.get(file.name)?.isLocked === false;
+    const isHeader = /\.(h|hpp|clh|inc)$/i.test(file.name) || isKnown || isIncluded;
     const name = isHeader ? file.name : this.main;
+    if (this.sheets.get(name)?.isLocked) return this.#say(`${name} is read only; rename yours.`);
     if (!this.sheets.has(name)) this.#add(name, "");
     this.#open(name);
     if (this.#mayDiscard()) this.#sheet.replace(text);
   }
 
   #reset() {
-    const original = this.originals.get(this.shown);
     if (!this.#mayDiscard()) return;
-    if (original !== undefined) return this.#sheet.replace(original);
-    this.#sheet.root.remove();
-    this.sheets.delete(this.shown);
-    this.#open(this.main);
+    if (this.#sheet.isLocked) this.shelf.remove(this.shown);
+    this.#restore(this.shown);
+    if (!this.sheets.has(this.shown)) this.#open(this.main);
+  }
+
+  /** @param {string} name */
+  #restore(name) {
+    const [sheet, original] = [this.sheets.get(name), this.originals.get(name)];
+    if (original !== undefined) return sheet?.replace(original);
+    sheet?.view.destroy();
+    sheet?.root.remove();
+    this.sheets.delete(name);
     this.#onChange();
   }
 
@@ -208,13 +294,16 @@ export class Editor {
   }
 
   #onChange() {
-    this.spotlight.light([], () => undefined);
-    if (saveDraft(this.setup.key, this.draft)) this.#showFreshness();
-    else this.#say("This browser cannot keep your text; use Save.");
+    const { draft } = this;
+    if (!Object.keys(draft.files).length) this.base = this.setup.digests;
+    this.#showNotice();
+    this.isKept = this.slot.save({ ...draft, base: this.base });
+    this.#showFreshness();
   }
 
   #showFreshness() {
-    if (this.setup.isLocked) this.#say("Read only");
+    if (!this.isKept) this.#say(CANNOT_KEEP);
+    else if (this.sheets.get(this.shown)?.isLocked) this.#say("Read only");
     else this.#say(areEqual(this.draft, this.ran) ? "" : "Changed since this run");
   }
 

@@ -23,10 +23,12 @@ export function mount({ parentElement, data: bytes, setTriggerValue }, themes) {
   const entry = mounted.get(parentElement) ?? { player: new Player(parentElement, themes, data) };
   mounted.set(parentElement, entry);
   entry.player.fit(data);
-  if (!entry.editor || JSON.stringify(entry.editor.setup) !== JSON.stringify(data.setup))
-    entry.editor = new Editor(data.setup, (draft) =>
+  if (!entry.editor || JSON.stringify(entry.editor.setup) !== JSON.stringify(data.setup)) {
+    entry.editor?.destroy();
+    entry.editor = new Editor(data.setup, /** @type {ShadowRoot} */ (parentElement), (draft) =>
       setTriggerValue("run", { key: data.setup.key, ...draft }),
     );
+  }
   if (entry.id !== data.id) {
     entry.id = data.id;
     const scene = data.scene ? decodeScene(data.scene) : null;
@@ -36,6 +38,7 @@ export function mount({ parentElement, data: bytes, setTriggerValue }, themes) {
   }
   return () => {
     entry.player.destroy();
+    entry.editor?.destroy();
     mounted.delete(parentElement);
   };
 }

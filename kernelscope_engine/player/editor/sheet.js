@@ -1,105 +1,147 @@
-// One file in the editor: a transparent text area over its coloured rows.
+// One file in the editor.
 import { element } from "../browser/dom.js";
-import { gutterFor, rowOf, tokenised } from "../browser/highlight.js";
+import { keepInView } from "../browser/source.js";
+import { openCL } from "./language.js";
+import * as cm from "./vendor/codemirror.js";
 
-const INDENT = "  ";
+/** @typedef {{line: number, tone: string}} Lit */
+/**
+ * @typedef {object} Options
+ * @property {import("./language.js").Dialect} dialect
+ * @property {ShadowRoot | Document} root where CodeMirror puts its styles
+ * @property {boolean} isLocked
+ * @property {() => void} onChange
+ */
+
+const TIME_TO_LEAVE_MS = 60_000;
+
+/** @type {import("@codemirror/state").StateEffectType<Lit[]>} */
+const setLit = cm.StateEffect.define();
+const litLines = cm.StateField.define({
+  create: () => cm.Decoration.none,
+  update(lit, { effects, docChanged, newDoc }) {
+    const lines = effects.find((effect) => effect.is(setLit))?.value;
+    if (!lines) return docChanged ? cm.Decoration.none : lit;
+    const marks = /** @type {Lit[]} */ (lines).map(({ line, tone }) =>
+      cm.Decoration.line({ class: `lit ${tone}` }).range(newDoc.line(line).from),
+    );
+    return cm.Decoration.set(marks, true);
+  },
+  provide: (field) => cm.EditorView.decorations.from(field),
+});
+
+const KEYS = cm.keymap.of([
+  { key: "Mod-Enter", run: () => true }, // the editor around it runs the kernel
+  ...cm.closeBracketsKeymap,
+  ...cm.searchKeymap,
+  { key: "Escape", run: (view) => (view.setTabFocusMode(TIME_TO_LEAVE_MS), true) },
+  ...cm.defaultKeymap,
+  ...cm.historyKeymap,
+  ...cm.lintKeymap,
+  cm.indentWithTab,
+]);
 
 export class Sheet {
-  /** @param {string} name @param {string} text @param {() => void} onChange */
-  constructor(name, text, onChange) {
-    this.area = element("textarea", {
-      "aria-label": `${name}. Tab indents; press Escape first to leave with it.`,
-      spellcheck: "false",
-      autocapitalize: "off",
-      autocomplete: "off",
-      autocorrect: "off",
-      wrap: "off",
+  /** @param {string} name @param {string} text @param {Options} options */
+  constructor(name, text, { dialect, root, isLocked, onChange }) {
+    this.isLocked = isLocked;
+    /** @type {Lit[]} */
+    this.lit = [];
+    this.root = element("div", { class: "sheet" });
+    this.view = new cm.EditorView({
+      parent: this.root,
+      doc: text,
+      root,
+      extensions: [
+        cm.lineNumbers(),
+        cm.lintGutter(),
+        cm.highlightSpecialChars(),
+        cm.history(),
+        cm.search({ top: true }),
+        cm.bracketMatching(),
+        cm.closeBrackets(),
+        cm.indentOnInput(),
+        openCL(dialect),
+        litLines,
+        KEYS,
+        cm.EditorState.readOnly.of(isLocked),
+        cm.EditorView.contentAttributes.of({
+          "aria-label": `${name}. Tab indents; press Escape first to leave with it.`,
+        }),
+        cm.EditorView.scrollHandler.of((_view, _range, { y }) => y === "end" && this.#showLit()),
+        cm.EditorView.updateListener.of(({ docChanged }) => {
+          if (!docChanged) return;
+          this.text = this.view.state.doc.toString();
+          onChange();
+        }),
+      ],
     });
-    this.area.value = text;
-    this.rows = element("div", { "aria-hidden": "true" });
-    this.root = element("div", { class: "sheet" }, this.rows, this.area);
-    /** @type {string[]} what each row shows, so that a keystroke redraws few */
-    this.drawn = [];
-    this.tabLeaves = false;
-    this.area.addEventListener("input", () => (this.#draw(), onChange()));
-    this.area.addEventListener("keydown", (event) => this.#onKey(event));
-    // It is as large as its text, so only the pane around it should scroll.
-    this.area.addEventListener("scroll", () => this.area.scrollTo(0, 0));
-    this.#draw();
-  }
-
-  get text() {
-    return this.area.value;
+    this.text = this.view.state.doc.toString();
   }
 
   /** As one step that can be undone. @param {string} text */
   replace(text) {
-    this.area.focus();
-    this.area.select();
-    this.#type(text);
-    this.putCaret(1);
+    this.view.dispatch({
+      changes: { from: 0, to: this.view.state.doc.length, insert: text },
+      selection: { anchor: 0 },
+      scrollIntoView: true,
+    });
+    this.view.focus();
   }
 
-  /** @param {number} line */
-  row(line) {
-    return /** @type {HTMLElement | undefined} */ (this.rows.children[line - 1]);
+  find() {
+    cm.openSearchPanel(this.view);
+  }
+
+  /** @param {Lit[]} lines */
+  light(lines) {
+    if (!lines.length && !this.lit.length) return;
+    const tones = new Map(lines.map(({ line, tone }) => [line, tone]));
+    this.lit = [...tones].map(([line, tone]) => ({ line, tone })).filter((lit) => this.#has(lit));
+    this.view.dispatch({ effects: setLit.of(this.lit) });
+  }
+
+  reveal() {
+    const last = this.lit.at(-1);
+    if (!last) return;
+    const { from } = this.view.state.doc.line(last.line);
+    this.view.dispatch({ effects: cm.EditorView.scrollIntoView(from, { y: "end" }) });
+  }
+
+  /** @param {import("../browser/scene.js").Remark[]} remarks */
+  mark(remarks) {
+    const diagnostics = remarks
+      .filter((remark) => this.#has(remark))
+      .map(({ line, label, text }) => ({
+        ...this.#codeOf(line),
+        severity: /** @type {const} */ ("error"),
+        message: `${label}: ${text}`,
+      }));
+    this.view.dispatch(cm.setDiagnostics(this.view.state, diagnostics));
   }
 
   /** @param {number} line */
   putCaret(line) {
-    const lines = this.text.split("\n");
-    const start = lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, 0);
-    const at = start + Math.max(0, (lines[line - 1] ?? "").search(/\S/));
-    this.area.setSelectionRange(at, at);
+    if (this.#has({ line })) this.view.dispatch({ selection: { anchor: this.#codeOf(line).from } });
   }
 
-  #draw() {
-    const lines = tokenised(this.text);
-    const [before, now] = [this.drawn, lines.map((pieces) => JSON.stringify(pieces))];
-    const most = Math.min(before.length, now.length);
-    let [head, tail] = [0, 0];
-    while (head < most && before[head] === now[head]) head++;
-    while (tail < most - head && before.at(-1 - tail) === now.at(-1 - tail)) tail++;
-    for (let i = head; i < before.length - tail; i++) this.rows.children[head].remove();
-    const next = this.rows.children[head] ?? null;
-    for (const pieces of lines.slice(head, lines.length - tail))
-      this.rows.insertBefore(rowOf(pieces), next);
-    this.drawn = now;
-    this.root.style.setProperty("--gutter", gutterFor(lines.length));
+  /** @param {{line: number}} place */
+  #has({ line }) {
+    return line >= 1 && line <= this.view.state.doc.lines;
   }
 
-  /** Only `execCommand` keeps the browser's undo history. @param {string} text */
-  #type(text) {
-    if (document.execCommand(text ? "insertText" : "delete", false, text)) return;
-    this.area.setRangeText(text, this.area.selectionStart, this.area.selectionEnd, "end");
-    this.area.dispatchEvent(new Event("input"));
+  /** A line without its indentation. @param {number} line */
+  #codeOf(line) {
+    const { text, to } = this.view.state.doc.line(line);
+    return { from: to - text.trimStart().length, to };
   }
 
-  /** @param {KeyboardEvent} event */
-  #onKey(event) {
-    const { area, text, tabLeaves } = this;
-    if (event.key !== "Shift") this.tabLeaves = event.key === "Escape";
-    if (area.readOnly || event.ctrlKey || event.metaKey || event.altKey || event.isComposing)
-      return;
-    const { selectionStart: from, selectionEnd: to } = area;
-    const lineStart = text.slice(0, from).lastIndexOf("\n") + 1;
-    if (event.key === "Enter") {
-      const line = text.slice(lineStart, from);
-      this.#type(`\n${/^[ \t]*/.exec(line)?.[0]}${line.trimEnd().endsWith("{") ? INDENT : ""}`);
-    } else if (event.key !== "Tab" || tabLeaves) return;
-    else if (from === to && !event.shiftKey) this.#type(INDENT);
-    else {
-      const end = to + /** @type {RegExpExecArray} */ (/^.*/.exec(text.slice(to)))[0].length;
-      const block = text.slice(lineStart, end);
-      const moved = event.shiftKey
-        ? block.replace(/^( {1,2}|\t)/gm, "")
-        : block.replace(/^(?=.)/gm, INDENT);
-      if (moved !== block) {
-        area.setSelectionRange(lineStart, end);
-        this.#type(moved);
-        area.setSelectionRange(lineStart, lineStart + moved.length);
-      }
-    }
-    event.preventDefault();
+  /** In place of CodeMirror's own scrolling, which would move the page too. */
+  #showLit() {
+    const { view } = this;
+    const lines = this.lit.filter((lit) => this.#has(lit));
+    const blocks = lines.map(({ line }) => view.lineBlockAt(view.state.doc.line(line).from));
+    keepInView(view.scrollDOM, blocks);
+    return true;
   }
 }

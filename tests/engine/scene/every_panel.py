@@ -18,6 +18,12 @@ from kernelscope_engine.scene.model import (
 )
 
 MARKUP = "<img src=x onerror=alert(1)> $\\nope{$"
+LONG_LINES = [
+    "// One work-item computes one element of C, from a row of A and a column of B.",
+    "__kernel void multiply(__global const float *A, __global const float *B, int K)",
+    "    sum += A[row * lda + k] * B[k * ldb + col];       // two loads for each term",
+    "  C[row * ldc + col] = alpha * sum + beta * C[row * ldc + col] + bias[col] / 2;",
+]
 
 
 def every_panel():
