@@ -51,11 +51,6 @@ def shading(theme: Theme, is_picture: bool = False) -> Colormap:
     return LinearSegmentedColormap.from_list("shading", ends).with_extremes(bad=theme.fills[0])
 
 
-def short_number(value: float) -> str:
-    text = f"{value:.0f}" if float(value).is_integer() and abs(value) < 1e5 else f"{value:.3g}"
-    return text.replace("-", "−").replace("nan", "NaN").replace("inf", "∞")
-
-
 def write_in_cells(
     axes: Axes, texts: list[str], centres: Array, fills: Array, size: float, width: float
 ) -> None:

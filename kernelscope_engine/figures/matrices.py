@@ -12,13 +12,8 @@ from matplotlib.transforms import ScaledTranslation
 
 from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import count, number
-from kernelscope_engine.figures.drawing import (
-    new_figure,
-    plain_axes,
-    shading,
-    short_number,
-    write_in_cells,
-)
+from kernelscope_engine.figures.drawing import new_figure, plain_axes, shading, write_in_cells
+from kernelscope_engine.scene.cell_text import short_number
 from kernelscope_engine.scene.model import Role, value_range
 from kernelscope_engine.scene.palette import Theme
 
@@ -111,7 +106,7 @@ def draw_matrix(
         axes.hlines(np.arange(rows - 1) + 0.5, -0.5, columns - 0.5, theme.page, linewidth=1)
         axes.vlines(np.arange(columns - 1) + 0.5, -0.5, rows - 0.5, theme.page, linewidth=1)
         centres = np.indices(shown.shape).reshape(2, -1)[::-1].T
-        texts = [short_number(value) for value in shown.flat]
+        texts = [short_number(value, 5) or short_number(value, 7) for value in shown.flat]
         write_in_cells(axes, texts, centres, colours(norm(shown)), 0.48, 0.84)
 
 

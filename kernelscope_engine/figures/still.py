@@ -17,7 +17,7 @@ from kernelscope_engine.scene.palette import Theme
 from kernelscope_engine.scene.playback import State, actions_of, marks_of, state_after
 
 WIDTH, HEIGHT = 1120, 630  # a slide's 16:9
-_FIGURE = Rect(7, 7, 690, 552)
+FIGURE = Rect(7, 7, 690, 552)
 _SOURCE = Rect(700, 10, 410, 546)
 _CAPTION = Rect(12, 560, 1096, 36)
 _LEGEND = Rect(12, 598, 950, 24)
@@ -55,11 +55,12 @@ class Still:
         self._state = state_after(scene, track, done)
         owners = list(dict.fromkeys(a.owner for a in actions_of(scene, track, max(done, 1))))
         self._grids = [GridPlace(each, _placed(scene.boxes[each]), owners) for each in scene.panels]
-        self._places: list[GridPlace | StripPlace] = [*self._grids]
+        self.places: list[GridPlace | StripPlace] = [*self._grids]
         for strip in scene.strips:
-            earlier = range(done, done - _STEPS_SEARCHED, -1)
-            history = (marks_of(actions_of(scene, track, step)) for step in earlier)
-            self._places.append(StripPlace(strip, _placed(scene.boxes[strip]), history))
+            earlier = range(done, max(0, done - _STEPS_SEARCHED), -1)
+            later = range(done + 1, min(done + _STEPS_SEARCHED, len(track.steps)) + 1)
+            history = (marks_of(actions_of(scene, track, step)) for step in (*earlier, *later))
+            self.places.append(StripPlace(strip, _placed(scene.boxes[strip]), history))
         self.journeys = self._journeys()
 
     def sheet(self) -> Sheet:
@@ -100,7 +101,7 @@ class Still:
         for journey in self.journeys if len(self.journeys) <= _MOST_TRAILS else ():
             trail = Path(journey.arc, [Path.MOVETO, Path.CURVE3, Path.CURVE3])
             sheet.stamp(Pen(Layer.CUE, journey.colour(self._theme), 1.2, opacity=0.35), trail)
-        for place in self._places:
+        for place in self.places:
             place.draw(painter, state)
             outlines = place.outlines(marks)
             for outline, *cells in outlines:
@@ -118,6 +119,6 @@ class Still:
 
 def _placed(box: Box) -> Rect:
     x, y, width, height = box
-    _, _, full_width, full_height = _FIGURE
-    left, top = _FIGURE.x + x * full_width, _FIGURE.y + y * full_height
+    _, _, full_width, full_height = FIGURE
+    left, top = FIGURE.x + x * full_width, FIGURE.y + y * full_height
     return Rect(left, top, width * full_width, height * full_height).grown(-3)

@@ -9,7 +9,6 @@ from matplotlib.colors import to_hex, to_rgb, to_rgba_array
 from matplotlib.path import Path
 
 from kernelscope_engine.base.checks import Array
-from kernelscope_engine.base.words import number
 from kernelscope_engine.figures.sheet import (
     Layer,
     Pen,
@@ -21,10 +20,14 @@ from kernelscope_engine.figures.sheet import (
     strokes,
 )
 from kernelscope_engine.figures.still_letters import cut_to, width_of
+from kernelscope_engine.scene.cell_text import (
+    NARROWEST_WITH_TEXT,
+    SMALLEST_WITH_TEXT,
+    fitted_number,
+)
 from kernelscope_engine.scene.model import Outline, Panel, Role
 from kernelscope_engine.scene.palette import Theme
 
-SMALLEST_WITH_TEXT = 11
 SMALLEST_WITH_CUE = 6
 _SHADES = 32
 _OUTLINE_STYLES: dict[Outline, tuple[float, float, tuple[float, ...]]] = {  # radius, width, dashes
@@ -67,7 +70,7 @@ class Painter:
         w, h = rect.width / columns, rect.height / rows
         fills = self._fills_of(values, roles, panel)
         has_bits = bool(panel and panel.bits)
-        if (h < SMALLEST_WITH_TEXT or w < 10) and not has_bits:
+        if (h < SMALLEST_WITH_TEXT or w < NARROWEST_WITH_TEXT) and not has_bits:
             self._fine_cells(rect, fills, roles)
             return
         tile = rounded(w - 2, h - 2, min(5, h / 7))
@@ -81,12 +84,12 @@ class Painter:
             if cue := _cue(role, w - 2, h - 2, self.theme):
                 self.sheet.stamp(*cue, corner)
             if role == Role.POISON:
-                self.sheet.text("?", *inner.middle, size=_type_size(h))
+                self.sheet.text("?", *inner.middle, size=_fitted("0", w, h)[1])
             elif panel and has_bits and not math.isnan(value):
                 self._bits(inner, int(value), panel)
             elif role == Role.DATA or not math.isnan(value):
-                text, size = fitted_number(str(value), round(w), round(h))
-                self.sheet.text(text, *inner.middle, size=size, colour=_ink_on(fill))
+                text, size = _fitted(str(value), w, h)
+                self.sheet.text(text, *inner.middle, size=size, colour=_ink_on(fill), face="narrow")
 
     def outline(self, rect: Rect, outline: Outline, is_alone: bool = False) -> None:
         radius, width, dashes = _OUTLINE_STYLES[outline]
@@ -149,20 +152,9 @@ class Painter:
 
 
 @lru_cache(maxsize=8192)
-def fitted_number(written: str, width: int, height: int) -> tuple[str, float]:
-    """The digits that a cell has room for, and their size. As text, 0.0 and -0.0 are two keys."""
-    value, size, room = float(written), _type_size(height), width - 3.5
-    # A whole number that lost its last digits would pass for another.
-    fewest = len(f"{abs(value):.0f}") if 1 <= abs(value) < 1e7 else 1
-    forms = [number(value, digits) for digits in range(max(6, fewest), max(2, fewest) - 1, -1)]
-    forms = [re.sub(r"e\+?(−?)0?", r"e\1", form) for form in forms]
-    text = next((form for form in forms if width_of(form, min(size, 11)) <= room), forms[-1])
-    size = min(size, math.floor(2 * room / width_of(text, 1)) / 2)
-    return (text, size) if size >= 5.5 else ("", 1)
-
-
-def _type_size(height: float) -> float:
-    return min(16, max(8.5, round(height * 1.08) / 2))
+def _fitted(written: str, width: float, height: float) -> tuple[str, int]:
+    """As text, 0.0 and -0.0 are two keys."""
+    return fitted_number(float(written), width, height)
 
 
 @cache

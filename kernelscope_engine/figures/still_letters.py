@@ -9,9 +9,10 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
-Face = Literal["plain", "bold", "mono", "mono bold"]
+Face = Literal["plain", "bold", "narrow", "mono", "mono bold"]
 
-_NARROWING = 0.9  # DejaVu Sans is wider than the player's type
+# DejaVu Sans is wider than the player's type. A narrow digit is half as wide as its size.
+_NARROWING = {"plain": 0.9, "bold": 0.9, "narrow": 0.79}
 _MIDDLE = 0.36  # of a digit, above the baseline
 _reading_fonts = threading.Lock()
 
@@ -41,7 +42,8 @@ def cut_to(text: str, room: float, size: float, face: Face = "plain") -> str:
 @lru_cache(maxsize=2048)
 def _letter(letter: str, face: Face) -> tuple[Path, float]:
     """At size 1. A letter that the font lacks is a box."""
-    family, narrowing = ("DejaVu Sans Mono", 1) if "mono" in face else ("DejaVu Sans", _NARROWING)
+    family = "DejaVu Sans Mono" if "mono" in face else "DejaVu Sans"
+    narrowing = _NARROWING.get(face, 1)
     style = FontProperties(family=[family], weight="bold" if "bold" in face else "normal")
     with _reading_fonts:
         font = get_font(findfont(style))

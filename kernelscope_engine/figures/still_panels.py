@@ -1,19 +1,24 @@
-"""Fits each kind of panel into its box on a still, and draws it."""
+"""Fits each kind of panel into its box on a still, and draws it.
+
+Cells lie where geometry.js and strip.js of the player put them.
+"""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from kernelscope_engine.base.checks import Array
 from kernelscope_engine.figures.sheet import Layer, Pen, Rect, polygon
-from kernelscope_engine.figures.still_cells import SMALLEST_WITH_TEXT, Painter
+from kernelscope_engine.figures.still_cells import Painter
 from kernelscope_engine.figures.still_letters import width_of
+from kernelscope_engine.scene.cell_text import SMALLEST_WITH_TEXT
 from kernelscope_engine.scene.model import NO_CELL, Mark, Outline, Panel, Strip
 from kernelscope_engine.scene.playback import State, outlines_on
 
-_LARGEST_CELL, _SMALLEST_LANE = 40, 17
+_SMALLEST_CELL, _LARGEST_CELL, _SMALLEST_LANE = 0.01, 40, 17
 _MOST_OWNERS = 16
 _HEADING, _MARGIN, _BLOCK_GAP, _LABEL_LINE = 26, 7, 8, 14
-_LABEL_SIZE = 10.5
+_LABEL_SIZE, _LABEL_LETTER = 10.5, 5.8
 _ALIGNMENT = 16
 
 
@@ -21,7 +26,8 @@ class GridPlace:
     def __init__(self, panel: Panel, box: Rect, owners: Sequence[int]) -> None:
         self.panel, self._box, self._note = panel, box, panel.note
         blocks, rows, columns = panel.shape
-        left = _MARGIN + (_widest(panel.row_labels) + 5 if panel.row_labels else 0)
+        longest = max(map(len, panel.row_labels), default=0)
+        left = _MARGIN + (longest * _LABEL_LETTER + 5 if longest else 0)
         top = _HEADING + _LABEL_LINE * bool(panel.column_labels or panel.bit_fields)
         area = Rect(
             box.x + left, box.y + top, box.width - left - _MARGIN, box.height - top - _MARGIN
@@ -36,7 +42,8 @@ class GridPlace:
         labelled_width = self._fit(len(shown), _LABEL_LINE)[0] * columns * panel.cell_aspect
         has_room = panel.kind == "lanes" or labelled_width >= 34
         self._footer = _LABEL_LINE if panel.block_labels and has_room else 0
-        size, self._across, gap = self._fit(len(shown), self._footer)
+        size, self._across = self._fit(len(shown), self._footer)
+        gap = _BLOCK_GAP if self._footer else min(_BLOCK_GAP, size)
         width, height = columns * panel.cell_aspect * size, rows * size
         step_x, step_y, across = width + gap, height + self._footer + gap, self._across
         x = area.x + (area.width + gap - across * step_x) / 2
@@ -81,17 +88,21 @@ class GridPlace:
             painter.rule(rect, downs, acrosses, pen)
             self._label(painter, block, slot, rect)
 
-    def _fit(self, count: int, footer: int) -> tuple[float, int, float]:
-        """The cells' height, the blocks in a row, and the gap between blocks."""
+    def _fit(self, count: int, footer: int) -> tuple[float, int]:
+        """The cells' height, and the blocks in a row."""
         _, rows, columns = self.panel.shape
         across = np.arange(1, count + 1)
-        for gap in (_BLOCK_GAP, 3, 1, 0):
-            wide = ((self._area.width + gap) / across - gap) / (columns * self.panel.cell_aspect)
-            tall = ((self._area.height + gap) / -(-count // across) - gap - footer) / rows
-            sizes = np.minimum(wide, tall).clip(0.01, _LARGEST_CELL)
-            if footer or gap <= sizes.max():
-                break
-        return float(sizes.max()), int(sizes.argmax()) + 1, gap
+        down = -(-count // across)
+
+        def cell_in(room: Array | float, blocks: Array, cells: float) -> Array:
+            """A gap is _BLOCK_GAP, or one cell if that is less and there are no labels."""
+            spaced = ((room + _BLOCK_GAP) / blocks - _BLOCK_GAP) / cells
+            return spaced if footer else np.maximum(spaced, room / (blocks * (cells + 1) - 1))
+
+        wide = cell_in(self._area.width, across, columns * self.panel.cell_aspect)
+        tall = cell_in(self._area.height - down * footer, down, rows)
+        sizes = np.minimum(wide, tall).clip(_SMALLEST_CELL, _LARGEST_CELL)
+        return float(sizes.max()), int(sizes.argmax()) + 1
 
     def _label(self, painter: Painter, block: int, slot: int, rect: Rect) -> None:
         panel, text = self.panel, painter.sheet.text
@@ -121,15 +132,16 @@ class GridPlace:
 
 class StripPlace:
     def __init__(self, strip: Strip, box: Rect, history: Iterable[Sequence[Mark]]) -> None:
-        """`history` has the marks of each step, the latest first."""
+        """`history` has the marks of each step, the latest first, and then of the coming ones."""
         self.panel, self._strip, self._box = strip.panel, strip, box
         latest = next(filter(None, map(self.outlines, history)), [])
         touched = [self._elements(*mark[1:]) for mark in latest] or [range(1)]
         low, high = min(span.start for span in touched), max(span.stop for span in touched)
         room = box.width - 18
         self._cell_width = float(np.clip(room / (high - low + 2), 3, 23))
-        length = min(strip.length, int(room // self._cell_width))
-        left = low - low % max(1, length // 2)  # by half pages, so that a GIF does not shake
+        length = min(strip.length, int(room / self._cell_width + 1e-6))
+        # By half pages, so that a GIF does not shake.
+        left = low - low % max(1, length // 2) if high > length else 0
         left = min(max(left, min(low, high - length)), strip.length - length)
         self._shown = range(left, left + length)
 
@@ -176,7 +188,7 @@ class StripPlace:
     def _rect(self, elements: range) -> Rect:
         x = self._box.x + 9 + (elements.start - self._shown.start) * self._cell_width
         height = float(np.clip(self._box.height - 43, 8, 26))
-        return Rect(x, self._box.y + 26, len(elements) * self._cell_width, height)
+        return Rect(x, self._box.y + 25, len(elements) * self._cell_width, height)
 
 
 def _widest(labels: Sequence[str]) -> float:

@@ -1,13 +1,21 @@
 """One Chromium and one server for all browser tests. Any console error fails the test."""
 
+import json
 import re
 from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
+from kernelscope_engine.player.bundle import player_script, player_style
+
 # On a deep link, Streamlit itself first tries these under the page's path.
 STREAMLIT_PROBES = re.compile(r"/\w+/_stcore/(health|host-config)$")
+MOUNT = """async ([script, json]) => {
+  const data = new TextEncoder().encode(json);
+  const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+  (await import(url)).default({ parentElement: document.body, data });
+}"""
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -77,3 +85,25 @@ def visit(harness, browser, serve):
         problems += page.locator("[data-testid=stException]").all_inner_texts()
         page.close()
     assert problems == []
+
+
+@pytest.fixture
+def show(harness, browser):
+    """`show(encoded scene)` gives a Visitor on the player alone, with no server."""
+    from tests.pages.visitor import Visitor
+
+    page = harness.new_page(browser)
+
+    def mount(scene):
+        page.route(
+            "http://127.0.0.1/",
+            lambda route: route.fulfill(body="<!doctype html>", content_type="text/html"),
+        )
+        page.goto("http://127.0.0.1/")
+        page.add_style_tag(content=player_style())
+        data = {"id": "1", "scene": scene, "reserve": 20, "tallest": 700}
+        page.evaluate(MOUNT, [player_script(), json.dumps(data)])
+        return Visitor(page, [])
+
+    yield mount
+    page.close()

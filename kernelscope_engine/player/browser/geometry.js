@@ -5,10 +5,12 @@ import { NO_CELL, positionOf } from "./scene.js";
 /** @typedef {import("./paint.js").Rect} Rect */
 
 const LARGEST_CELL = 40;
+const SMALLEST_CELL = 0.01;
 const SMALLEST_LANE = 17;
 const MOST_OWNERS = 16;
 const HEADING = 26;
 const MARGIN = 7;
+const LABEL_LETTER = 5.8;
 const BLOCK_GAP = 8;
 export const LABEL_LINE = 14;
 
@@ -21,7 +23,7 @@ export class Geometry {
   constructor(panel, box) {
     this.panel = panel;
     const longest = panel.rowLabels.reduce((most, label) => Math.max(most, label.length), 0);
-    const left = MARGIN + (longest ? longest * 5.8 + 5 : 0);
+    const left = MARGIN + (longest ? longest * LABEL_LETTER + 5 : 0);
     const top = HEADING + (panel.columnLabels.length || panel.bitFields.length ? LABEL_LINE : 0);
     /** Where cells may be drawn. */
     this.area = {
@@ -69,9 +71,10 @@ export class Geometry {
 
   /** Shows as many of these work-items as stay legible. @param {number[]} owners */
   showOwners(owners) {
-    let shown = Math.min(owners.length, MOST_OWNERS);
+    const own = owners.filter((owner) => owner < this.panel.blocks);
+    let shown = Math.min(own.length, MOST_OWNERS);
     while (shown > 1 && this.#bestFit(shown, LABEL_LINE).size < SMALLEST_LANE) shown--;
-    this.blocks = owners.slice(0, shown);
+    this.blocks = shown ? own.slice(0, shown) : [0];
     this.#fit();
   }
 
@@ -124,16 +127,18 @@ export class Geometry {
   /** @param {number} count @param {number} footer */
   #bestFit(count, footer) {
     const { area, panel } = this;
-    const gap = footer ? BLOCK_GAP : 1;
+    /** A gap is BLOCK_GAP, or one cell if that is less and there are no labels. @type {(room: number, blocks: number, cells: number) => number} */
+    const cellIn = (room, blocks, cells) =>
+      Math.max(
+        ((room + BLOCK_GAP) / blocks - BLOCK_GAP) / cells,
+        footer ? 0 : room / (blocks * (cells + 1) - 1),
+        SMALLEST_CELL,
+      );
     let best = { across: 1, size: 0 };
     for (let across = 1; across <= count; across++) {
       const down = Math.ceil(count / across);
-      const wide = ((area.w + gap) / across - gap) / (panel.columns * this.aspect);
-      const size = Math.min(
-        wide,
-        ((area.h + gap) / down - gap - footer) / panel.rows,
-        LARGEST_CELL,
-      );
+      const wide = cellIn(area.w, across, panel.columns * this.aspect);
+      const size = Math.min(wide, cellIn(area.h - down * footer, down, panel.rows), LARGEST_CELL);
       if (size > best.size) best = { across, size };
     }
     return best;
@@ -146,15 +151,7 @@ export class Geometry {
     this.footer = panel.blockLabels.length && hasRoom ? LABEL_LINE : 0;
     const best = this.footer ? labelled : this.#bestFit(this.blocks.length, 0);
     this.across = best.across;
-    this.fitted = Math.max(best.size, 0.01);
-    // Without labels the gaps grow with the cells, which the fit did not count on.
-    for (let round = 0; round < 3; round++) {
-      this.fitted *= Math.min(
-        1,
-        (this.area.w * this.zoom) / this.width,
-        (this.area.h * this.zoom) / this.height,
-      );
-    }
+    this.fitted = best.size;
     this.panBy(0, 0);
   }
 }

@@ -1,7 +1,7 @@
 // Draws a grid, lanes or bits panel.
 import { clamp, contextOf } from "./dom.js";
 import { Geometry, LABEL_LINE, contains } from "./geometry.js";
-import { SMALLEST_WITH_TEXT } from "./paint.js";
+import { SMALLEST_WITH_TEXT } from "./numbers.js";
 import { Outline, holds, positionOf } from "./scene.js";
 
 /** @typedef {import("./paint.js").Rect} Rect */

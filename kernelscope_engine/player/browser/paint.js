@@ -1,31 +1,10 @@
 // Paints one cell, one outline or one piece of text.
+import { NARROWEST_WITH_TEXT, SMALLEST_WITH_TEXT, fittedNumber } from "./numbers.js";
 import { Outline, Role } from "./scene.js";
 import { MONO, SANS } from "./theme.js";
 
 /** @typedef {{x: number, y: number, w: number, h: number}} Rect */
 /** @typedef {Pick<import("./scene.js").Panel, "kind" | "scale" | "bitFields">} Look */
-
-export const SMALLEST_WITH_TEXT = 13;
-const NARROWEST_WITH_TEXT = 10;
-const MOST_DIGITS = 10;
-
-/** The number in at most `room` characters, or "" if it cannot be done. */
-export function shortNumber(/** @type {number} */ value, /** @type {number} */ room) {
-  if (!Number.isFinite(value)) return Number.isNaN(value) ? "NaN" : value > 0 ? "∞" : "−∞";
-  const forms = [String(value)];
-  if (forms[0].length > room) {
-    if (Math.abs(value) < 1e-3) forms.push(value.toExponential(1));
-    for (const digits of [6, 5, 4, 3, 2]) {
-      const rounded = Number(value.toPrecision(digits));
-      // A whole number that lost its last digits would pass for another.
-      if (Math.abs(value) < 10 ** digits)
-        forms.push(String(rounded), String(rounded).replace(/^(-?)0\./, "$1."));
-    }
-    if (Math.abs(value) >= 1e5 || Math.abs(value) < 1e-2)
-      forms.push(value.toExponential(0).replace("+", ""));
-  }
-  return (forms.find((form) => form.length <= room) ?? "").replace(/^-/, "−");
-}
 
 export class Painter {
   /** @param {CanvasRenderingContext2D} context @param {import("./theme.js").Colours} colours */
@@ -124,16 +103,12 @@ export class Painter {
       context.stroke();
     }
     this.cue(inner, role);
-    if (role === Role.POISON) this.#label("?", rect, this.theme.muted);
+    if (role === Role.POISON)
+      this.#label(["?", fittedNumber(0, rect.w, rect.h)[1]], rect, this.theme.muted);
     else if (look.bitFields.length && !Number.isNaN(value))
       this.#bits(inner, value, look.bitFields);
-    else if (role === Role.DATA || !Number.isNaN(value)) {
-      // Fewer digits in larger type, unless that leaves nothing.
-      const [text] = [6.2, 4.6]
-        .map((width) => shortNumber(value, Math.min(MOST_DIGITS, Math.floor((rect.w - 1) / width))))
-        .filter(Boolean);
-      this.#label(text ?? "", rect, fill.ink);
-    }
+    else if (role === Role.DATA || !Number.isNaN(value))
+      this.#label(fittedNumber(value, rect.w, rect.h), rect, fill.ink);
   }
 
   /** What tells a role apart without its colour. @param {Rect} rect @param {number} role */
@@ -202,12 +177,11 @@ export class Painter {
     Object.assign(context, { strokeStyle: theme.outlines[outline], lineWidth: 1.75 }).stroke();
   }
 
-  /** @param {string} text @param {Rect} rect @param {string} colour */
-  #label(text, rect, colour) {
-    const size = Math.floor(Math.min(rect.h * 0.56, 17, (rect.w - 3) / (0.5 * text.length)));
+  /** @param {[text: string, size: number]} label @param {Rect} rect @param {string} colour */
+  #label([text, size], rect, colour) {
     if (text)
       this.text(text, rect.x + rect.w / 2, rect.y + rect.h / 2 + 0.5, {
-        size: Math.max(size, 8),
+        size,
         colour,
         room: rect.w - 2, // a fallback font may be wider
       });

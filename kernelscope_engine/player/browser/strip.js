@@ -33,7 +33,7 @@ export class StripView {
   }
 
   get span() {
-    return this.area.w / this.cellWidth;
+    return Math.floor(this.area.w / this.cellWidth + 1e-6);
   }
   get canPan() {
     return this.span < this.strip.length;
@@ -82,7 +82,8 @@ export class StripView {
       const width = clamp(this.area.w / (high - low + 2), NARROWEST_CELL, WIDEST_CELL);
       if (width === this.cellWidth && low >= this.left && high <= this.left + this.span) return;
       this.cellWidth = width;
-      this.left = low - clamp(Math.floor((this.span - (high - low)) / 2), 1, 9);
+      const halfPage = high > this.span ? low - (low % Math.max(1, this.span >> 1)) : 0;
+      this.left = Math.max(halfPage, Math.min(low, high - this.span));
       return this.panBy(0);
     }
   }
@@ -138,11 +139,15 @@ export class StripView {
     );
   }
 
-  /** The elements from a mark's first cell to its last. @param {{cell: number, rows: number, columns: number}} mark */
+  /** The elements from a mark's lowest to its highest. @param {{cell: number, rows: number, columns: number}} mark */
   #stretch({ cell, rows, columns }) {
-    const first = cell - this.panel.first;
-    const last = first + (rows - 1) * this.panel.columns + columns - 1;
-    return [this.addresses[first], this.addresses[last] + 1];
+    let [low, high] = [Infinity, 0];
+    for (let row = 0; row < rows; row++) {
+      const first = cell - this.panel.first + row * this.panel.columns;
+      for (let at = first; at < first + columns; at++)
+        [low, high] = [Math.min(low, this.addresses[at]), Math.max(high, this.addresses[at] + 1)];
+    }
+    return [low, high];
   }
 
   /** @param {number} address */

@@ -13,7 +13,7 @@ from PIL import Image, ImageColor, ImageSequence
 from kernelscope import InputError
 from kernelscope_engine.figures.sheet import Rect, Sheet
 from kernelscope_engine.figures.still import Still
-from kernelscope_engine.figures.still_cells import Painter, fitted_number
+from kernelscope_engine.figures.still_cells import Painter
 from kernelscope_engine.scene.model import NO_CELL, Mark, Outline, Role, Step, Track
 from kernelscope_engine.scene.palette import THEMES
 from kernelscope_engine.scene.playback import outlines_on, state_after
@@ -63,23 +63,6 @@ def test_each_cell_is_drawn_in_its_own_place(size):
     middles = sheet.pixels(400)[20 + size :: 2 * size, 40 + size :: 2 * size][:3, :5, :3]
     wanted = [[list(ImageColor.getrgb(LIGHT.fills[role])) for role in row] for row in roles]
     assert middles.tolist() == wanted
-
-
-@pytest.mark.parametrize(
-    ("value", "width", "text"),
-    [
-        (0.1946869, 90, "0.194687"),
-        (0.1946869, 28, "0.19"),
-        (2049.0, 22, "2049"),
-        (-0.0, 30, "−0"),
-        (0.0, 30, "0"),
-        (6.8e-6, 60, "6.8e−6"),
-        (np.nan, 30, "NaN"),
-        (123456.0, 12, ""),
-    ],
-)
-def test_a_number_loses_only_decimals_to_fit_its_cell(value, width, text):
-    assert fitted_number(str(value), width, 20)[0] == text
 
 
 def test_any_letter_can_be_written():
