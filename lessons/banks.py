@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from math import gcd
 from typing import ClassVar
 
-from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import count
 from kernelscope_engine.tracing.analysis.cost import Machine, line_costs
-from lessons._kit import Kernel, Lesson, Output, Question, Showing
+from lessons._kit import Array, Kernel, Lesson, Output, Question, Showing
 from lessons._kit.own_data import COUNTING, TakesData, source
 from lessons._kit.settings import choice, common, integer
 

@@ -9,29 +9,18 @@ import numpy as np
 from numpy.random import Generator
 
 import ops
-from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import byte_size, count, labels, listing, number, numbered_lanes
 from kernelscope_engine.data.pictures import scaled
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.figures.matrices import side_by_side
 from kernelscope_engine.run.result import Run
-from kernelscope_engine.scene.arrangement import above, beside
 from kernelscope_engine.scene.flow import Effect
-from kernelscope_engine.scene.model import Mark, Outline, Panel, Role, Scene, Write, value_range
+from kernelscope_engine.scene.model import Mark, Outline, Write, writes_to
 from kernelscope_engine.scene.moments import Moment
 from kernelscope_engine.scene.staging_flow import StagingFlow
-from lessons._kit import (
-    Call,
-    Drawing,
-    Lesson,
-    Picture,
-    Question,
-    Section,
-    Showing,
-    Verdict,
-    samples,
-)
-from lessons._kit.own_data import COUNTING, PICTURE, RANDOM, TakesData, source
+from lessons._kit import Array, Call, Lesson, Picture, Question, Section, Showing, Verdict, samples
+from lessons._kit.drawing import Drawing, Panel, Role, Scene, above, beside, value_range
+from lessons._kit.own_data import PICTURE, RANDOM, TakesData, source
 from lessons._kit.recorded_range import recorded_range
 from lessons._kit.settings import common, integer, real, stages, toggle
 from ops.lanes.binarize import MIXED_UP, run_binarize
@@ -40,6 +29,7 @@ from ops.lanes.reference import binarize_reference
 from ops.options import Options
 
 LANES, EDGE_CASES = F16.lanes, "edge cases"
+STEP = "From one channel's threshold to the next."
 COMPARISONS = {
     "eight scalars": "true is 1, so the mask is ~(c − 1)",
     "one vector": "true is −1, which is a mask already",
@@ -55,6 +45,7 @@ class Settings(TakesData):
     )
     AXES: ClassVar = {"x": ("channels", "height", "width")}
     GREYS = samples.ABOUT_ZERO
+    COUNTS, RANDOMS = range(-4, 5), tuple(halves / 2 for halves in range(-4, 5))
     element = F16
 
     INPUT = Section("Input", is_open=True)
@@ -68,13 +59,7 @@ class Settings(TakesData):
     per_channel: bool = toggle(False, "One for each channel")
     threshold: float = real(0.0, -4, 4, "Threshold", step=0.1)
     threshold_step: float = real(
-        0.5,
-        -4,
-        4,
-        "Step",
-        "From one channel's threshold to the next.",
-        step=0.1,
-        applies=lambda s: s.per_channel,
+        0.5, -4, 4, "Step", STEP, step=0.1, applies=lambda s: s.per_channel
     )
     switch_out: bool = toggle(False, "Switch the outputs", "Gives +1 for low values.")
 
@@ -96,23 +81,12 @@ class Settings(TakesData):
         return np.asarray(self.threshold + steps, F16.dtype)
 
     def sample(self, name: str, shape: tuple[int, ...], random: Generator) -> Array:
-        if self.data == PICTURE:
-            return self.from_greys(samples.picture(shape))
-        if self.data == EDGE_CASES:
-            return np.stack([np.resize(edge_cases(each), shape[1:]) for each in self.thresholds])
-        return (
-            samples.counting(shape, 9) - 4
-            if self.data == COUNTING
-            else random.integers(-4, 5, shape) / 2
-        )
-
-    def from_greys(self, greys: Array) -> Array:
-        return samples.greys_about_zero(greys)
-
-
-def edge_cases(threshold: np.float16) -> Array:
-    below, above = np.nextafter(threshold, np.array([-np.inf, np.inf], F16.dtype))
-    return np.array([below, threshold, above, np.nan, np.inf, -np.inf, 0.0, -0.0], F16.dtype)
+        if self.data != EDGE_CASES:
+            return super().sample(name, shape, random)
+        beside_it = [np.nextafter(self.thresholds, np.float16(way)) for way in (-np.inf, np.inf)]
+        ties = np.stack([beside_it[0], self.thresholds, beside_it[1]], axis=1)
+        specials = [np.nan, np.inf, -np.inf, 0.0, -0.0]
+        return np.stack([np.resize([*each, *specials], shape[1:]) for each in ties])
 
 
 lesson = Lesson(
@@ -200,9 +174,8 @@ def before_and_after(s: Settings, r: Showing) -> Iterator[str | Verdict | Pictur
     if s.own is not None and s.own.origin.is_picture:
         greys = scaled(next(iter(s.own.origin.values())), greys.shape[1:], in_colour=False)
     x = s.from_greys(greys[None]).astype(F16.dtype)
-    run = r.call.run(
-        r.device, x=x, threshold=s.thresholds[:1], local_bytes=LOCAL_BYTES, local_size=None
-    )
+    changes = {"threshold": s.thresholds[:1], "local_bytes": LOCAL_BYTES, "local_size": None}
+    run = r.call.run(r.device, x=x, **changes)
     yield Verdict(run)
     figure = partial(side_by_side, {"Before": x, "After": run.output}, picture=True)
     yield Picture(figure, "A picture, before and after it is binarized")
@@ -308,9 +281,8 @@ class MaskFlow(StagingFlow):
         loaded, first = self.column(moment, "v"), self.column(moment, "v")[0].cell
         blank = dict.fromkeys(range(first, first + LANES * len(COLUMNS)), unused)
         blank[first + len(COLUMNS) - 1] = Role.EMPTY
-        effect.writes.extend(
-            [*(Write(cell, np.nan, role) for cell, role in blank.items()), *loaded]
-        )
+        effect.writes.extend(Write(cell, np.nan, role) for cell, role in blank.items())
+        effect.writes.extend(loaded)
         effect.marks.append(Mark(Outline.LOAD, first, len(loaded)))
         return effect
 
@@ -348,6 +320,5 @@ class MaskFlow(StagingFlow):
         """With no `patterns`, it gets the bits that the moment loads or stores."""
         owner, column = self.registers.owners[moment.item], list(COLUMNS).index(name)
         patterns = patterns or self.patterns[moment.row][: len(moment.values)]
-        return [
-            Write(self.bits.cell(owner, n, column), p, Role.DATA) for n, p in enumerate(patterns)
-        ]
+        cells = [self.bits.cell(owner, lane, column) for lane in range(len(patterns))]
+        return writes_to(cells, patterns)

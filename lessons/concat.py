@@ -10,32 +10,20 @@ import numpy as np
 from numpy.random import Generator
 
 import ops
-from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import count, listing, span
 from kernelscope_engine.data import OwnData
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.device.launch import blocks
 from kernelscope_engine.figures.charts import line_chart
-from kernelscope_engine.scene.arrangement import above, beside
 from kernelscope_engine.scene.facts import segments_touched
-from kernelscope_engine.scene.model import (
-    Fact,
-    Mark,
-    Outline,
-    Panel,
-    Role,
-    Scene,
-    Step,
-    Track,
-    Write,
-)
+from kernelscope_engine.scene.model import Mark, Outline, Step, Track, Write, writes_to
 from kernelscope_engine.scene.moments import Moment, lane_elements, moments_of
 from kernelscope_engine.scene.tracks import Tracks
 from kernelscope_engine.tracing.analysis.cost import SEGMENT_BYTES
 from kernelscope_engine.tracing.trace import Trace
 from lessons._kit import (
+    Array,
     Call,
-    Drawing,
     Lesson,
     Part,
     Picture,
@@ -45,6 +33,8 @@ from lessons._kit import (
     samples,
     table,
 )
+from lessons._kit.drawing import Drawing, Fact, Panel, Role, Scene, above, beside
+from lessons._kit.events import loads
 from lessons._kit.fitting import Fitting
 from lessons._kit.own_data import COUNTING, PICTURE, TakesData, source
 from lessons._kit.settings import choice, common, integer, real
@@ -63,6 +53,7 @@ SIZE = "Elements in one batch item: channels × height × width."
 class Settings(TakesData):
     EXAMPLE = "3 1 4 1 5 9 2"
     TAKES = "Up to four arrays, each one run of elements. Of four axes, the first is the batch."
+    COUNTS, RANDOMS = range(100), range(-9, 10)  # two digits at most, to fit the cells
 
     INPUTS = Section("Inputs", is_open=True)
     data: str = source(COUNTING)
@@ -95,14 +86,9 @@ class Settings(TakesData):
         return Element(self.dtype)
 
     def sample(self, name: str, shape: tuple[int, ...], random: Generator) -> Array:
-        """Two digits at most, to fit the cells."""
         if self.data == PICTURE:
             return np.resize(in_a_run(samples.picture(in_rows(shape[1])), shape[1]), shape)
-        return (
-            samples.counting(shape, 100)
-            if self.data == COUNTING
-            else random.integers(-9, 10, shape)
-        )
+        return super().sample(name, shape, random)
 
     def fitted_to(self, own: OwnData) -> Any:
         given = max((n for n, name in enumerate(NAMES, 1) if name in own), default=len(own))
@@ -167,27 +153,25 @@ class Group:
 
     def __init__(self, index: int, trace: Trace, number: int) -> None:
         is_own, is_store = trace.events["group"] == number, trace.events["is_store"]
-        loads, stores = trace.events[is_own & ~is_store], trace.events[is_own & is_store]
+        read, stores = trace.events[is_own & ~is_store], trace.events[is_own & is_store]
         paths = paths_of(trace)[is_own & is_store]
         self.input, (self.batch_item, self.g) = index, divmod(number, trace.launch.group_grid[0])
         self.stored = {
             path: int(stores["lanes"][paths == path].sum()) for path in ROLES if path in paths
         }
-        self.first = int(
-            trace.watches["value"][trace.watches["group"] == number][0, 0]
-        )  # after any head
+        start = trace.watches["value"][trace.watches["group"] == number][0, 0]  # after any head
+        self.first = int(start)
         self.a = self.first % PER_GROUP
-        self.lanes = np.unique(loads["lane"])  # the busy ones
-        self.segments = len(segments_touched(loads)), len(segments_touched(stores))
+        self.lanes = np.unique(read["lane"])  # the busy ones
+        self.segments = len(segments_touched(read)), len(segments_touched(stores))
         block, row_bytes = stores["offset"][paths == BLOCK], LANES * trace.before["dst"].itemsize
         self.straddles = bool(len(block) and block.min() % row_bytes)
-        self.reads_singly = bool(len(block)) and loads["lanes"].max() == 1
+        self.reads_singly = bool(len(block)) and read["lanes"].max() == 1
 
 
 def groups_of(r: Showing) -> list[Group]:
-    return [
-        Group(n, trace, g) for n, trace in enumerate(r.run.traces) for g in trace.groups.tolist()
-    ]
+    launches = enumerate(r.run.traces)
+    return [Group(index, trace, g) for index, trace in launches for g in trace.groups.tolist()]
 
 
 @lesson.notice
@@ -249,10 +233,8 @@ def block_shares(start: int, dtype: str, portable: bool, device: Device) -> dict
     sizes = range(LANES, LARGEST + 1, LANES)  # so all start as far past a boundary as the first
     xs = [np.zeros((1, n, 1, 1), Element(dtype).dtype) for n in (start or LANES, *sizes)]
     _, *traces = ops.concat(xs, portable=portable, device=device, trace=True).traces
-    stored = (
-        t.events["lanes"][t.events["is_store"] & (paths_of(t) == BLOCK)].sum() for t in traces
-    )
-    return {size: 100 * int(amount) / size for size, amount in zip(sizes, stored, strict=True)}
+    loaded = [loads(t)["lanes"][paths_of(t)[~t.events["is_store"]] == BLOCK].sum() for t in traces]
+    return {size: 100 * int(amount) / size for size, amount in zip(sizes, loaded, strict=True)}
 
 
 @lesson.passage("How much goes in blocks?")
@@ -261,9 +243,8 @@ def how_much_in_blocks(s: Settings, r: Showing) -> Iterator[str | Picture]:
         and its last 1 to 128 elements are always a tail. So the share climbs like a saw's teeth."""
     shares = block_shares(sum(s.sizes[: np.argmax(s.sizes)]) % LANES, s.dtype, s.portable, r.device)
     titles = ("Elements in the input", "Percent of the input that is moved in blocks")
-    figure = partial(
-        line_chart, [*shares], {"in blocks": [*shares.values()]}, titles, here=max(s.sizes)
-    )
+    line = {"in blocks": list(shares.values())}
+    figure = partial(line_chart, list(shares), line, titles, here=max(s.sizes))
     yield Picture(figure, "The share of an input that is moved in blocks, against its size")
 
 
@@ -275,21 +256,20 @@ def questions(s: Settings, r: Showing) -> Iterator[Question]:
     index = int(np.argmax(s.sizes))
     trace, element = r.run.traces[index], s.sizes[index] * 2 // 3  # never in the head
     is_wanted = ~trace.events["is_store"] & (trace.events["group"] < trace.launch.group_grid[0])
-    loads, paths = trace.events[is_wanted], paths_of(trace)[is_wanted]  # of the first batch item
-    found = np.argwhere(lane_elements(loads, r.run.output.itemsize) == element)[0, 0]
-    path, start = paths[found], Group(index, trace, loads["group"][found]).first
+    read, paths = trace.events[is_wanted], paths_of(trace)[is_wanted]  # of the first batch item
+    found = np.argwhere(lane_elements(read, r.run.output.itemsize) == element)[0, 0]
+    path, start = paths[found], Group(index, trace, read["group"][found]).first
     into = element - start
     ask = f"Which lane copies element {element} of input {index}, and on which path?"
-    result = f"Lane {loads['lane'][found]}, in {'a' if path == BLOCK else 'the'} {path}"
+    result = f"Lane {read['lane'][found]}, in {'a' if path == BLOCK else 'the'} {path}"
     how = {
         BLOCK: f"A block is dealt out like cards, so its lane is {into} mod {LANES}.",
         TAIL: f"There each lane takes 8 in a row, so its lane is {into} ÷ 8, rounded down.",
     }[path]
-    yield Question(
-        ask, result, f"It is {into} into the {path} that starts at element {start}. {how}"
-    )
+    because = f"It is {into} into the {path} that starts at element {start}. {how}"
+    yield Question(ask, result, because)
 
-    by_lane = np.bincount(loads["lane"][paths == TAIL])
+    by_lane = np.bincount(read["lane"][paths == TAIL])
     ask = f"""Input {index} ends in a tail of {count(by_lane.sum(), "element")}. With {LANES} lanes
         in lock-step, how many steps does it take to load them?"""
     because = f"""Lane 0 loads {by_lane[0]} in a row, and a sub-group is as slow as its busiest
@@ -310,13 +290,11 @@ def questions(s: Settings, r: Showing) -> Iterator[Question]:
 
 @lesson.picture
 def picture(s: Settings, r: Showing) -> Scene:
-    d, groups = Drawing(*r.run.traces), groups_of(r)
+    d, groups, size = Drawing(*r.run.traces), groups_of(r), r.run.output.itemsize
     add_panels(d, s, r, groups)
     *inputs, output, registers, teams = d.panels
-    who = [
-        f"Input {g.input}{f', batch item {g.batch_item}' * (s.batch > 1)}, group {g.g}"
-        for g in groups
-    ]
+    name = "Input {0.input}" + ", batch item {0.batch_item}" * (s.batch > 1) + ", group {0.g}"
+    who = [name.format(group) for group in groups]
     in_step, alone, by_group = list[Step](), list[Step](), defaultdict(list)
     loaded_from: dict[int, int] = {}  # by register cell
     for index, trace in enumerate(r.run.traces):  # one launch after another, into the same output
@@ -325,21 +303,18 @@ def picture(s: Settings, r: Showing) -> Scene:
         last, start = {each.item: each.order for each in moments}, len(d.actions)
         first_owner = [g.input for g in groups].index(index)
         for moment in moments:
-            path, owner, is_load = (
-                paths[moment.row],
-                first_owner + moment.group,
-                moment.site.kind == "load",
-            )
+            path, owner = paths[moment.row], first_owner + moment.group
+            is_load = moment.site.kind == "load"
             row = 0 if path == HEAD else 1 + turns[moment.row]
             lanes = [registers.cell(owner, row + j, moment.lane) for j in range(len(moment.values))]
             panel, outline = (inputs[index], Outline.LOAD) if is_load else (output, Outline.STORE)
-            cells = [panel.first + at // panel.element_bytes for at in moment.lane_offsets]
+            cells = [panel.first + at // size for at in moment.lane_offsets]
             if is_load:
                 loaded_from |= dict(zip(lanes, cells, strict=True))
             else:
                 d.links += zip(map(loaded_from.get, lanes), cells, strict=True)
             targets, sources = (lanes, cells) if is_load else (cells, lanes)
-            writes = list(map(Write, targets, moment.values, [ROLES[path]] * len(lanes), sources))
+            writes = writes_to(targets, moment.values, ROLES[path], sources)
             own = teams.cell(0, owner, moment.lane)
             writes += [Write(own, np.nan, ROLES[path])] * (last[moment.item] == moment.order)
             marks = [*d.marks(outline, cells + lanes), Mark(Outline.RUNNING, own)]
@@ -348,12 +323,9 @@ def picture(s: Settings, r: Showing) -> Scene:
         for track, parts in ((in_step, together), (alone, [[n] for n in range(len(moments))])):
             for members in parts:
                 first = moments[members[0]]
-                said = caption(
-                    [moments[n] for n in members], paths[first.row], output.element_bytes
-                )
-                track.append(
-                    Step([start + n for n in members], f"{who[first_owner + first.group]},", said)
-                )
+                said = caption([moments[n] for n in members], paths[first.row], size)
+                whose = who[first_owner + first.group]
+                track.append(Step([start + n for n in members], f"{whose},", said))
 
     whole = [Step(actions, who[n], summary(groups[n])) for n, actions in by_group.items()]
     in_blocks = sum(g.stored.get(BLOCK, 0) for g in groups) / r.run.output.size

@@ -10,32 +10,21 @@ import numpy as np
 from numpy.random import Generator
 
 import ops
-from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import byte_size, count, labels, listing, number, span
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.device.launch import blocks
 from kernelscope_engine.figures.charts import bar_charts
-from kernelscope_engine.scene.arrangement import above, beside
 from kernelscope_engine.scene.flow import Effect
-from kernelscope_engine.scene.model import (
-    Fact,
-    Mark,
-    Outline,
-    Panel,
-    Role,
-    Scene,
-    Step,
-    Track,
-    Write,
-    value_range,
-)
+from kernelscope_engine.scene.model import Mark, Outline, Step, Track, Write, writes_to
 from kernelscope_engine.scene.moments import Moment
 from kernelscope_engine.scene.staging_flow import StagingFlow
 from kernelscope_engine.tracing.record.origins import measure_origins
 from kernelscope_engine.tracing.trace import ASYNC_COPY
-from lessons._kit import Block, Call, Drawing, Lesson, Picture, Question, Section, Showing, samples
-from lessons._kit.blocks import Adjusting, Playing, Verdict
-from lessons._kit.own_data import COUNTING, PICTURE, RANDOM, TakesData, source
+from lessons._kit import Array, Call, Lesson, Section, Showing, samples
+from lessons._kit.blocks import Adjusting, Block, Picture, Playing, Question, Verdict
+from lessons._kit.drawing import Drawing, Fact, Panel, Role, Scene, above, beside, value_range
+from lessons._kit.events import loads
+from lessons._kit.own_data import RANDOM, TakesData, source
 from lessons._kit.recorded_range import recorded_range
 from lessons._kit.settings import common, integer
 from ops.lanes.conv3x3 import MARGINS, align_once
@@ -54,7 +43,7 @@ class Settings(TakesData):
         "x": ("batch", "channels", "height", "width"),
         "w": ("filters", "channels", 3, 3),
     }
-    GREYS = "Black is 1 and white is 8."
+    COUNTS, RANDOMS, GREYS = range(1, 100), range(1, 10), samples.DIGITS
     NEEDS_FINITE = True
     element = F16
 
@@ -84,19 +73,9 @@ class Settings(TakesData):
     byte_offset: int = integer(14, 0, 16, "Byte offset", is_slider=True, in_story=True)
 
     def sample(self, name: str, shape: tuple[int, ...], random: Generator) -> Array:
-        """Small whole numbers, so that the sums can be checked by eye."""
         if name == "w":
             return random.choice([-2, -1, 1, 2], shape)
-        if self.data == PICTURE:
-            return self.from_greys(samples.picture(shape))
-        return (
-            samples.counting(shape, 99) + 1
-            if self.data == COUNTING
-            else random.integers(1, 10, shape)
-        )
-
-    def from_greys(self, greys: Array) -> Array:
-        return samples.greys_as_digits(greys)
+        return super().sample(name, shape, random)
 
 
 lesson = Lesson(
@@ -205,23 +184,18 @@ def one_alignvec(offset: int, portable: bool, device: Device) -> tuple[Verdict, 
     lanes = row("The result", read, Role.EMPTY, note="read as halves")
     moved, is_torn = divmod(origins[0], 2)
     d.links = [(pair.first + origin, result.first + byte) for byte, origin in enumerate(origins)]
-    writes = [Write(to, run.output[n], Role.DATA, at) for n, (at, to) in enumerate(d.links)]
-    writes += [
-        Write(lanes.first + n, v, Role.FAULT if is_torn else Role.DATA) for n, v in enumerate(read)
-    ]
+    writes = writes_to(result.cells, run.output, sources=pair.first + origins)
+    writes += writes_to(lanes.cells, read, Role.FAULT if is_torn else Role.DATA)
     marks = [Mark(Outline.STORE, result.first, 1, 16), Mark(Outline.WINDOW, d.links[0][0], 1, 16)]
     torn = "each lane is now a byte of one half and a byte of the next"
     outcome = torn if is_torn else f"the lanes have moved by {moved}"
     caption = f"takes bytes {span(origins[0], origins[-1])}: {outcome}."
     action = d.act(writes, marks, d.trace.sites[d.trace.watches["site"][0]])
+    step = Step([action], f"alignvec(u, v, {offset})", caption)
     scene = d.scene(
         "Two vectors as halves and as bytes, and the 16 bytes cut from them.",
         above(*d.panels),
-        tracks=[
-            Track(
-                "Call", "The whole alignvec", [Step([action], f"alignvec(u, v, {offset})", caption)]
-            )
-        ],
+        tracks=[Track("Call", "The whole alignvec", [step])],
         legend={Role.FAULT: "torn between two halves"},
     )
     return Verdict(run), Playing(scene, tallest=450)
@@ -234,25 +208,18 @@ def loads_per_output(s: Settings, r: Showing) -> Iterator[str | Picture]:
         lanes."""
     across = r.run.output.shape[3]
     outputs = (r.trace.groups[:, None] * across + np.arange(across)).ravel().tolist()
-    (scalar,) = r.call.run(
-        r.device, variant="scalar", local_size=1, trace=True, groups=outputs
-    ).traces
+    scalar = r.call.run(r.device, variant="scalar", local_size=1, trace=True, groups=outputs)
     read, loaded = {}, {}
-    for name, trace in (("Scalar kernel", scalar), ("This kernel", r.trace)):
-        loads = trace.events[~trace.events["is_store"]]
-        read[name] = loads["lanes"][np.isin(loads["buffer"], list(trace.buffers))].sum() / len(
-            outputs
-        )
-        loaded[name] = sum(trace.sites[site].name != ASYNC_COPY for site in loads["site"]) / len(
-            outputs
-        )
+    for name, trace in (("Scalar kernel", scalar.traces[0]), ("This kernel", r.trace)):
+        read[name] = loads(trace, *trace.buffers)["lanes"].sum() / len(outputs)
+        names = [trace.sites[site].name for site in loads(trace)["site"]]
+        loaded[name] = (len(names) - names.count(ASYNC_COPY)) / len(outputs)
     bars = {
         "Values read from global memory, per output": read,
         "Loads by work-items, per output": loaded,
     }
-    yield Picture(
-        partial(bar_charts, bars), "Loads for each output, by this kernel and by a scalar one"
-    )
+    about = "Loads for each output, by this kernel and by a scalar one"
+    yield Picture(partial(bar_charts, bars), about)
 
 
 @lesson.passage("The local-memory budget")
@@ -302,13 +269,11 @@ def questions(s: Settings, r: Showing) -> Iterator[Question]:
     dear, cheap = TAPS * (vectors + tail), TAPS * (vectors + 1)
     ask = f"""Which takes fewer multiply-add instructions for each channel: this row of
         {count(across, "output")}, or a row of {other}?"""
-    result = (
-        f"The row of {whole}: {cheap} against {dear}" if tail > 1 else f"Neither: both take {dear}"
-    )
+    result = f"The row of {whole}: {cheap} against {dear}"
     because = f"""A vector of {per_vector} outputs takes {TAPS}, and so does each single output of a
         tail. A row of {whole} is {count(vectors + 1, "vector")}; a row of {ragged} is {vectors} and
         a tail of {tail}."""
-    yield Question(ask, result, because)
+    yield Question(ask, result if tail > 1 else f"Neither: both take {dear}", because)
 
 
 @lesson.picture
@@ -420,9 +385,7 @@ class ConvFlow(StagingFlow):
         effect = self.store_values(moment, Role.PADDING, f"zeroes {self.place(moment)}.")
         if moment.group != self.group:  # a new work-group has new local memory
             self.group, line = moment.group, self.sides["line"].panel
-            effect.writes.extend(
-                Write(line.first + n, np.nan, Role.EMPTY) for n in range(line.values.size)
-            )
+            effect.writes.extend(Write(cell, np.nan, Role.EMPTY) for cell in line.cells)
         return effect
 
     def align(self, moment: Moment) -> Effect:
@@ -431,9 +394,8 @@ class ConvFlow(StagingFlow):
         sources = [*self.lanes(moment, u), *self.lanes(moment, v)][offset // 2 :][:LANES]
         lanes, roles = self.lanes(moment, name), [self.latest[cell].role for cell in sources]
         self.ancestors.update(zip(lanes, [self.ancestors[each] for each in sources], strict=True))
-        caption = (
-            f"takes the 16 bytes from byte {offset} of {u} and {v}: every lane's {name} neighbour."
-        )
+        window = f"the 16 bytes from byte {offset} of {u} and {v}"
+        caption = f"takes {window}: every lane's {name} neighbour."
         effect = self.set_lanes(moment, lanes, roles, caption, sources)
         self.put_window(moment, effect, sources[0])
         return effect
@@ -467,13 +429,10 @@ class ConvFlow(StagingFlow):
         kept, terms = lanes[:: LANES // len(moment.values)], {n: self.terms.pop(n) for n in lanes}
         self.accumulator_links += ((cell, lane) for lane in lanes for cell in terms[lane])
         self.ancestors.update(zip(self.cells(moment), [terms[lane] for lane in kept], strict=True))
-        what = (
-            "rounds its eight sums" if kept == lanes else "drops the odd lanes, rounds the others"
-        )
+        dropped = [lane for lane in lanes if lane not in kept]
+        what = "drops the odd lanes, rounds the others" if dropped else "rounds its eight sums"
         effect = self.store_lanes(moment, kept, f"{what} to half, and stores them to the line.")
-        effect.writes.extend(
-            Write(n, self.latest[n].value, Role.IDLE) for n in lanes if n not in kept
-        )
+        effect.writes.extend(Write(lane, self.latest[lane].value, Role.IDLE) for lane in dropped)
         return effect
 
     def put_tail(self, moment: Moment) -> Effect:

@@ -9,30 +9,20 @@ from typing import Any, ClassVar
 import numpy as np
 
 import ops
-from kernelscope_engine.base.checks import Array
-from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.words import byte_size, count, listing, number, span, times
 from kernelscope_engine.device.launch import blocks
-from kernelscope_engine.scene.arrangement import above, beside
 from kernelscope_engine.scene.facts import launch_facts
-from kernelscope_engine.scene.model import (
-    NO_CELL,
-    Fact,
-    Outline,
-    Panel,
-    Role,
-    Scene,
-    Step,
-    Track,
-    value_range,
-)
+from kernelscope_engine.scene.model import NO_CELL, Outline, Step, Track
 from kernelscope_engine.scene.moments import lane_elements
 from kernelscope_engine.tracing.record.origins import NOT_COPIED, measure_origins
 from kernelscope_engine.tracing.trace import Trace
-from lessons._kit import Block, Call, Drawing, Lesson, Question, Section, Showing, story, table
+from lessons._kit import Array, Block, Call, Lesson, Question, Section, Showing, story, table
+from lessons._kit.drawing import Drawing, Fact, Panel, Role, Scene, above, beside, value_range
+from lessons._kit.events import accesses, stores
 from lessons._kit.filters import read_filter
 from lessons._kit.matrices.panels import Stored
 from lessons._kit.own_data import PICTURE, TakesData, source
+from lessons._kit.recorded_range import check_matrix
 from lessons._kit.settings import choice, common, integer, real, text
 from ops.convolution import convolve_with
 from ops.matrices.chain import TILE_ROWS
@@ -98,13 +88,9 @@ class Settings(TakesData):
 
     @cached_property
     def spec(self) -> Im2colSpec:
-        window, steps = (
-            next(iter(self.filters.values())).shape,
-            (self.stride, self.padding, self.dilation),
-        )
-        return checked_spec(
-            (1, 1, self.height, self.width), window, *steps, bool(self.bias), self.element
-        )
+        shape, window = (1, 1, self.height, self.width), next(iter(self.filters.values())).shape
+        steps = self.stride, self.padding, self.dilation
+        return checked_spec(shape, window, *steps, bool(self.bias), self.element)
 
     @property
     def pixel(self) -> tuple[int, int]:
@@ -147,11 +133,7 @@ lesson = Lesson(
 
 @lesson.run
 def run(s: Settings) -> Call:
-    if (cells := prod(s.spec.matrix_shape)) > MOST_MATRIX_CELLS:
-        raise InputError(
-            f"The matrix would have {cells:,} cells, and this page follows {MOST_MATRIX_CELLS:,}; "
-            "use a smaller picture or filter, or a larger stride."
-        )
+    check_matrix(prod(s.spec.matrix_shape), MOST_MATRIX_CELLS, "picture or filter")
     return Call(
         ops.conv2d,
         x=s.arrays["x"][None, None],
@@ -171,9 +153,8 @@ def the_stages(s: Settings, r: Showing) -> Iterator[str | Block]:
     total, rows = sum(launch.seconds for launch in r.run.launches) or 1, []
     for (stage, job), launch in zip(STAGES.items(), r.run.launches, strict=True):
         time = f"{1000 * launch.seconds:.3g}", f"{launch.seconds / total:.0%}"
-        rows.append(
-            (f"`{launch.kernel}`", job, times(launch.global_size), s.size(stage, " | "), *time)
-        )
+        made = s.size(stage, " | ")
+        rows.append((f"`{launch.kernel}`", job, times(launch.global_size), made, *time))
     headings = ("Kernel", "What it does", "Work-items", "Shape", "Bytes", "Milliseconds", "Share")
     yield table(headings, rows, "<<>>>>>")
     yield story.timed_on(r)
@@ -282,7 +263,7 @@ def picture(s: Settings, r: Showing) -> Scene:
         copied = dict.fromkeys(targets, NO_CELL)
         if stage != "multiply":
             copied = dict(zip(targets, sources, strict=True))
-            site = trace.sites[trace.events["site"][trace.events["is_store"]][0]]
+            site = trace.sites[stores(trace)["site"][0]]
         # It writes what is already there, so the stages can be played in either order.
         writes = [d.written_again(cell, copied[cell]) for cell in sorted(copied)]
         marks = d.marks(Outline.STORE, targets) + d.marks(Outline.LOAD, sources)
@@ -292,10 +273,8 @@ def picture(s: Settings, r: Showing) -> Scene:
     caption = f"is {value}. All that it came from is lit, back to the picture."
     whole = Step([lit], "Pixel y {}, x {}".format(*s.pixel), caption)
 
-    cells, computed = (
-        prod(s.spec.matrix_shape),
-        watches["lanes"][watches["name"] != "product"].sum(),
-    )
+    cells = prod(s.spec.matrix_shape)
+    computed = watches["lanes"][watches["name"] != "product"].sum()
     return d.scene(
         "A picture, the matrices that five kernels make of it, and the output.",
         above(beside(image, matrix, *outputs), beside(woven, filters, strips, product)),
@@ -332,15 +311,8 @@ def add_panels(d: Drawing, s: Settings, r: Showing, unfolded_from: Array) -> Non
     as_picture = {"weight": filters**-0.5, "aspect": 1}
     layout = plan_im2col(s.spec, None, None, 0).layout
     at, about = layout.cells(np.arange(layout.size)), "x[{row}][{column}] = {value}"
-    add(
-        "Picture",
-        unfolding.before["src"],
-        at,
-        about,
-        Role.DATA,
-        note=times(s.spec.image),
-        **as_picture,
-    )
+    image = unfolding.before["src"]
+    add("Picture", image, at, about, Role.DATA, note=times(s.spec.image), **as_picture)
 
     in_tiles = partial(
         add,
@@ -367,13 +339,9 @@ def add_panels(d: Drawing, s: Settings, r: Showing, unfolded_from: Array) -> Non
     at, about = b.addresses()[None], "Weight {row} of filter {column} = {value}"
     of_filters("Filter B", b.before, at, about, Role.DATA, weight=depth * filters / 40)
     roles = np.where(np.arange(LANES) < filters, Role.DATA, Role.PADDING)
-    at, about = (
-        strips.addresses().reshape(1, depth, -1),
-        "{value}, for filter {column} and k = {row}",
-    )
-    of_filters(
-        "3. Transpose", strips.after, at, about, roles, note=s.size("transpose"), weight=depth / 11
-    )
+    at = strips.addresses().reshape(1, depth, -1)
+    about, note = "{value}, for filter {column} and k = {row}", s.size("transpose")
+    of_filters("3. Transpose", strips.after, at, about, roles, note=note, weight=depth / 11)
 
     at = sums.addresses((TILE_ROWS, LANES)).reshape(-1, TILE_ROWS, LANES)
     roles, about = np.where(is_pixel, roles, Role.PADDING), "D[{first+r}][{c}] = {value}"
@@ -397,9 +365,7 @@ def product_links(trace: Trace, woven: Panel, strips: Panel, product: Panel) -> 
     """Lane i of each `a` and lane j of each `b` feed lane j of a work-item's store i."""
 
     def cells(buffer: str, panel: Panel) -> Array:
-        elements = lane_elements(
-            trace.events[trace.events["buffer"] == buffer], panel.element_bytes
-        )
+        elements = lane_elements(accesses(trace, buffer), panel.element_bytes)
         return panel.cells_at(elements).reshape(len(np.unique(trace.events["item"])), -1, LANES)
 
     a, b = cells("A", woven)[..., None], cells("B", strips)[:, :, None]

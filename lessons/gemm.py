@@ -9,11 +9,21 @@ import numpy as np
 from numpy.random import Generator
 
 import ops
-from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import count, number, times
 from kernelscope_engine.device.launch import blocks
-from kernelscope_engine.scene.model import Scene
-from lessons._kit import Block, Call, Lesson, Question, Section, Showing, samples, story, table
+from lessons._kit import (
+    Array,
+    Block,
+    Call,
+    Lesson,
+    Question,
+    Section,
+    Showing,
+    samples,
+    story,
+    table,
+)
+from lessons._kit.drawing import Scene
 from lessons._kit.matrices.pitch import pitch_of
 from lessons._kit.matrices.product_scene import product_scene
 from lessons._kit.matrices.reshape_scene import reshape_scene
@@ -28,7 +38,8 @@ from ops.matrices.chain import TILE_ROWS
 from ops.matrices.layers import BIAS_LANES
 
 MULTIPLY, BIAS, LOCAL = "multiply", "add bias", "locally connected"
-ONES = "ones"
+OPERATIONS: dict[str, Any] = {MULTIPLY: ops.gemm, BIAS: ops.add_bias, LOCAL: ops.locally_connected}
+ONES, TYPES = "ones", ("f32", "f16", "qs8", "qs16", "u8")
 KERNELS = {
     "interleave": "Weaves four rows of A into one",
     "transpose": "Lays each 16-byte strip of B out as a row",
@@ -57,11 +68,8 @@ def is_reshaped(s: "Settings") -> bool:
 def launches(s: "Settings") -> list[str]:
     if s.operation == BIAS:
         return ["add_bias"]
-    return [
-        *["interleave", "transpose"] * is_reshaped(s),
-        MULTIPLY,
-        *["matrix_add"] * ("C" in s.axes),
-    ]
+    reshaping = ["interleave", "transpose"] if is_reshaped(s) else []
+    return [*reshaping, MULTIPLY, *(["matrix_add"] if "C" in s.axes else [])]
 
 
 def detail(s: "Settings", r: Showing) -> str:
@@ -74,21 +82,21 @@ class Settings(TakesData):
     TAKES = (
         "The matrix A, and if you wish B and C. The other operations take A and bias, or A and W."
     )
-    GREYS = "It was reduced to eight greys, so that the sums stay small."
+    GREYS = samples.DIGITS._replace(
+        meaning="It was reduced to eight greys, so that sums stay small."
+    )
     NEEDS_FINITE = True
 
     INPUT = Section("Input", is_open=True)
     data: str = source(RANDOM, ONES)
     seed: int = common(0, applies=lambda s: s.data not in (COUNTING, ONES))
-    operation: str = choice(MULTIPLY, (MULTIPLY, BIAS, LOCAL), "Operation", is_wide=True)
+    operation: str = choice(MULTIPLY, OPERATIONS, "Operation", is_wide=True)
     m: int = common(6)
     n: int = common(8)
     k: int = common(5)
 
     KERNEL = Section("Kernel", is_open=True)
-    dtype: str = choice(
-        "f32", ("f32", "f16", "qs8", "qs16", "u8"), "Type", applies=lambda s: s.operation != LOCAL
-    )
+    dtype: str = choice("f32", TYPES, "Type", applies=lambda s: s.operation != LOCAL)
     variant: str = choice(
         "midgard",
         ("midgard", "bifrost"),
@@ -160,7 +168,7 @@ class Settings(TakesData):
         return self.stored(random.choice([-3, -2, -1, 1, 2, 3, 4], shape))
 
     def from_greys(self, greys: Array) -> Array:
-        return self.stored(samples.greys_as_digits(greys) - 4)
+        return self.stored(super().from_greys(greys) - 4)
 
     def stored(self, small: Array) -> Array:
         """Small whole numbers as they suit the type: quarters in fixed point, shifted in u8."""
@@ -202,9 +210,7 @@ def run(s: Settings) -> Call:
     if s.stage == MULTIPLY:
         groups = recorded_range(s, s.k * prod(s.tile) * prod(s.tiles), s.tiles[::-1], group)
     options: dict[str, Any] = {name.lower(): array for name, array in s.arrays.items()}
-    function: Any = {MULTIPLY: ops.gemm, BIAS: ops.add_bias, LOCAL: ops.locally_connected}[
-        s.operation
-    ]
+    function = OPERATIONS[s.operation]
     if is_u8(s):
         function, names = ops.gemm_u8, ("a_offset", "b_offset", "c_offset", "multiplier", "shift")
         options |= {name: getattr(s, name) for name in names}
@@ -281,15 +287,12 @@ lesson.try_this("""
 def the_launches(s: Settings, r: Showing) -> Iterator[str | Block]:
     yield f"""Results stay on the device from one launch to the next. Open any of them in the strip
         above the picture. L is the lanes in 16 bytes, here {s.element.lanes}."""
-    rows = [
-        (
-            f"`{one.kernel}`",
-            KERNELS[one.kernel],
-            times(one.global_size),
-            f"{1000 * one.seconds:.3g}",
+    rows = []
+    for each in r.run.launches:
+        milliseconds = f"{1000 * each.seconds:.3g}"
+        rows.append(
+            (f"`{each.kernel}`", KERNELS[each.kernel], times(each.global_size), milliseconds)
         )
-        for one in r.run.launches
-    ]
     yield table(("Kernel", "What a work-item does", "Work-items", "Milliseconds"), rows, "<<>>")
     yield story.timed_on(r)
 
@@ -372,6 +375,5 @@ def picture(s: Settings, r: Showing) -> Scene:
         return (sum_scene if "add" in s.stage else reshape_scene)(r.trace, s.sub_group)
     if is_u8(s):
         return product_scene(r.trace, s.sub_group, "offsets, multiplies, shifts and ")
-    return product_scene(
-        r.trace, s.sub_group, "scales by alpha and " * (scales(s) and s.alpha != 1)
-    )
+    is_scaled = scales(s) and s.alpha != 1
+    return product_scene(r.trace, s.sub_group, "scales by alpha and " if is_scaled else "")

@@ -9,20 +9,24 @@ from typing import ClassVar
 import numpy as np
 
 import ops
-from kernelscope_engine.base.checks import Array
-from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.words import byte_size, count, listing, span, times
 from kernelscope_engine.figures.matrices import counts_and_sizes
-from kernelscope_engine.scene.arrangement import above, beside
 from kernelscope_engine.scene.copy_flow import CopyFlow, Window
 from kernelscope_engine.scene.flow import Side
-from kernelscope_engine.scene.model import Fact, Mark, Outline, Role, Scene, Strip, value_range
+from kernelscope_engine.scene.model import Mark, Outline, Strip
 from kernelscope_engine.scene.moments import Moment, lane_elements
 from kernelscope_engine.tracing.record.origins import NOT_COPIED
 from kernelscope_engine.tracing.trace import coordinates
-from lessons._kit import Call, Drawing, Lesson, Part, Picture, Question, Section, Showing, table
+from lessons._kit import Array, Call, Lesson, Part, Picture, Question, Section, Showing, table
+from lessons._kit.drawing import Drawing, Fact, Role, Scene, above, beside, value_range
+from lessons._kit.events import stores
 from lessons._kit.own_data import COUNTING, TakesData, source
-from lessons._kit.recorded_range import MOST_ANIMATED_VALUES, check_drawable, recorded_range
+from lessons._kit.recorded_range import (
+    MOST_ANIMATED_VALUES,
+    check_drawable,
+    check_matrix,
+    recorded_range,
+)
 from lessons._kit.settings import choice, common, integer, toggle
 from ops.elements import MOST_FRAC_BITS, TYPE_NAMES, Element, element_of
 from ops.unfold.im2col import LANES_OF_1X1, Im2colPlan, plan_im2col
@@ -108,7 +112,9 @@ class Settings(TakesData):
 
 
 unpadded = partial(Settings, pad_top=0, pad_bottom=0, pad_left=0, pad_right=0)
-alexnet = partial(unpadded, height=227, width=227, channels=3, window_y=11, window_x=11)
+alexnet = partial(
+    unpadded, height=227, width=227, channels=3, window_y=11, window_x=11, stride_y=4, stride_x=4
+)
 
 lesson = Lesson(
     Settings,
@@ -129,9 +135,7 @@ lesson = Lesson(
         "Padding": Settings(),
         "Stride 2": unpadded(height=7, width=7, channels=2, stride_y=2, stride_x=2, bias=True),
         "Quantised": Settings(height=3, width=5, dtype="qasymm8", data="random"),
-        "AlexNet conv1": alexnet(
-            stride_y=4, stride_x=4, data="picture", group_z=3, first_group=158
-        ),
+        "AlexNet conv1": alexnet(data="picture", group_z=3, first_group=158),
     },
 )
 
@@ -139,11 +143,8 @@ lesson = Lesson(
 @lesson.run
 def run(s: Settings) -> Call:
     spec, group = s.plan.spec, (s.group_x, s.group_y, s.group_z)
-    if (cells := prod(spec.matrix_shape)) > MOST_MATRIX_CELLS:
-        raise InputError(
-            f"The matrix would have {cells:,} cells, and this page takes {MOST_MATRIX_CELLS:,}; "
-            "use a smaller input or window, or a larger stride."
-        )
+    cells = prod(spec.matrix_shape)
+    check_matrix(cells, MOST_MATRIX_CELLS, "input or window")
     return Call(
         ops.im2col,
         x=s.arrays["x"],
@@ -314,9 +315,8 @@ def picture(s: Settings, r: Showing) -> Scene:
         is_mixed = {Role.PADDING, Role.DATA} <= roles
         return site.kind == "store", site.lanes, is_mixed, -abs(index - 0.55 * len(d.moments))
 
-    flow = CopyFlow(
-        r.trace, d.moments, r.origins, *sides, d.registers, d.items, Window("at", window)
-    )
+    watch = Window("at", window)
+    flow = CopyFlow(r.trace, d.moments, r.origins, *sides, d.registers, d.items, watch)
     tracks = d.play(flow, s.sub_group)
     strips = (
         Strip("src in memory", image, layout.size, layout.pitch, layout.offset, Role.POISON),
@@ -383,11 +383,11 @@ def add_input(d: Drawing, s: Settings, r: Showing) -> Side:
 
 def add_matrix(d: Drawing, s: Settings, r: Showing) -> Side:
     """All of a small one, and else the rows and columns that were recorded."""
-    spec, output, events = s.plan.spec, r.run.output, r.trace.events
+    spec, output = s.plan.spec, r.run.output
     batch, windows, width = output.shape
     rows, columns = np.arange(batch * windows), np.arange(width)
     if output.size > MOST_ANIMATED_VALUES:
-        stored = lane_elements(events[events["is_store"]], output.itemsize)
+        stored = lane_elements(stores(r.trace), output.itemsize)
         rows, columns = map(np.unique, np.divmod(stored[stored >= 0], width))
     addresses, area = rows[:, None] * width + columns, prod(spec.window)
     is_whole = addresses.size == output.size
@@ -396,11 +396,9 @@ def add_matrix(d: Drawing, s: Settings, r: Showing) -> Side:
     c, ky, kx = np.unravel_index(columns, (s.channels + 1, *spec.window))
     y0, x0 = oy * s.stride_y - s.pad_top, ox * s.stride_x - s.pad_left
     arithmetic = "\n".join(
-        f"{axis} = o{axis}·stride − pad + k{axis}·dilation = "
-        f"{{o{axis}}}·{stride} − {pad} + {{k{axis}}}·{dilation} = {{{axis}0+d{axis}}}"
-        for axis, stride, pad, dilation in zip(
-            "yx", spec.stride, spec.padding[::2], spec.dilation, strict=True
-        )
+        f"{a} = o{a}·stride − pad + k{a}·dilation = {{o{a}}}·{spec.stride[i]} − "
+        f"{spec.padding[2 * i]} + {{k{a}}}·{spec.dilation[i]} = {{{a}0+d{a}}}"
+        for i, a in enumerate("yx")
     )
     cell, origin = "out[{n}][{window}][{column}]", "x[{n}][{c}][{y0+dy}][{x0+dx}]"
     byte = f"byte ({{row}}·{width} + {{column}})·{output.itemsize} = {{address}} of dst"

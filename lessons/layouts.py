@@ -8,28 +8,19 @@ from typing import ClassVar
 import numpy as np
 
 import ops
-from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import count, times
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.device.launch import blocks
 from kernelscope_engine.figures.charts import bar_charts
 from kernelscope_engine.run.result import Run
-from kernelscope_engine.scene.arrangement import above, beside
 from kernelscope_engine.scene.facts import segments_touched
-from kernelscope_engine.scene.model import (
-    Fact,
-    Outline,
-    Role,
-    Scene,
-    Step,
-    Track,
-    Write,
-    marks_over,
-)
+from kernelscope_engine.scene.model import Outline, Step, Track, Write, marks_over
 from kernelscope_engine.scene.moments import moments_of
 from kernelscope_engine.tracing.analysis.cost import SEGMENT_BYTES
 from kernelscope_engine.tracing.trace import Trace, id_text
-from lessons._kit import Call, Drawing, Lesson, Picture, Question, Section, Showing, Verdict
+from lessons._kit import Call, Lesson, Picture, Question, Section, Showing, Verdict
+from lessons._kit.drawing import Drawing, Fact, Role, Scene, above, beside
+from lessons._kit.events import loads
 from lessons._kit.matrices.panels import Stored
 from lessons._kit.matrices.pitch import pitch_of
 from lessons._kit.matrices.reshape_scene import reshape_scene
@@ -122,9 +113,8 @@ def one_tile(s: Settings, variant: str) -> Call:
     call = partial(Call, ops.gemm_u8) if s.bits == 8 else partial(Call, ops.gemm, accumulate="f32")
     pitch = tuple(pitch_of(each, s.element.lanes, s.extra_pitch) for each in (a, b))
     tile = {launch: min(s.tile, s.tiles[0] * s.tiles[1] - 1)}
-    return call(
-        a=a, b=b, pitch=pitch, offset=(s.offset,) * 2, variant=variant, local_size=1, groups=tile
-    )
+    layout = {"pitch": pitch, "offset": (s.offset, s.offset)}
+    return call(a=a, b=b, **layout, variant=variant, local_size=1, groups=tile)
 
 
 @lru_cache(maxsize=16)
@@ -136,10 +126,6 @@ def both_ways(s: Settings, r: Showing) -> tuple[Trace, Trace]:
     """The same tile, from A and B as they are, and reshaped."""
     reshaped = r.run if s.stage == WHY else recorded_tile(s, "midgard", r.device)
     return recorded_tile(s, "unshaped", r.device).traces[0], reshaped.traces[0]
-
-
-def loads(trace: Trace, name: str) -> Array:
-    return np.extract(trace.events["buffer"] == name, trace.events)
 
 
 def cost(trace: Trace, names: str = "AB") -> tuple[int, int]:

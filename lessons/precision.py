@@ -8,24 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from kernelscope_engine.base.checks import Array, converted
+from kernelscope_engine.base.checks import converted
 from kernelscope_engine.base.words import count, number, span
 from kernelscope_engine.data import OwnData
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.figures.charts import line_chart
-from kernelscope_engine.scene.arrangement import above, beside
-from kernelscope_engine.scene.model import (
-    Fact,
-    Mark,
-    Outline,
-    Panel,
-    Role,
-    Scene,
-    Step,
-    Track,
-    Write,
-)
-from lessons._kit import Call, Drawing, Lesson, Picture, Question, Section, Showing, samples, table
+from kernelscope_engine.scene.model import Mark, Outline, Step, Track, Write
+from lessons._kit import Array, Call, Lesson, Picture, Question, Section, Showing, samples, table
+from lessons._kit.drawing import Drawing, Fact, Panel, Role, Scene, above, beside
+from lessons._kit.events import stores
 from lessons._kit.fitting import Fitting
 from lessons._kit.number_formats import F16_IN_F32, FORMATS, CodedProduct, Coding, Terms, coded
 from lessons._kit.own_data import COUNTING, PICTURE, RANDOM, TakesData, source
@@ -77,7 +68,7 @@ class Settings(TakesData):
         a, b = terms[:, :ROWS].T, terms[:, ROWS:]
         if self.data == PICTURE:
             greys = samples.picture((math.isqrt(a.size),) * 2)
-            a = samples.greys_about_zero(greys).reshape(a.shape) * self.largest
+            a = samples.ABOUT_ZERO.values(greys).reshape(a.shape) * self.largest
         a, b, turns = self.operand("A", a), self.operand("B", b), np.arange(self.k)
         return a.take(turns, axis=1, mode="wrap"), b.take(turns, axis=0, mode="wrap")
 
@@ -90,7 +81,7 @@ class Settings(TakesData):
 
     def fitted_to(self, own: OwnData) -> Any:
         fitting = Fitting(self, own, ["A", "B"], np.float64, needs_finite=True)
-        fitting.if_picture(["k"], samples.greys_about_zero, samples.ABOUT_ZERO, size=(ROWS, self.k))
+        fitting.if_picture(["k"], *samples.ABOUT_ZERO, size=(ROWS, self.k))
         fitting.fill_with_zeros("A", ROWS, "row")
         fitting.fill_with_zeros("B", COLUMNS, "column")
         fitting.take("A", ROWS, "k")
@@ -148,11 +139,9 @@ def notice(s: Settings, r: Showing) -> Iterator[str]:
             the error is from spreading each matrix's range over 256 steps.""",
     }.get(s.stage, in_steps)
     saturated, a = int(Terms(s.product, r.trace).saturated.sum()), s.product.a
-    met = (
-        f"{count(saturated, 'cell')} met a limit on the way."
-        if saturated
-        else "No value met a limit."
-    )
+    met = "No value met a limit."
+    if saturated:
+        met = f"{count(saturated, 'cell')} met a limit on the way."
     yield f"**Range.** The result {s.product.out.reach}. {met}"
     byte = f"A byte x of A stands for (x − {a.zero}) × {number(a.step, 4)}." * (s.stage == "u8")
     yield f"""**The operands are rounded first.** *a*, *b* and *exact a×b* are of the stored values,
@@ -249,12 +238,10 @@ def next_sum(s: Settings, terms: Terms) -> Question:
     total = float(coding.decode(terms.sums[-1, s.row, s.column]))
     ends = f"The accumulator of the cell that you follow ends at {number(total)}."
     if not np.isfinite(total):
-        because = (
-            "The size of the sum is forgotten. Whatever is added now, it stays infinite or is NaN."
-        )
-        return Question(
-            f"{ends} Could more terms bring it back to an ordinary number?", "No", because
-        )
+        ask = f"{ends} Could more terms bring it back to an ordinary number?"
+        because = """The size of the sum is forgotten. Whatever is added now, it stays infinite or
+            is NaN."""
+        return Question(ask, "No", because)
     gap = coding.gap_at(total)
     because = """It is a whole number of equal steps, the same for a large sum as for a small one.
         So adding is exact, but the range has a hard end."""
@@ -275,9 +262,8 @@ def backwards(terms: Terms) -> Question:
         changed = np.count_nonzero((there != back) & ~(np.isnan(there) & np.isnan(back)))
         because = """NumPy added the recorded products both ways. Each float addition is rounded, so
             the order can matter, and two right kernels need not agree bit for bit."""
-        return Question(
-            ask, f"Yes, {changed} of them" if changed else "Not with these numbers", because
-        )
+        result = f"Yes, {changed} of them" if changed else "Not with these numbers"
+        return Question(ask, result, because)
     if stuck := np.count_nonzero(coding.clips(coding.decode(orders.cumsum(1))).any(axis=(0, 1))):
         because = f"""Whole numbers add exactly, but {stuck} of these would saturate on the way.
             What is lost there depends on the order, if the terms differ in sign."""
@@ -312,10 +298,8 @@ class Ledger:
 
         self.roles = roles = np.full((s.k + 1, len(HEADINGS)), Role.REFERENCE)
         roles[:, K], roles[-1, :SUM] = Role.CONSTANT, Role.ABSENT
-        roles[:-1, A], roles[:-1, B] = (
-            role(False, p.a.clips(real_a)),
-            role(False, p.b.clips(real_b)),
-        )
+        roles[:-1, A] = role(False, p.a.clips(real_a))
+        roles[:-1, B] = role(False, p.b.clips(real_b))
         # The steps of a byte are no powers of two, so decoding rounds in float64's last place.
         is_rounded = ~np.isclose(product, a * b, rtol=1e-15, atol=0)
         roles[:-1, PRODUCT] = role(is_rounded, ~np.isfinite(product))
@@ -339,9 +323,8 @@ class Ledger:
             adds = f"{number(total)} + {number(product)} rounds back to {number(total)}"
             adds += ": the term is lost"
         elif roles[SUM] == Role.ROUNDED:
-            adds = (
-                f"the sum is rounded by {number(total - before - product, 2)}, to {number(total)}"
-            )
+            lost = number(total - before - product, 2)
+            adds = f"the sum is rounded by {lost}, to {number(total)}"
         else:
             adds = f"adding it is exact, and gives {number(total)}"
         return f"a is {number(a)} and b is {number(b)}{clipped}", multiplies, adds
@@ -363,10 +346,8 @@ def picture(s: Settings, r: Showing) -> Scene:
     d, p, terms = Drawing(r.trace), s.product, Terms(s.product, r.trace)
     real = p.out.decode(r.run.output)
     ledger, about = Ledger(s, terms, real), "D[{row}][{column}] = {value}\nfloat64 gives {ideal}"
-    operands, accumulator = (
-        d.bits(title, names, c.fields, note=f"{c.bits} bits", weight=c.bits / 96)
-        for title, names, c in (("Operands", "ab", p.a), ("Accumulator", ("product", "sum"), p.sum))
-    )
+    operands = add_bits(d, "Operands", ("a", "b"), p.a)
+    accumulator = add_bits(d, "Accumulator", ("product", "sum"), p.sum)
     result = d.grid(
         "Result",
         real,
@@ -377,10 +358,8 @@ def picture(s: Settings, r: Showing) -> Scene:
         aspect=1.35,
         by_cell={"ideal": np.matmul(*s.reals)},
     )
-    book, followed = (
-        add_pages(d, ledger, s.k),
-        Mark(Outline.WINDOW, result.cell(0, s.row, s.column)),
-    )
+    book = add_pages(d, ledger, s.k)
+    followed = Mark(Outline.WINDOW, result.cell(0, s.row, s.column))
     roles, who = ledger.roles.tolist(), f"D[{s.row}][{s.column}]"
 
     def entries(k: int, *columns: int) -> list[Write]:
@@ -393,21 +372,18 @@ def picture(s: Settings, r: Showing) -> Scene:
             bits, outline = operands.first + n, Outline.CHANGE  # the accumulator's follow
             marks = [Mark(outline, book.cell(0, k, columns[0])), Mark(outline, bits)]
             if n < 2:
-                marks = [
-                    Mark(Outline.LOAD, book.cell(0, k, A), 1, 2),
-                    Mark(Outline.LOAD, bits - n, 2),
-                ]
+                both = Mark(Outline.LOAD, operands.first, 2)
+                marks = [Mark(Outline.LOAD, book.cell(0, k, A), 1, 2), both]
             writes = [Write(bits, ledger.patterns[k][n], Role.DATA), *entries(k, *columns)]
             parts.append(d.act(writes, [*marks, followed], sites[n], k // PAGE))
         loads, multiplies, adds = ledger.captions(k)
         by_term.append(Step(parts, f"{who}, k = {k}:", f"{multiplies}; {adds}."))
         for part, caption in ((parts[:2], loads), (parts[2:3], multiplies), (parts[3:], adds)):
             by_part.append(Step(part, f"{who}, k = {k}:", f"{caption}."))
-    site = r.trace.sites[r.trace.events["site"][r.trace.events["is_store"]][s.row]]
+    site = r.trace.sites[stores(r.trace)["site"][s.row]]
     marks = [Mark(Outline.STORE, book.cell(0, s.k, SUM)), followed]
-    last = Step(
-        [d.act(entries(s.k, SUM, IDEAL, ERROR), marks, site, s.k // PAGE)], who, ledger.stored()
-    )
+    storing = d.act(entries(s.k, SUM, IDEAL, ERROR), marks, site, s.k // PAGE)
+    last = Step([storing], who, ledger.stored())
 
     rounded = np.count_nonzero(ledger.roles[:-1] == Role.ROUNDED, axis=0)
     telling_page = min(ledger.lost, default=0) // PAGE
@@ -431,6 +407,10 @@ def picture(s: Settings, r: Showing) -> Scene:
         outline_names={Outline.WINDOW: "followed"},
         opening=min((telling_page + 1) * PAGE, s.k + (roles[-1][SUM] == Role.FAULT)),
     )
+
+
+def add_bits(d: Drawing, title: str, names: tuple[str, str], coding: Coding) -> Panel:
+    return d.bits(title, names, coding.fields, note=f"{coding.bits} bits", weight=coding.bits / 96)
 
 
 def add_pages(d: Drawing, ledger: Ledger, depth: int) -> Panel:

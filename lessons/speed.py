@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,24 +15,25 @@ from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.words import byte_size, number
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.run.result import Run
-from kernelscope_engine.scene.arrangement import above, beside
-from kernelscope_engine.scene.model import NO_CELL, Fact, Outline, Role, Scene, Write, value_range
-from lessons._kit import Block, Call, Drawing, Lesson, Picture, Question, Section, Showing, table
+from kernelscope_engine.scene.model import Outline, writes_to
+from lessons._kit import Call, Lesson, Section, Showing, measurements, table
 from lessons._kit.address import link_to
-from lessons._kit.blocks import Adjusting, Aside, Folded, Heading, Measuring
+from lessons._kit.blocks import (
+    Adjusting,
+    Aside,
+    Block,
+    Folded,
+    Heading,
+    Measuring,
+    Picture,
+    Question,
+)
+from lessons._kit.drawing import Drawing, Fact, Role, Scene, above, beside, value_range
+from lessons._kit.events import accesses, loads
 from lessons._kit.matrices.panels import Stored, input_grid, product_grid
 from lessons._kit.matrices.product_scene import product_scene
 from lessons._kit.measurement_charts import against_numpy, roofline
-from lessons._kit.measurements import (
-    CONVOLUTION,
-    COPY,
-    GEMM,
-    HEADINGS,
-    IM2COL,
-    LADDER_SIZE,
-    Report,
-    saved_h100,
-)
+from lessons._kit.measurements import CONVOLUTION, COPY, GEMM, IM2COL, LADDER_SIZE, Report
 from lessons._kit.settings import choice, stages, toggle
 from ops.matrices.reference import float_reference
 
@@ -90,11 +91,10 @@ def run(s: Settings) -> Call:
 def counts(product: Run, depth: int) -> dict[str, float]:
     """Of the multiply kernel; packing is a launch of its own."""
     trace, sums = product.traces[-1], product.output.size * depth
-    loads = trace.events[~trace.events["is_store"]]
     return {
-        REUSE: sums / loads["lanes"][np.isin(loads["buffer"], ["A", "B"])].sum(),
-        "multiply-adds per load of any kind": sums / len(loads),
-        "values per load": loads["lanes"].mean(),
+        REUSE: sums / loads(trace, "A", "B")["lanes"].sum(),
+        "multiply-adds per load of any kind": sums / len(loads(trace)),
+        "values per load": loads(trace)["lanes"].mean(),
         "outputs per work-item": product.output.size / prod(trace.global_size),
     }
 
@@ -143,7 +143,7 @@ FAMILIES = {
 
 def timings(s: Settings, r: Showing, measured: Report | None) -> Iterator[str | Block]:
     shown = [("This device", measured)] if measured else []
-    shown += [("Saved H100", saved_h100())] if s.h100 else []
+    shown += [("Saved H100", measurements.saved_h100())] if s.h100 else []
     if not shown:
         return
     for label, report in shown:
@@ -163,19 +163,16 @@ def timings(s: Settings, r: Showing, measured: Report | None) -> Iterator[str | 
     yield Heading("Build, transfer and kernel time")
     yield "A build is paid once, and is next to nothing if the kernel was already loaded."
     for label, report in shown:
-        yield Folded(table(HEADINGS, report.rows(), "<>>>>>>"), label)
+        yield Folded(table(measurements.HEADINGS, report.rows(), "<>>>>>>"), label)
 
 
 def summary(label: str, report: Report, family: str) -> str:
-    if family == GEMM or not report.timed(family):
+    if family == GEMM or not (results := report.timed(family)):
         return ""
     if family == COPY:
-        shares = [
-            each.per_second(each.bytes) / report.copy_bandwidth for each in report.timed(COPY)
-        ]
-        return (
-            f"{label} reached {min(shares):.0%} to {max(shares):.0%} of its own copy's bandwidth."
-        )
+        shares = [each.per_second(each.bytes) / report.copy_bandwidth for each in results]
+        reached = f"{min(shares):.0%} to {max(shares):.0%}"
+        return f"{label} reached {reached} of its own copy's bandwidth."
     return f"{label}: {number(report.mean_speedup(family), 3)} times as fast, as a geometric mean."
 
 
@@ -185,8 +182,8 @@ def how_often(amount: float) -> str:
 
 @lesson.questions
 def questions(s: Settings, r: Showing) -> Iterator[Question]:
-    events, (a, b) = r.trace.events, r.call.inputs.values()
-    loaded, uses = int(events["lanes"][events["buffer"] == "A"].sum()), b.shape[1]
+    a, b = r.call.inputs.values()
+    loaded, uses = int(loads(r.trace, "A")["lanes"].sum()), b.shape[1]
     keeper = "Nothing keeps it, so every use is a load."
     if RUNGS[s.stage].tile_widths:
         keeper = "Local memory keeps it for the whole work-group."
@@ -208,7 +205,7 @@ def questions(s: Settings, r: Showing) -> Iterator[Question]:
     ask = f"With K = {s.k}, how often must a work-item of this rung wait at a barrier?"
     because = """No work-item reads what another has stored, so they may run in any order. Barriers
         come with the rungs that share local memory."""
-    if passed := int(events["phase"].max()):
+    if passed := int(r.trace.events["phase"].max()):
         because = """Work-items read tiles that others have stored. So none may read one before all
             have filled it, or fill it again before all have read it. Sharing saves loads, and costs
             waits."""
@@ -223,37 +220,33 @@ def picture(s: Settings, r: Showing) -> Scene:
         return replace(product_scene(trace, WARP), facts=facts)
     d, scale, panels = Drawing(trace), value_range(*r.call.inputs.values()), {}
     packed = {"tuned CPU": ("A", "B, in strips"), "tuned GPU": ("A, transposed", "B")}
-    for pointer, title in zip("AB", packed.get(s.stage, "AB"), strict=True):
-        stored = Stored(trace, pointer)
+    for name, title in zip("AB", packed.get(s.stage, "AB"), strict=True):
+        stored = Stored(trace, name)
         if "strips" in title:  # a strip is one long row, and reads best with a line for each k
             strips = stored.before.reshape(stored.rows, s.k, -1)
-            panels[pointer] = d.tensor(title, "strip", strips, scale=stored.scale, weight=1)
+            panels[name] = d.tensor(title, "strip", strips, scale=stored.scale, weight=1)
         else:
             weight = 0.7 if stored.columns <= 64 else 0.1
-            panels[pointer] = d.add(
-                input_grid(stored, title[0], (1, 1), title=title, weight=weight)
-            )
+            panels[name] = d.add(input_grid(stored, name, (1, 1), title=title, weight=weight))
     panels["C"] = d.add(product_grid(Stored(trace, "C"), (1, 1), weight=0.7))
+    as_tiles: dict[str, Any] = {"note": "local", "scale": scale, "weight": panels["A"].weight}
     for name, width in zip(("tile_a", "tile_b"), RUNGS[s.stage].tile_widths, strict=False):
-        own, weight = trace.events[trace.events["buffer"] == name], panels["A"].weight
+        own = accesses(trace, name)
         floats = np.zeros((own["offset"] + own["size"]).max() // 4, np.float32).reshape(-1, width)
-        panels[name] = d.tensor(
-            name, name, floats, Role.EMPTY, note="local", scale=scale, weight=weight
-        )
+        panels[name] = d.tensor(name, name, floats, Role.EMPTY, **as_tiles)
     items = d.work_items(0.15 if trace.local_size[1] > 1 else 0.004)
 
     fetched: dict[tuple[int, str], list[list[int]]] = defaultdict(list)
     for moment in d.moments:
         # No rung's recording has a border or a pitch, so cells and elements count alike.
         cells = [panels[moment.buffer].first + offset // 4 for offset in moment.lane_offsets]
-        writes, outline = [], Outline.LOAD
+        writes = []
         if moment.site.kind == "store":  # a tile's value travels from where it was loaded
             waiting = fetched[moment.item, {"tile_a": "A", "tile_b": "B"}.get(moment.buffer, "")]
-            sources, outline = waiting.pop(0) if waiting else [NO_CELL] * len(cells), Outline.STORE
-            writes = list(map(Write, cells, moment.values, [Role.DATA] * len(cells), sources))
+            writes = writes_to(cells, moment.values, sources=waiting.pop(0) if waiting else ())
         else:
             fetched[moment.item, moment.buffer].append(cells)
-        marks = [*d.marks(outline, cells), d.items.mark(moment)]
+        marks = [*d.marks(Outline.STORE if writes else Outline.LOAD, cells), d.items.mark(moment)]
         d.act(writes + d.items.writes(moment), marks, moment.site)
 
     (a, b, product, *tiles), in_step = panels.values(), d.tracks.lock_step(WARP)

@@ -17,6 +17,7 @@ from kernelscope_engine.scene.model import (
     Role,
     Write,
     marks_over,
+    writes_to,
 )
 from kernelscope_engine.scene.moments import Moment, lane_elements
 from kernelscope_engine.tracing.trace import Trace
@@ -130,9 +131,8 @@ class Flow:
     def store_values(self, moment: Moment, role: Role, caption: str) -> Effect:
         """A store whose values just appear."""
         cells = self.cells(moment)
-        writes = list(map(Write, cells, moment.values, [role] * len(cells)))
         marks = marks_over(Outline.STORE, self.sides[moment.buffer].panel, cells)
-        return Effect(writes, marks, caption)
+        return Effect(writes_to(cells, moment.values, role), marks, caption)
 
     def lanes(self, moment: Moment, name: str) -> range:
         """The cells of a variable, in this moment's work-item."""

@@ -7,6 +7,7 @@ others. A track puts all the actions in one order and cuts it into captioned ste
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from itertools import chain, repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -103,6 +104,10 @@ class Panel:
     def cell(self, block: int, row: int, column: int) -> int:
         _, rows, columns = self.values.shape
         return int(self.first + (block * rows + row) * columns + column)
+
+    @property
+    def cells(self) -> range:
+        return range(self.first, self.first + self.values.size)
 
     def holds(self, cell: int) -> bool:
         return self.first <= cell < self.first + self.values.size
@@ -229,6 +234,15 @@ def value_range(*arrays: Array) -> tuple[float, float]:
 
 def panel_of(panels: Sequence[Panel], cell: int) -> Panel:
     return next(panel for panel in panels if panel.holds(cell))
+
+
+def writes_to(
+    cells: Iterable[int],
+    values: Iterable[float],
+    role: Role = Role.DATA,
+    sources: Iterable[int] = (),
+) -> list[Write]:
+    return list(map(Write, cells, values, repeat(role), chain(sources, repeat(NO_CELL))))
 
 
 def marks_over(outline: Outline, panel: Panel, cells: Iterable[int]) -> list[Mark]:

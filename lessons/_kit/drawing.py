@@ -10,7 +10,7 @@ import numpy as np
 
 from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import labels, span, times
-from kernelscope_engine.scene.arrangement import Part, arrange
+from kernelscope_engine.scene.arrangement import Part, above, arrange, beside
 from kernelscope_engine.scene.facts import launch_facts
 from kernelscope_engine.scene.flow import Flow, Side
 from kernelscope_engine.scene.launch_panels import Registers, WorkItems
@@ -38,6 +38,8 @@ from kernelscope_engine.scene.tracks import Tracks
 from kernelscope_engine.tracing.analysis.cost import Machine
 from kernelscope_engine.tracing.trace import Site, Trace
 from lessons._kit.showing import Showing
+
+__all__ = ["Drawing", "Fact", "Panel", "Role", "Scene", "above", "beside", "side", "value_range"]
 
 _BLANK = (Role.EMPTY, Role.IDLE, Role.UNRECORDED)  # such cells start with no value
 

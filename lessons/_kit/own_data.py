@@ -14,7 +14,7 @@ from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.data.own import OwnData
 from kernelscope_engine.data.text import read_text
 from lessons._kit.fitting import Axis, Fitted, Fitting
-from lessons._kit.samples import Shape, counting_in, greys_in, picture, random_in
+from lessons._kit.samples import Greys, Shape, counting_in, greys_in, picture, random_in
 from lessons._kit.settings import choice
 from ops.elements import Element
 
@@ -41,7 +41,9 @@ class TakesData:
     EXAMPLE: ClassVar[str]  # what the box holds at first
     TAKES: ClassVar[str]  # the arrays that the lesson wants, in a sentence of Markdown
     AXES: ClassVar[Mapping[str, Sequence[Axis]]]  # of each operand
-    GREYS: ClassVar[str] = ""  # what `from_greys` makes of a picture, in a sentence
+    COUNTS: ClassVar[range | None] = None  # what counting goes through; by default, all of the type
+    RANDOMS: ClassVar[Sequence[float]] = ()  # what random data is drawn from
+    GREYS: ClassVar[Greys | None] = None  # what a picture's become
     NEEDS_FINITE: ClassVar[bool] = False
 
     data: str = RANDOM
@@ -84,11 +86,13 @@ class TakesData:
         if self.data == PICTURE:
             return self.from_greys(picture(shape))
         if self.data == COUNTING:
-            return counting_in(dtype, shape)
+            return np.resize(self.COUNTS, shape) if self.COUNTS else counting_in(dtype, shape)
+        if self.RANDOMS:
+            return random.choice(self.RANDOMS, shape)
         return random_in(dtype, shape, self.seed + list(self.axes).index(name))
 
     def from_greys(self, greys: Array) -> Array:
-        return greys_in(self.element.dtype, greys)
+        return self.GREYS.values(greys) if self.GREYS else greys_in(self.element.dtype, greys)
 
     def operand(self, name: str, otherwise: Array) -> Array:
         """The user's array of this name, if there is one, in the type of `otherwise`."""
@@ -102,7 +106,8 @@ class TakesData:
         """These settings with `own`, and its shape. A picture is the first operand."""
         fitting = Fitting(self, own, list(self.axes), self.element.dtype, self.NEEDS_FINITE)
         first = [str(axis) for axis in next(iter(self.axes.values()))]
-        fitting.if_picture(first[-2:], self.from_greys, self.GREYS, in_colour=len(first) > 2)
+        meaning = self.GREYS.meaning if self.GREYS else ""
+        fitting.if_picture(first[-2:], self.from_greys, meaning, in_colour=len(first) > 2)
         for name, axes in self.axes.items():
             fitting.take(name, *axes)
         return fitting.finished()

@@ -20,6 +20,15 @@ def check_drawable(what: str, cells: int) -> None:
         )
 
 
+def check_matrix(cells: int, most: int, what_to_shrink: str) -> None:
+    """For im2col's, of which only a part is drawn."""
+    if cells > most:
+        raise InputError(
+            f"The matrix would have {cells:,} cells, and this page takes {most:,}; "
+            f"use a smaller {what_to_shrink}, or a larger stride."
+        )
+
+
 def recorded_range(s: Any, values: int, items: Size, group: Size = (1,)) -> range | None:
     """The work-groups that `s.first_group` and `s.groups` ask for, as far as they can be animated.
 

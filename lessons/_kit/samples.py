@@ -1,8 +1,9 @@
 """Data for a lesson's input, with values short enough to read in a cell."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import cbook
@@ -42,16 +43,16 @@ def greys_in(dtype: np.dtype[Any], greys: Array) -> Array:
     return np.asarray(greys.astype(int) - (128 if dtype == np.int8 else 0), dtype)
 
 
-def greys_as_digits(greys: Array) -> Array:
-    """From 1 to 8, so that sums can be checked by eye."""
-    return np.asarray(greys // 32 + 1, int)
+class Greys(NamedTuple):
+    """How a picture becomes a lesson's values."""
+
+    values: Callable[[Array], Array]
+    meaning: str
 
 
-def greys_about_zero(greys: Array) -> Array:
-    return np.asarray(greys / 127.5 - 1)
-
-
-ABOUT_ZERO = "Black is −1 and white is 1."
+# Small, so that sums can be checked by eye.
+DIGITS = Greys(lambda greys: np.asarray(greys // 32 + 1, int), "Black is 1 and white is 8.")
+ABOUT_ZERO = Greys(lambda greys: greys / 127.5 - 1, "Black is −1 and white is 1.")
 
 
 @cache
