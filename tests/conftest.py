@@ -1,4 +1,4 @@
-"""What all tests share: devices, private caches and repeatable Hypothesis runs."""
+"""What all tests share: devices, kernel caches, their order, and repeatable Hypothesis runs."""
 
 import os
 import shutil
@@ -11,7 +11,8 @@ from hypothesis import HealthCheck, settings
 from kernelscope_engine.device.discovery import survey
 from kernelscope_engine.device.pool import stop_idle_workers
 
-pytest_plugins = ["tests.oclgrind"]
+pytest_plugins = ["tests.engine.device.oclgrind"]
+_SLOWEST_FIRST = ("pages", "tools", "lessons", "ops")
 
 settings.register_profile(
     "kernelscope",
@@ -30,10 +31,21 @@ def pytest_configure(config):
     caches = Path(tempfile.mkdtemp(prefix="kernelscope-tests-"))
     environment = pytest.MonkeyPatch()
     for variable in ("KERNELSCOPE_CACHE", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"):
-        environment.setenv(variable, str(caches / variable.lower()))
+        environment.setenv(variable, os.environ.get(variable) or str(caches / variable.lower()))
     config.add_cleanup(lambda: shutil.rmtree(caches, ignore_errors=True))
     config.add_cleanup(stop_idle_workers)
     config.add_cleanup(environment.undo)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Workers take whole files in this order, so that both end on short ones."""
+
+    def rank(item):
+        folder = item.path.relative_to(Path(__file__).parent).parts[0]
+        return [*_SLOWEST_FIRST, folder].index(folder)
+
+    items.sort(key=rank)
 
 
 def pytest_generate_tests(metafunc):

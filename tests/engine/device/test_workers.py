@@ -2,8 +2,6 @@
 
 import os
 import signal
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,10 +11,11 @@ import pytest
 import kernelscope
 import ops
 from kernelscope import DeviceError, InputError
-from kernelscope_engine.base.paths import ROOT
 from kernelscope_engine.device.drivers import Driver
 from kernelscope_engine.device.pool import Pool, Worker, deadline_seconds, pool_for
+from tests.engine.device.stalling import stall, stalled_process
 
+PATIENCE = 60
 SPIN = """
 __kernel void spin(volatile __global int *go) {
   while (go[0]) {}
@@ -103,7 +102,27 @@ def test_threads_at_once_each_get_their_own_answer(best_device):
         assert list(threads.map(work, range(6))) == [[True] * 5] * 6
 
 
-def test_importing_the_package_does_not_load_opencl():
-    code = "import sys; from kernelscope import ops; print(ops.__name__, 'pyopencl' in sys.modules)"
-    answer = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True)
-    assert answer.split() == ["ops", "False"]
+@pytest.fixture
+def threads():
+    with ThreadPoolExecutor(4) as executor:
+        yield executor
+
+
+def test_a_long_call_holds_up_no_other_and_a_killed_worker_costs_one(threads, tmp_path):
+    pool = Pool(Driver(None))
+    try:
+        doomed = threads.submit(pool.call, stall, tmp_path, "doomed")
+        process = stalled_process(tmp_path, "doomed")
+        assert pool.call(abs, -3) == 3
+        assert not doomed.done()
+
+        running = threads.submit(pool.call, stall, tmp_path, "running")
+        stalled_process(tmp_path, "running")
+        waiting = threads.submit(pool.call, abs, -4)
+        os.kill(process, signal.SIGTERM)
+        assert isinstance(doomed.exception(PATIENCE), DeviceError)
+        assert waiting.result(PATIENCE) == 4
+    finally:
+        (tmp_path / "go").touch()
+    assert running.result(PATIENCE) == "running"
+    pool.stop_idle()

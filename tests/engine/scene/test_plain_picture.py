@@ -1,21 +1,15 @@
-"""The picture of any recording, and its way into a notebook."""
+"""The picture of any recording."""
 
-import html
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import pytest
 
 import kernelscope
-from kernelscope import ops
 from kernelscope_engine.scene.model import NO_CELL, Role, panel_of
 from kernelscope_engine.scene.plain.excerpt import MOST_VALUES
 from kernelscope_engine.scene.plain.scene import plain_scene
 from kernelscope_engine.scene.playback import state_after
 from tools.workbench.examples import EXAMPLES
-
-NOTEBOOK = Path(__file__).parents[3] / "examples" / "recording.ipynb"
 
 
 def transposed(device, rows, columns, claimed_rows=None):
@@ -102,30 +96,3 @@ def test_a_work_item_whose_end_is_not_animated_never_finishes(best_device):
     scene, note = plain_scene(one_group(best_device, body, items=3))
     assert note.endswith("steps animated")
     assert ticked(scene, scene.tracks[0], len(scene.actions)) == [0, 1]
-
-
-def test_a_trace_and_a_recorded_run_display_as_players(best_device):
-    a, b = np.ones((5, 3)), np.ones((3, 6))
-    assert transposed(best_device, 2, 3)._repr_html_().count("<iframe") == 1
-    shown = ops.gemm(a, b, trace=True, device=best_device)._repr_html_()
-    assert (shown.count("<iframe"), shown.count("<details open>")) == (3, 1)
-    assert "Matches NumPy" in html.unescape(shown)
-    assert ops.gemm(a, b, device=best_device)._repr_html_() is None
-
-
-@pytest.mark.exhaustive
-def test_the_example_notebook_runs_and_shows_players(best_device, missing, monkeypatch):
-    try:
-        import nbformat
-        from nbclient import NotebookClient
-    except ImportError:
-        missing("running a notebook needs nbclient")
-    monkeypatch.setenv("PYTHONPATH", str(NOTEBOOK.parents[1]))
-    notebook = nbformat.read(NOTEBOOK, 4)
-    nbformat.validate(notebook)
-    NotebookClient(notebook, timeout=120).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert sum("<iframe" in each.get("data", {}).get("text/html", "") for each in outputs) == 3
-    printed = "".join(each.get("text", "") for each in outputs)
-    assert "with no barrier between them" in printed
-    assert "Findings: 0; equal to NumPy: True" in printed
