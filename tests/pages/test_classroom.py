@@ -23,7 +23,7 @@ import sys, cli
 from tools import classroom
 from kernelscope_engine.device.pool import pool_for
 from lessons.im2col import lesson
-from tests.device.stalling import stall
+from tests.engine.device.stalling import stall
 
 folder, usual = sys.argv[1], lesson.perform
 
@@ -74,8 +74,8 @@ def test_the_address_fills_the_screen_and_the_text_comes_with_scrolling(class_ad
     assert "The check" in user.prose
     assert abs(scroller.evaluate("main => main.scrollTop") - 1800) < 60
 
-    scroller.evaluate("main => main.scrollTop = 0")
-    page.wait_for_timeout(500)
+    with user.message():
+        scroller.evaluate("main => main.scrollTop = 0")
     page.locator(".st-key-width").get_by_test_id("stNumberInputStepUp").click()
     page.get_by_text("Loading the rest").wait_for()
     assert "byte_offset=3" in page.url

@@ -11,6 +11,11 @@ from tools.export.site.build import export_site
 
 pytestmark = pytest.mark.exhaustive
 
+UNTIL_OUT_OF_VIEW = """place => new Promise(resolve => {
+  const note = entries => entries.at(-1).isIntersecting || resolve();
+  new IntersectionObserver(note).observe(place.querySelector("details"));
+})"""
+
 
 @pytest.fixture
 def open_file(harness, browser):
@@ -50,11 +55,13 @@ def test_a_lesson_saves_the_step_that_its_player_shows(visit, address, open_file
 
     user.player.scroll_into_view_if_needed()
     page.mouse.move(700, 5)
-    page.wait_for_timeout(500)
+    section.evaluate(UNTIL_OUT_OF_VIEW)
+    page.clock.install()
     before = len(user.sent)
     user.scrub(11)
     caption = user.text(".caption")
-    page.wait_for_timeout(500)
+    page.clock.run_for(2000)  # fires any timer that holds a message back
+    assert user.step == 11
     assert len(user.sent) == before  # the section is open, but out of view
     section.scroll_into_view_if_needed()
     section.get_by_text("Item 11 / 15.").wait_for()

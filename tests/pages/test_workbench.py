@@ -107,11 +107,13 @@ def test_the_server_refuses_source_where_editing_is_off(visit, address, harness)
     harness.settle(page)
     assert "Editing is off" in visitor.prose
     assert visitor.editor.get_attribute("aria-readonly") == "true"
-    sent = len(visitor.sent)
-    visitor.ask("p.source.onRun({files: {'kernel.cl': '__kernel void sly() {}'}, defines: ''})")
-    page.wait_for_timeout(1500)
-    harness.settle(page)
-    assert len(visitor.sent) > sent
+    sly = EXAMPLES["transpose"].source.replace("void transpose", "void sly")
+    with visitor.message():
+        visitor.ask("p.source.onRun({files: {'kernel.cl': argument}, defines: ''})", sly)
+    with visitor.new_picture():  # messages are handled in order, so this one's answer comes later
+        page.locator(".st-key-local input").fill("2x2")
+        page.keyboard.press("Enter")
+    page.locator(".verdict").get_by_text("groups of 2×2").wait_for()
     assert ("transpose" in visitor.verdict, "sly" in visitor.prose) == (True, False)
 
 

@@ -1,8 +1,9 @@
 """What a person does on a page, and what they see."""
 
+import time
 from contextlib import contextmanager
 
-from tests.pages.harness import settle
+from tests.pages.harness import PATIENCE_MS, settle
 
 
 class Visitor:
@@ -87,6 +88,15 @@ class Visitor:
         yield
         self.page.wait_for_function("window.shown")
         settle(self.page)
+
+    @contextmanager
+    def message(self):
+        """Waits until the actions inside have made the page speak to the server."""
+        before, deadline = len(self.sent), time.monotonic() + PATIENCE_MS / 1000
+        yield
+        while len(self.sent) == before:
+            assert time.monotonic() < deadline, "the page sent nothing"
+            self.page.evaluate("new Promise(requestAnimationFrame)")
 
     def choose_preset(self, name):
         with self.new_picture():
