@@ -24,7 +24,7 @@ def import_ops() -> ModuleType:
     found = importlib.util.find_spec("ops")
     if found and found.origin and Path(found.origin).resolve().parent == _ROOT / "ops":
         return importlib.import_module("ops")
-    return _load("ops", as_name="kernelscope.ops" if found else "ops")
+    return _load("ops", as_name="kernelscope.ops")
 
 
 def main() -> int:

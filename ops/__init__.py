@@ -1,6 +1,6 @@
 """The operations. Each runs real kernels on a device and returns a `kernelscope.Run`."""
 
-# Imports inside `ops` are relative: beside another project's `ops` it loads as `kernelscope.ops`.
+# Imports inside `ops` are relative: once installed, it loads as `kernelscope.ops`.
 from .convolution import conv2d
 from .lanes.binarize import binarize
 from .lanes.concat import concat

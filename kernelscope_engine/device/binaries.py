@@ -9,7 +9,7 @@ import platformdirs
 
 # Bump when the file layout changes; files of another version are rebuilt.
 HEADER = b"kernelscope binary, version 1\n"
-MOST_FILES = 400
+MOST_FILES = 2000
 _DIGEST_BYTES = hashlib.sha256().digest_size
 
 

@@ -1,9 +1,8 @@
-"""One Chromium and one server for all browser tests. Any console error fails the test."""
+"""One Chromium and one server for each worker's browser tests. Any console error fails the test."""
 
 import json
 import re
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
@@ -18,13 +17,6 @@ MOUNT = """async ([script, json]) => {
 }"""
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if Path(__file__).parent in item.path.parents:
-            item.add_marker(pytest.mark.xdist_group("browser"))
-
-
 @pytest.fixture(scope="session")
 def harness(missing):
     try:
@@ -36,8 +28,9 @@ def harness(missing):
 
 @pytest.fixture(scope="session")
 def browser(harness, missing):
-    executable = harness.find_chromium() or missing("browser tests need Chromium")
-    with harness.chromium(executable) as launched:
+    # The whole Chromium also draws a toolbar for each visitor, which nobody sees.
+    executable = harness.find_chromium("chromium-headless-shell")
+    with harness.chromium(executable or missing("browser tests need Chromium")) as launched:
         yield launched
 
 

@@ -25,12 +25,9 @@ _QUIET = [
 ]
 
 
-def find_chromium() -> str | None:
-    names = [
-        os.environ.get("KERNELSCOPE_CHROMIUM", "chromium"),
-        "chromium-browser",
-        "google-chrome",
-    ]
+def find_chromium(preferred: str = "chromium") -> str | None:
+    chosen = os.environ.get("KERNELSCOPE_CHROMIUM", preferred)
+    names = [chosen, "chromium", "chromium-browser", "google-chrome"]
     return next(filter(None, map(shutil.which, names)), None)
 
 
@@ -47,9 +44,7 @@ def serving(
     """The app's address. `command` may have `{port}` in it; it runs in an empty folder."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    installed = os.environ.get("KERNELSCOPE_COMMAND")
-    program = [installed] if installed else [sys.executable, str(ROOT / "cli.py")]
-    command = command or [*program, "--no-browser", "--port={port}"]
+    command = command or [sys.executable, str(ROOT / "cli.py"), "--no-browser", "--port={port}"]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(
             [part.replace("{port}", str(port)) for part in command],

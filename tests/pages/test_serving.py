@@ -1,4 +1,4 @@
-"""Starting the app. CI runs this file against the installed `kernelscope` command too."""
+"""Starting the app."""
 
 import sys
 from urllib.parse import urlsplit
@@ -8,8 +8,7 @@ import pytest
 from tools.course.catalog import NAMES
 
 
-def test_a_deep_link_works_on_a_fresh_server(harness, serve, visit, best_device):
-    address = serve()
+def check_a_deep_link(harness, visit, address):
     user = visit(f"{address}/im2col?height=3&width=5&stride_x=2&dtype=f16")
     assert "Matches NumPy" in user.verdict
     assert user.ask("[panel('Matrix').rows, panel('Input').elementBytes]") == [9, 2]
@@ -18,6 +17,10 @@ def test_a_deep_link_works_on_a_fresh_server(harness, serve, visit, best_device)
     user.page.get_by_text("See what a GPU kernel really does").wait_for()
     # A server on every interface would answer at any loopback address.
     assert not harness.is_listening("127.0.0.2", urlsplit(address).port)
+
+
+def test_a_deep_link_works_on_a_fresh_server(harness, serve, visit, best_device):
+    check_a_deep_link(harness, visit, serve())
 
 
 FIRST, *LATER = NAMES
