@@ -21,7 +21,7 @@ WORDS = {
 
 _MOST_COLOURED = 50_000  # characters; more would keep the server busy for seconds
 _SHORT_BRACKETS = r"\[[^\]]{0,32}\]|\([^()]{0,32}\)"
-_AFTER_A_CLAUSE = r"(?<=[,;])\s|(?<=[^=!<>]=)\s|(?<=\))\s\w"
+_AFTER_A_CLAUSE = r"(?<=[,;])\s|(?<=[^=!<>]=)\s[^;]{12}|(?<=\))\s\w"
 _BEFORE_A_TERM = r"\s(?:\s|//|[-+?:|] |&& |\|\| )"
 # A line wraps between its phrases, and inside one only if that is wider than a whole row.
 PHRASE = rf"//.*|(?=\S)(?:{_SHORT_BRACKETS}|(?!{_AFTER_A_CLAUSE}|{_BEFORE_A_TERM}).)+"

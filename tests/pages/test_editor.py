@@ -4,6 +4,7 @@ import pytest
 
 from kernelscope_engine.base.paths import KERNELS
 from kernelscope_engine.scene.source_text import lines_of
+from tests.engine.scene.every_panel import LONG_LINES
 
 COLOURS = """[...root.querySelectorAll(".sheet:not([hidden]) .cm-line")].map(line => {
   const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT), letters = [];
@@ -92,6 +93,20 @@ def test_the_running_line_stays_in_view_and_the_page_stays_put(user):
         assert pane["y"] <= box["y"] <= pane["y"] + pane["height"] - box["height"]
     assert user.player.bounding_box() == place
     assert user.ask("(s => s.scrollWidth <= s.clientWidth)(root.querySelector('.cm-scroller'))")
+
+
+def test_the_caret_moves_by_rows_and_letters_through_lines_that_wrap(user):
+    text, keyboard = "\n".join(LONG_LINES), user.page.keyboard
+    caret = "p.source.sheets.get('kernel.cl').view.state.selection.main.head"
+    user.write(text)
+    user.editor.get_by_text("// two loads for each term").click(position={"x": 1, "y": 5})
+    assert user.ask(caret) == text.index("// two")
+    keyboard.press("ArrowUp")
+    assert text.index("sum +=") <= user.ask(caret) <= text.index("A[row")
+    keyboard.press("Control+End")
+    for _ in LONG_LINES[-1]:
+        keyboard.press("ArrowLeft")
+    assert user.ask(caret) == text.index(LONG_LINES[-1])
 
 
 def test_a_text_past_the_limit_is_not_sent(user):

@@ -23,6 +23,7 @@ LONG_LINES = [
     "__kernel void multiply(__global const float *A, __global const float *B, int K)",
     "    sum += A[row * lda + k] * B[k * ldb + col];       // two loads for each term",
     "  C[row * ldc + col] = alpha * sum + beta * C[row * ldc + col] + bias[col] / 2;",
+    "  for (int active = get_local_size(0) / 2; active; active /= 2) {",
 ]
 
 

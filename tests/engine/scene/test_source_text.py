@@ -52,6 +52,8 @@ def test_a_long_line_wraps_between_phrases_under_a_hanging_indent():
         "       // two loads for each term",
         "  C[row * ldc + col] = alpha * sum",
         "     + beta * C[row * ldc + col] + bias[col] / 2;",
+        "  for (int active = get_local_size(0) / 2; active;",
+        "     active /= 2) {",
     ]
 
 
