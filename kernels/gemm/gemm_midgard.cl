@@ -2,11 +2,14 @@
 // vector accumulators, from one outer product for each k:
 //
 //            b
-//   a.s0  [ c0 ]     A comes interleaved and B transposed, so the work-item
-//   a.s1  [ c1 ]     reads one row of each, from front to back.
+//   a.s0  [ c0 ]
+//   a.s1  [ c1 ]
 //   a.s2  [ c2 ]
-//   a.s3  [ c3 ]     In f32, two loads of 16 bytes feed 16 terms. That is
-//                    2 bytes a term, where gemm_naive takes 8.
+//   a.s3  [ c3 ]
+//
+// A comes interleaved and B transposed, so the work-item reads one row of each,
+// from front to back. In f32, two loads of 16 bytes feed 16 terms. That is
+// 2 bytes a term, where gemm_naive takes 8.
 //
 // number.h has each type's arithmetic. For floats, `scaling` is alpha.
 // The host rounds C up to whole tiles.

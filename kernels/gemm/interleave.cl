@@ -4,8 +4,9 @@
 //   a0 a1 ..
 //   b0 b1 ..   ->   a0 b0 c0 d0 a1 b1 c1 d1 ..
 //   c0 c1 ..
-//   d0 d1 ..        A work-item turns 4 rows of LANES: 64 bytes in, 64 out.
+//   d0 d1 ..
 //
+// A work-item turns 4 rows of LANES: 64 bytes in, 64 out.
 // ld_src and ld_dst are the steps between rows. Both buffers must have room
 // for whole blocks of 4 x LANES, even where the matrix is ragged.
 #ifndef Element  // The host sets these for other types. A Vector is 16 bytes.

@@ -2,8 +2,8 @@
 // that lie side by side.
 //
 //                    a . . .
-//   [a b c d]   ->   b . . .   one load,
-//                    c . . .   and four scattered stores
+//   [a b c d]   ->   b . . .   one load, and four
+//                    c . . .   scattered stores
 //                    d . . .
 #include "shape.h"
 

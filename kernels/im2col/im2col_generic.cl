@@ -1,9 +1,13 @@
 // Copies each window of an image into one row of a matrix:
 //
-//   a b c        a b d e     A work-item copies one window of one channel,
-//   d e f   ->   b c e f     element by element. It tests before it loads, so
-//   g h i        d e g h     it can do any shape. The price is a branch, a load
-//                e f h i     and a store for every element.
+//   a b c        a b d e
+//   d e f   ->   b c e f
+//   g h i        d e g h
+//                e f h i
+//
+// A work-item copies one window of one channel, element by element. It tests
+// before it loads, so it can do any shape. The price is a branch, a load and a
+// store for every element.
 //
 // With a 3x3 window and stride 1, a pixel is copied about 9 times. In f32 that
 // is 72 bytes of loads and stores for 4 bytes of image, and no arithmetic.
