@@ -132,7 +132,7 @@ def test_the_traced_player_works_from_a_file_and_keeps_text_as_text(browser, har
         page.locator(".caption").inner_text()
         == "Work-item 3 loads 0 from a[3], outside the buffer."
     )
-    assert "<b>k.cl line 11" in page.locator(".remarks").inner_text()
+    assert "<b>k.cl line 14" in page.locator(".remarks").inner_text()
     assert page.locator(".line").first.inner_text() == MINE.splitlines()[0]
     assert page.evaluate("window.harmed") is None
     page.close()
