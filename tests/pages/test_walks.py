@@ -34,6 +34,10 @@ APPEARANCE = """() => {
       .concat(player.playback.finalValues.join())),
   };
 }"""
+SCROLL_TO = """async (field) => {
+  field.scrollIntoView({ block: "center" });
+  for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+}"""
 WATCH_FOR_A_RUN = """() => {
   window.hasRun = false;
   const app = document.querySelector("[data-test-script-state]");
@@ -56,7 +60,9 @@ class Walker:
         assert self.page.get_by_test_id("stException").all_inner_texts() == []
 
     def select(self, key, label):
-        self.page.locator(f".st-key-{key}").get_by_role("combobox").click()
+        box = self.page.locator(f".st-key-{key}").get_by_role("combobox")
+        box.evaluate(SCROLL_TO)  # first, since scrolling closes an open list
+        box.click()
         self.page.get_by_role("option", name=label, exact=True).click()
 
     def change(self, control):
