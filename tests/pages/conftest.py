@@ -68,10 +68,10 @@ def visit(harness, browser, serve):
         page.on("console", note_console)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("request", note_request)
-        sent = harness.count_messages_sent(page)
+        sent, ended = harness.count_messages_sent(page), harness.count_runs_ended(page)
         page.goto(url)
         harness.settle(page)
-        return Visitor(page, sent)
+        return Visitor(page, sent, ended)
 
     yield open_page
     for page in pages:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).resolve().parents[2]
 PROJECTOR = (1366, 768)
@@ -95,3 +96,18 @@ def count_messages_sent(page: Page) -> list[object]:
     sent: list[object] = []
     page.on("websocket", lambda channel: channel.on("framesent", lambda frame: sent.append(frame)))
     return sent
+
+
+def count_runs_ended(page: Page) -> list[object]:
+    """The same, with each run of the page's script that was not cut short."""
+    ended: list[object] = []
+
+    def note(frame: bytes | str) -> None:
+        if isinstance(frame, bytes) and len(frame) < 1000:
+            message = ForwardMsg.FromString(frame)
+            is_whole = message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
+            if message.HasField("script_finished") and is_whole:
+                ended.append(message)
+
+    page.on("websocket", lambda channel: channel.on("framereceived", note))
+    return ended

@@ -38,25 +38,17 @@ SCROLL_TO = """async (field) => {
   field.scrollIntoView({ block: "center" });
   for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
 }"""
-WATCH_FOR_A_RUN = """() => {
-  window.hasRun = false;
-  const app = document.querySelector("[data-test-script-state]");
-  new MutationObserver(() => (hasRun ||= app.dataset.testScriptState == "running"))
-    .observe(app, { attributes: true });
-}"""
 
 
 class Walker:
     def __init__(self, user, lesson, dice):
-        self.page, self.lesson, self.dice = user.page, lesson, dice
+        self.user, self.page, self.lesson, self.dice = user, user.page, lesson, dice
         for closed in self.page.locator("[data-testid=stSidebar] details:not([open])").all()[::-1]:
             closed.locator("summary").click()
 
     def do(self, action, *args):
-        self.page.evaluate(WATCH_FOR_A_RUN)
-        action(*args)
-        self.page.wait_for_function("hasRun")
-        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+        with self.user.whole_run():
+            action(*args)
         assert self.page.get_by_test_id("stException").all_inner_texts() == []
 
     def select(self, key, label):

@@ -7,9 +7,10 @@ from tests.pages.harness import PATIENCE_MS, settle
 
 
 class Visitor:
-    def __init__(self, page, sent):
+    def __init__(self, page, sent, ended=()):
         self.page = page
         self.sent = sent
+        self.ended = ended
         self.player = page.locator(".player").first
 
     def press(self, name):
@@ -89,14 +90,24 @@ class Visitor:
         self.page.wait_for_function("window.shown")
         settle(self.page)
 
-    @contextmanager
     def message(self):
         """Waits until the actions inside have made the page speak to the server."""
-        before, deadline = len(self.sent), time.monotonic() + PATIENCE_MS / 1000
+        return self._one_more(self.sent, "the page sent nothing")
+
+    @contextmanager
+    def whole_run(self):
+        """Waits until the actions inside have made the server run the page to its end."""
+        with self._one_more(self.ended, "no run ended"):
+            yield
+        settle(self.page)
+
+    @contextmanager
+    def _one_more(self, events, otherwise):
+        before, deadline = len(events), time.monotonic() + PATIENCE_MS / 1000
         yield
-        while len(self.sent) == before:
-            assert time.monotonic() < deadline, "the page sent nothing"
-            self.page.evaluate("new Promise(requestAnimationFrame)")
+        while len(events) == before:
+            assert time.monotonic() < deadline, otherwise
+            self.page.wait_for_timeout(30)
 
     def choose_preset(self, name):
         with self.new_picture():
