@@ -110,6 +110,9 @@ class GridPlace:
         w, h = rect.width / columns, rect.height / rows
         if self._footer:
             label = panel.block_labels[block]
+            if panel.kind == "lanes" and self._across > 1:  # keep clear of the neighbours' labels
+                shorter = (label, label.partition(" ")[2], "")
+                label = next(t for t in shorter if width_of(t, _LABEL_SIZE) <= rect.width + 6)
             size = round(min(_LABEL_SIZE, (self._box.width - 6) / (width_of(label, 1) or 1)), 1)
             half = width_of(label, size) / 2 + 3
             x = min(rect.middle[0], self._box.x + self._box.width - half)

@@ -7,6 +7,7 @@ import numpy as np
 from kernelscope_engine.base.checks import Array
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.run.result import Run
+from kernelscope_engine.scene.arrangement import above, arrange, beside
 from kernelscope_engine.scene.model import Scene
 from kernelscope_engine.scene.plain.scene import plain_scene
 from lessons._kit import Kernel, Output
@@ -48,4 +49,6 @@ def perform(device: Device) -> tuple[Run, Scene]:
     access, in_step, item, group = scene.tracks
     by_term = {"Lane": access, "Work-item": item, "Sub-group": in_step, "Work-group": group}
     tracks = [replace(track, name=name) for name, track in by_term.items()]
-    return run, replace(scene, tracks=tracks, facts=(), opening=5)
+    source, target, lanes, items = scene.panels
+    boxes = arrange(above(items, beside(source, lanes, target)))
+    return run, replace(scene, boxes=boxes, tracks=tracks, facts=(), opening=5)

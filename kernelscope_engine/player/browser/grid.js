@@ -14,6 +14,11 @@ const ZOOM_BUTTONS_WIDTH = 48;
 const labelEvery = (room, cell) =>
   [1, 2, 4, 5, 10, 20, 50, 100, 200, 500].find((n) => n * cell >= room) ?? 1000;
 
+/** "item (1,2)", "(1,2)" or nothing, so that it keeps clear of its neighbours' labels.
+ * @type {(label: string, width: number) => string} */
+const shortened = (label, width) =>
+  [label, label.slice(label.indexOf(" ") + 1)].find((each) => each.length * 4.6 <= width + 6) ?? "";
+
 export class GridView {
   /** @param {import("./scene.js").Panel} panel @param {Rect} box */
   constructor(panel, box) {
@@ -216,8 +221,10 @@ export class GridView {
       h < 5 ? 0.6 : isFine ? 1 : 2,
     );
     if (geometry.footer) {
+      const label = panel.blockLabels[block];
+      const isCrowded = panel.kind === "lanes" && geometry.across > 1;
       painter.text(
-        panel.blockLabels[block],
+        isCrowded ? shortened(label, rect.w) : label,
         rect.x + rect.w / 2,
         rect.y + rect.h + LABEL_LINE / 2 + 2,
         { room: geometry.across > 1 ? undefined : area.w },

@@ -1,12 +1,13 @@
 """`kernelscope trace`, and the arguments that it shares with the workbench's form."""
 
 import codecs
+import re
 
 import numpy as np
 import pytest
 
 from kernelscope import cli
-from kernelscope_engine.base.paths import KERNELS
+from kernelscope_engine.base.paths import KERNELS, ROOT
 from kernelscope_engine.tracing.record.reading import read_kernels
 from tools.workbench.arguments import Filling, slots_of
 from tools.workbench.examples import EXAMPLES
@@ -168,3 +169,15 @@ def test_headers_come_from_the_files_folder_and_the_named_ones_alone(trace, tmp_
     code, said = trace(*launch, "-I", str(tmp_path))
     assert (code, "k.cl:2:" in said, "'M'" in said) == (2, True, True)
     assert trace(*launch, "-I", str(tmp_path), "-DM=3 + 4")[0] == 0
+
+
+def test_the_manual_s_race_is_found_and_its_cure_works(best_device, tmp_path, monkeypatch, capsys):
+    manual = (ROOT / "docs" / "finding-a-race.md").read_text(encoding="utf-8")
+    racy, barrier = re.findall(r"(?s)```c\n(.*?)```", manual)
+    command = re.search(r"\./run (trace .*)", manual)[1].split()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "reverse.cl").write_text(racy)
+    assert cli.main(command) == 1
+    assert re.search(r"(?m)^> (.*)", manual)[1] in capsys.readouterr().out
+    (tmp_path / "reverse.cl").write_text(racy.replace("  out[i]", barrier + "  out[i]"))
+    assert cli.main(command) == 0
