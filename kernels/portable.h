@@ -1,5 +1,6 @@
-// For a user's own kernel, which may include it. Define T, the element type,
-// and M, the signed integer of its width. These names are fixed.
+// For a user's own kernel, which may include it. Define
+// T, the element type, and M, the signed integer of its
+// width. These names are fixed.
 #ifndef PORTABLE_H
 #define PORTABLE_H
 

@@ -1,5 +1,6 @@
-// For a user's own kernel, which may include it: shared/aligned.h, under names
-// that are fixed. Define L, the lanes in a vector, and portable.h's T and M.
+// For a user's own kernel, which may include it:
+// shared/aligned.h, under names that are fixed. Define
+// L, the lanes in a vector, and portable.h's T and M.
 #include "portable.h"
 
 #define Vector JOIN(T, L)

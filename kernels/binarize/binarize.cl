@@ -1,10 +1,14 @@
-// Turns each f16 value into `low` if it is at most its channel's threshold, and
-// into `high` if not. Those two are the bits of -1 and +1, or of +1 and -1.
-// A value moves 4 bytes for one comparison, so eight are done at a time.
+// Turns each f16 value into `low` if it is at most its
+// channel's threshold, and into `high` if not. Those
+// two are the bits of -1 and +1, or of +1 and -1.
+// A value moves 4 bytes for one comparison, so eight
+// are done at a time.
 //
-// A work-group stages one plane in local memory, a chunk at a time. A chunk is
-// step.y rows of step.x values: some whole rows, or part of a very long one.
-// Launch one work-group across, and one down for each plane.
+// A work-group stages one plane in local memory, a
+// chunk at a time. A chunk is step.y rows of step.x
+// values: some whole rows, or part of a very long one.
+// Launch one work-group across, and one down for each
+// plane.
 #ifndef WATCH  // Kernelscope shows a watched value in its picture.
 #define WATCH(x)
 #endif
@@ -59,7 +63,8 @@ static void binarize_eight(__local Bits *at, Value t, short low, short high)
   vstore8(as_ushort8(bits), 0, at);
 }
 
-// The end of a row that fills no vector, one value at a time.
+// The end of a row that fills no vector, one value at a
+// time.
 static void binarize_tail(
     __local Bits *at, int count, Value t, short low, short high)
 {

@@ -1,17 +1,23 @@
-// A 3x3 convolution of f16 images, summed in f32, with a stride of 1 or 2.
-// A work-group makes one output row of one filter, from local memory. Each
-// work-item takes eight columns, so 4 loads feed 24 multiply-adds.
+// A 3x3 convolution of f16 images, summed in f32, with
+// a stride of 1 or 2.
+// A work-group makes one output row of one filter, from
+// local memory. Each work-item takes eight columns, so
+// 4 loads feed 24 multiply-adds.
 //
-// A staged row is whole vectors, with one more at each end. So every vector
-// has a previous and a next, and the zeros there are the padding:
+// A staged row is whole vectors, with one more at each
+// end. So every vector has a previous and a next, and
+// the zeros there are the padding:
 //
 //   [margin] [vector 0] [vector 1] .. [margin]
 //             ^ the middle column of the first window
 //
-// A row longer than the work-group takes several passes, and more channels than
-// `chunk` take several turns. Launch 1 x out_height x (batch * filter_count)
-// work-groups. In halves, with span = 8 * the work-group's size, `staged` holds
-// 3 * chunk * (span + 16), `weights` holds 9 * chunk, and `line` holds span.
+// A row longer than the work-group takes several
+// passes, and more channels than `chunk` take several
+// turns. Launch 1 x out_height x (batch * filter_count)
+// work-groups. In halves, with span = 8 * the
+// work-group's size, `staged` holds 3 * chunk *
+// (span + 16), `weights` holds 9 * chunk, and `line`
+// holds span.
 #ifndef WATCH  // Kernelscope shows a watched value in its picture.
 #define WATCH(x)
 #endif
@@ -43,8 +49,10 @@ static Halves alignvec(Halves u, Halves v, uchar n)
   return as_halves(shuffle2(as_uchar16(u), as_uchar16(v), bytes));
 }
 
-// Adds staged rows to eight sums, from aligned loads alone.
-// `at` points at the middle column of the first sum, in the first row.
+// Adds staged rows to eight sums, from aligned loads
+// alone.
+// `at` points at the middle column of the first sum, in
+// the first row.
 static float8 add_vectors(
     float8 acc, __local Bits *at, int pitch, __local half *weights, int rows)
 {
@@ -66,7 +74,8 @@ static float8 add_vectors(
   return acc;
 }
 
-// The same for one sum, in the columns that fill no vector.
+// The same for one sum, in the columns that fill no
+// vector.
 static float add_scalars(
     float sum, __local Bits *at, int pitch, __local half *weights, int rows)
 {
@@ -111,18 +120,21 @@ __kernel void conv3x3(
     float8 acc = 0;
     float tail[LANES] = {0};
 
-    // Clear. What is not copied in afterwards is the padding.
+    // Clear. What is not copied in afterwards is the
+    // padding.
     for (int i = item; i < SIDE * chunk * pitch / LANES; i += items)
       vstore8((ushort8)0, i, rows);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    // The input columns that this pass needs, and the image has.
+    // The input columns that this pass needs, and the
+    // image has.
     const int middle = out_x * stride - pad_left + 1;
     const int from = max(middle - 1, 0);
     const int to = min(middle + span + 1, width);
 
     for (int first = 0; first < channels; first += chunk) {
-      // Stage the weights and three rows of each channel.
+      // Stage the weights and three rows of each
+      // channel.
       const int count = min(chunk, channels - first);
       event_t copies = async_work_group_copy(
           weights, filters + TAPS * first, TAPS * count, 0);
@@ -147,7 +159,8 @@ __kernel void conv3x3(
       barrier(CLK_LOCAL_MEM_FENCE);
     }
 
-    // Store to the line. Stride 2 has computed all eight, and keeps four.
+    // Store to the line. Stride 2 has computed all
+    // eight, and keeps four.
     if (has_vector && stride == 1)
       vstore_half8(acc, 0, outputs);
     if (has_vector && stride == 2)

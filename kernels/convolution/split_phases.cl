@@ -1,10 +1,12 @@
-// For conv_tuned_cpu: pads the input with zeros and splits it into phases.
+// For conv_tuned_cpu: pads the input with zeros and
+// splits it into phases.
 // A work-item makes one phase of one plane.
 #include "phases.h"
 
 #define LANES 8
 
-// The hint keeps the compiler from fusing work-items into lanes.
+// The hint keeps the compiler from fusing work-items
+// into lanes.
 __attribute__((vec_type_hint(float16)))
 __kernel void split_phases(
     __global const float *restrict src, __global float *restrict dst,

@@ -1,12 +1,15 @@
-// C = alpha * A * B. The new idea: never wait. While one pair of tiles is
-// multiplied, the next pair is on its way from global memory, and the next
-// operands are on their way from local memory.
+// C = alpha * A * B. The new idea: never wait. While
+// one pair of tiles is multiplied, the next pair is on
+// its way from global memory, and the next operands are
+// on their way from local memory.
 //
-// A work-group makes 128 x 128 cells, so a term costs 8 / 128 bytes of global
-// memory. A work-item makes 16 x 8, so 6 local loads feed 128 terms.
+// A work-group makes 128 x 128 cells, so a term costs
+// 8 / 128 bytes of global memory. A work-item makes
+// 16 x 8, so 6 local loads feed 128 terms.
 //
-// A comes transposed, from pack_turned, so that every load is an aligned
-// vector. The host rounds the matrices up to whole tiles, and K to whole turns.
+// A comes transposed, from pack_turned, so that every
+// load is an aligned vector. The host rounds the
+// matrices up to whole tiles, and K to whole turns.
 #define UNROLL _Pragma("unroll")
 #define TILE 128                // rows and columns of a work-group
 #define GROUP 128               // work-items
@@ -27,7 +30,8 @@ __kernel void gemm_tuned_gpu(
     __global const float *B, int offset_b, int ldb,
     __global float *C, int ldc)
 {
-  // Two of each: one is in use while the other is filled.
+  // Two of each: one is in use while the other is
+  // filled.
   __local float4 tile_a[2][DEPTH * VECTORS];
   __local float4 tile_b[2][DEPTH * VECTORS];
   const int item = get_local_id(0);
@@ -35,13 +39,15 @@ __kernel void gemm_tuned_gpu(
   const int top = TILE * get_group_id(1);
   const int left = TILE * get_group_id(0);
 
-  // This work-item's first vectors in the tiles. The warps lie 2 x 2, and a
-  // warp's lanes lie in pairs that local memory can serve together.
+  // This work-item's first vectors in the tiles. The
+  // warps lie 2 x 2, and a warp's lanes lie in pairs
+  // that local memory can serve together.
   const int half_warp = lane / (WARP / 2), pair = lane % (WARP / 2) / 2;
   const int y = warp / 2 * TALL * WARP_DOWN + lane % 2 + half_warp * 2;
   const int x = warp % 2 * WIDE * WARP_ACROSS + pair;
 
-  // In each turn, a warp fetches two rows of each tile, WARPS rows apart.
+  // In each turn, a warp fetches two rows of each tile,
+  // WARPS rows apart.
   __global const float4 *from_a =
       (__global const float4 *)(A + offset_a + warp * lda + top) + lane;
   __global const float4 *from_b =

@@ -1,9 +1,13 @@
-// The arithmetic of each number format, so that one kernel serves them all.
-// The host defines Element, the type in memory; LANES, how many fill a vector;
-// and one of F32, F16, F16_EMULATED, F16_IN_F32, FIXED_POINT, U8 and INTEGER.
+// The arithmetic of each number format, so that one
+// kernel serves them all.
+// The host defines Element, the type in memory; LANES,
+// how many fill a vector; and one of F32, F16,
+// F16_EMULATED, F16_IN_F32, FIXED_POINT, U8 and
+// INTEGER.
 //
-// Each format has a Sum, the type of an accumulator; mul_add(), which adds a
-// term to one; and finish(), which scales it into a Vector that can be stored.
+// Each format has a Sum, the type of an accumulator;
+// mul_add(), which adds a term to one; and finish(),
+// which scales it into a Vector that can be stored.
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 
@@ -14,7 +18,8 @@
 // ---- From memory to registers, and back ----
 
 #if defined(F16_EMULATED) || defined(F16_IN_F32)
-// Halves in memory, floats in registers. These built-ins need no extension.
+// Halves in memory, floats in registers. These
+// built-ins need no extension.
 #define Number float
 #define load_one(p) vload_half(0, p)
 #define load_four(p) vload_half4(0, p)
@@ -32,7 +37,8 @@ typedef JOIN(Number, 4) Number4;
 typedef JOIN(Number, LANES) Vector;
 
 #if defined(FIXED_POINT)
-// ---- Fixed point: the integer x stands for x / 2^frac_bits ----
+// ---- Fixed point: the integer x stands for
+// x / 2^frac_bits ----
 
 // Wide has twice the bits of an Element.
 typedef JOIN(Wide, LANES) Sum;
@@ -40,7 +46,8 @@ typedef struct { int alpha, frac_bits; } Scaling;
 #define widen JOIN(convert_, JOIN(Wide, LANES))
 #define narrow JOIN(JOIN(convert_, JOIN(Element, LANES)), _sat)
 
-// a * b has twice the fraction bits. Drop half of them, rounding.
+// a * b has twice the fraction bits. Drop half of them,
+// rounding.
 static Sum times(Wide a, Vector b, int frac_bits)
 {
   const Wide one_half = 1 << (frac_bits - 1);
@@ -53,7 +60,8 @@ static Sum mul_add(Sum sum, Number a, Vector b, Scaling scaling)
   return add_sat(sum, product);
 }
 
-// These stop at the ends of an Element's range. None wraps.
+// These stop at the ends of an Element's range. None
+// wraps.
 static Vector add(Vector u, Vector v) { return add_sat(u, v); }
 
 static Vector scale(Vector v, Scaling scaling)
@@ -67,7 +75,8 @@ static Vector finish(Sum sum, Scaling scaling)
 }
 
 #elif defined(U8)
-// ---- Quantised bytes: offsets move each zero, and sums are exact ----
+// ---- Quantised bytes: offsets move each zero, and
+// sums are exact ----
 
 typedef int16 Sum;
 typedef struct {
@@ -91,13 +100,16 @@ static Vector finish(Sum sum, Scaling scaling)
 }
 
 #elif defined(INTEGER)
-// ---- Plain integers, which wrap round as NumPy's do ----
+// ---- Plain integers, which wrap round as NumPy's do
+// ----
 
-// Element is unsigned: the same bits, and overflow is defined.
+// Element is unsigned: the same bits, and overflow is
+// defined.
 static Vector add(Vector u, Vector v) { return u + v; }
 
 #else
-// ---- Floating point. A half has 11 bits, so 2048 + 1 is 2048 ----
+// ---- Floating point. A half has 11 bits, so 2048 + 1
+// is 2048 ----
 
 // No fusing, so that all devices round the same steps.
 #pragma OPENCL FP_CONTRACT OFF
@@ -106,7 +118,8 @@ typedef Vector Sum;
 typedef float Scaling;  // alpha
 
 #ifdef F16_EMULATED
-// Each step is done in float and rounded to half, which gives the same bits.
+// Each step is done in float and rounded to half, which
+// gives the same bits.
 static Vector rounded(Vector v)
 {
   ushort halves[LANES];

@@ -1,6 +1,8 @@
-// For gemm_tuned_gpu: transposes A into `depth` rows, with zeros past its
-// edges. A tile turns in local memory, so that both the loads and the stores
-// of a warp are neighbours. A work-group is TILE x GROUP_ROWS.
+// For gemm_tuned_gpu: transposes A into `depth` rows,
+// with zeros past its edges. A tile turns in local
+// memory, so that both the loads and the stores of a
+// warp are neighbours. A work-group is
+// TILE x GROUP_ROWS.
 #define TILE 32
 #define GROUP_ROWS 4
 
@@ -9,7 +11,8 @@ __kernel void pack_turned(
     __global const float *src, int offset_src, int ld_src,
     __global float *dst, int ld_dst, int depth)
 {
-  // With one more column, a column's cells lie in 32 different banks.
+  // With one more column, a column's cells lie in 32
+  // different banks.
   __local float tile[TILE][TILE + 1];
   const int x = get_local_id(0);
   const int left = TILE * get_group_id(0);

@@ -1,13 +1,15 @@
-// transpose, in whole cache lines. A work-item takes `block.x` rows of
-// `block.y` strips. On a GPU that is one row, and neighbouring work-items
-// complete each other's lines.
+// transpose, in whole cache lines. A work-item takes
+// `block.x` rows of `block.y` strips. On a GPU that is
+// one row, and neighbouring work-items complete each
+// other's lines.
 #include "transpose.cl"
 #include "../shared/aligned.h"
 
 #define UNROLL _Pragma("unroll")
 #define LINE 4  // vectors in a cache line of 64 bytes
 
-// Four rows of four strips: four lines in, and four out.
+// Four rows of four strips: four lines in, and four
+// out.
 static void turn_lines(
     __global const Element *in, int ld_src, __global Element *out, int ld_dst)
 {

@@ -1,5 +1,6 @@
-// Turns a product with a row for each pixel and a column for each filter back
-// into images, one for each filter. A work-item moves one element.
+// Turns a product with a row for each pixel and a
+// column for each filter back into images, one for each
+// filter. A work-item moves one element.
 //
 //   a0 a1
 //   b0 b1   ->   a0 b0    a1 b1

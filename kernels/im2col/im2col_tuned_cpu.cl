@@ -1,6 +1,7 @@
-// A work-item writes a whole row of windows, from front to back. Each row of a
-// window is one Vector, wider than it need be: the next store overwrites the
-// extra lanes. The host defines the window's ROWS and WIDTH.
+// A work-item writes a whole row of windows, from front
+// to back. Each row of a window is one Vector, wider
+// than it need be: the next store overwrites the extra
+// lanes. The host defines the window's ROWS and WIDTH.
 #include "shape.h"
 
 #define UNROLL _Pragma("unroll")
@@ -9,7 +10,8 @@
 typedef JOIN(Mask, LANES) Masks;
 #define to_masks JOIN(convert_, JOIN(Mask, LANES))
 
-// The hint keeps the compiler from fusing work-items into lanes.
+// The hint keeps the compiler from fusing work-items
+// into lanes.
 __attribute__((vec_type_hint(float16)))
 __kernel void im2col_tuned_cpu(
     __global const Element *src, __global Element *dst,
@@ -23,13 +25,14 @@ __kernel void im2col_tuned_cpu(
   __global Element *end = dst + shape.out_width * shape.columns;
   const int lane[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
-  // The innermost loops step in bytes, which Intel's compiler makes faster.
+  // The innermost loops step in bytes, which Intel's
+  // compiler makes faster.
   const int element_bytes = sizeof(Element);
   const long down_bytes = element_bytes * shape.pitch * shape.dilation_y;
   const int plane_bytes = element_bytes * shape.plane_pitch;
 
-  // These rows lie too far apart for the processor to foresee, so ask for all
-  // their cache lines at once.
+  // These rows lie too far apart for the processor to
+  // foresee, so ask for all their cache lines at once.
   const int top = corner_of(shape, 0, out_y).y;
   for (int i = 0; i < shape.channels * ROWS; i++) {
     const int row = i / ROWS * shape.plane_pitch
@@ -58,7 +61,8 @@ __kernel void im2col_tuned_cpu(
         rows[ky] = select((Vector)pad, rows[ky], inside[ky]);
       }
 
-      // The extra lanes must not reach another work-item's part.
+      // The extra lanes must not reach another
+      // work-item's part.
       if (dst + (ROWS - 1) * WIDTH + LANES <= end) {
         UNROLL for (int ky = 0; ky < ROWS; ky++)
           vstoren(rows[ky], 0, dst + ky * WIDTH);

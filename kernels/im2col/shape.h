@@ -1,6 +1,8 @@
-// What the other im2col kernels take over from im2col_generic: its sizes, as
-// one struct, and the index arithmetic that finds a window and its row.
-// Sizes are arguments and not macros, so a new shape needs no new build.
+// What the other im2col kernels take over from
+// im2col_generic: its sizes, as one struct, and the
+// index arithmetic that finds a window and its row.
+// Sizes are arguments and not macros, so a new shape
+// needs no new build.
 typedef struct {
   int offset;       // elements before the first pixel
   int pitch;        // from one row to the next
@@ -12,7 +14,8 @@ typedef struct {
   int has_bias;
 } Shape;
 
-// Work-groups are whole, so some work-items are left over.
+// Work-groups are whole, so some work-items are left
+// over.
 static bool is_idle(Shape shape, int plane, int out_x, int out_y)
 {
   return out_x >= shape.out_width || out_y >= shape.out_height
@@ -42,8 +45,9 @@ static bool writes_bias(Shape shape, int plane)
   return shape.has_bias && plane % shape.channels == shape.channels - 1;
 }
 
-// The host defines Element, and Mask, the signed integer of the same width.
-// select() wants a mask whose lanes are as wide as those that it picks from.
+// The host defines Element, and Mask, the signed
+// integer of the same width. select() wants a mask
+// whose lanes are as wide as those that it picks from.
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 typedef JOIN(Element, 2) Element2;

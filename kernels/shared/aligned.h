@@ -1,5 +1,7 @@
-// For kernels that only memory should slow. A vloadn may be unaligned, so a GPU
-// splits it into scalar loads. An aligned pointer gets one load for all lanes.
+// For kernels that only memory should slow. A vloadn
+// may be unaligned, so a GPU splits it into scalar
+// loads. An aligned pointer gets one load for all
+// lanes.
 #define is_aligned(p) ((size_t)(p) % sizeof(Vector) == 0)
 
 static Vector load_whole(__global const Element *from)
@@ -14,6 +16,8 @@ static void store_whole(Vector v, __global Element *to)
   else vstoren(v, 0, to);
 }
 
-// On a CPU a work-item takes a long run of vectors, and on a GPU just one.
-// The hint keeps a CPU's compiler from fusing work-items into lanes.
+// On a CPU a work-item takes a long run of vectors, and
+// on a GPU just one.
+// The hint keeps a CPU's compiler from fusing
+// work-items into lanes.
 #define STREAMING __attribute__((vec_type_hint(int16)))

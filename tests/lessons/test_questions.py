@@ -11,6 +11,7 @@ import ops
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.words import number
 from kernelscope_engine.data.own import OwnData
+from kernelscope_engine.scene.moments import moments_of
 from kernelscope_engine.tracing.trace import ASYNC_COPY
 from lessons._kit.controls import Choice, Number
 from lessons._kit.number_formats import Terms
@@ -328,9 +329,9 @@ def test_concat(best_device, changes):
 def test_conv3x3(best_device, changes):
     asked = Asked("conv3x3", best_device, data="counting", **changes)
     s, trace, image = asked.settings, asked.showing.trace, asked.inputs["x"][0, 0]
-    lefts = trace.watches["value"][trace.watches["name"] == "left"][:, :8]
+    lefts = [moment.values for moment in moments_of(trace) if moment.site.name == "left"]
     first, last = (int(column) + 3 for column in asked.found[0])
-    assert np.pad(image[0], 3)[first : last + 1].tolist() in lefts.tolist()
+    assert np.pad(image[0], 3)[first : last + 1].tolist() in lefts
 
     read = loads(trace, "src")
     assert {trace.sites[site].name for site in read["site"]} == {ASYNC_COPY}

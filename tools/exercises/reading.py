@@ -55,7 +55,7 @@ def read_exercise(folder: Path, name: str) -> Exercise:
         solution=solution,
         wrong=tuple(dict.fromkeys(fields["wrong"])),
         trials_path=folder / TRIALS,
-        trials_text=_python(folder / TRIALS),
+        trials_text=version1.updated_trials(_python(folder / TRIALS)),
     )
 
 

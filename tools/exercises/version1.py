@@ -66,6 +66,11 @@ class Version1Edit(Edit):
         return replace(launch, program=program, args=args)
 
 
+def updated_trials(text: str) -> str:
+    """A copy of a shipped trials.py imports its samples from where they were then."""
+    return text.replace("from lessons.exercises.samples ", "from tools.exercises.samples ")
+
+
 def _program(family: zipfile.Path, today: Program, size: int) -> Program:
     files: dict[str, str] = {}
     for flag, chosen in _HEADERS.items():

@@ -28,6 +28,7 @@ wrong = ["const float a = *at(lhs, A, 0, k);"]
 TRIALS = """
 from functools import partial
 from kernelscope import ops
+from lessons.exercises.samples import Trials, sizes
 
 def trials(rng):
     a, b = rng.uniform(1, 9, (3, 5)), rng.uniform(1, 9, (5, 2))
