@@ -54,7 +54,7 @@ class Kernel(Call):
         verdict = f'np.array_equal(run.buffers["{self._output}"], expected)'
         expecting = f"expected = {expect.__name__}({', '.join(self.inputs)})"
         reference = _without_annotations(expect)
-        self.preamble = f"import kernelscope\n\n\n{reference}\n\n\nsource = r'''\n{self._text}'''"
+        self.preamble = f"import kernelscope\n\n\n{reference}\n\n\nsource = r'''{self._text}'''"
         self.summary = f"{expecting}\nprint({verdict}, run.findings)"
         self.check = (
             "`run.buffers` has the arrays after the run.",

@@ -159,7 +159,7 @@ def test_a_lecturers_folder(visit, serve, tmp_path):
     title = "<b>Bold</b> **stars** :smile: $x$"
     changes = [("exercise.toml", "Twice each value", title), ("exercise.toml", "This", "<i>a</i>")]
     write_example(tmp_path, "week 1", changes)
-    write_example(tmp_path, "old", [("exercise.toml", "version = 1", "version = 0")])
+    write_example(tmp_path, "old", [("exercise.toml", "version = 2", "version = 0")])
     write_example(tmp_path, "typo", [("trials.py", "2 * src}", "2 * sr}")])
     served = serve({VARIABLE: str(tmp_path)})
     student = visit(f"{served}/exercises?exercise=extra/week+1")

@@ -30,7 +30,7 @@ def test_bad_values_fall_back_with_a_notice_that_names_them_as_text(visit, addre
     assert parameters(user.page.url) == {"n": "3"}
     with user.new_picture():
         step_up(user, "n")
-    assert notice.count() == 0
+    notice.wait_for(state="detached")
 
 
 @pytest.mark.exhaustive

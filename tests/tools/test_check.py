@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from kernelscope import cli
+from kernelscope_engine.base.paths import ROOT
 from kernelscope_engine.run import running
 from ops import sources
 from tests.kernelscope.test_command_line import kernelscope
@@ -83,10 +84,13 @@ def test_the_cases_reach_every_kernel_file(best_device, monkeypatch):
             launches = stopped.value.args[0]
             assert each.kernel in [launch.kernel for launch in launches], each.name
             reached |= {launch.program.file for launch in launches}
+    # A lesson that launches a file itself holds it against NumPy on every run.
+    lessons = "".join(each.read_text("utf-8") for each in (ROOT / "lessons").glob("*.py"))
     files = {
         path.name
         for path in sources.KERNELS.rglob("*.cl")
         if path.parent.name not in ("primer", "workbench")
+        and f'"{path.parent.name}/{path.name}"' not in lessons
     }
     assert files - reached == {"align_once.cl", "peak.cl"}
     assert len({each.name for each in all_cases()}) == len(all_cases())

@@ -117,14 +117,15 @@ def test_the_site_reports_a_wrong_result_and_what_the_device_refused(
     tmp_path, best_device, monkeypatch
 ):
     lesson = lesson_named("im2col")
+    rightly = lesson.perform
 
     def perform(settings, device):
         if settings != lesson.defaults:
             raise InputError("No room.")
-        showing = lesson.perform(settings, device)
+        showing = rightly(settings, device)
         return replace(showing, run=replace(showing.run, output=showing.run.output + 1))
 
-    monkeypatch.setattr(site, "lesson_named", lambda name: replace(lesson, perform=perform))
+    monkeypatch.setattr(lesson, "perform", perform)
     report, wrong = site.export_site(tmp_path, best_device, lambda *_: None, ["im2col"])
     assert wrong == ["im2col.html"]
     assert "Left out im2col, Basic: No room." in report
