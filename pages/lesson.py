@@ -50,7 +50,7 @@ def _main(lesson: Lesson[Any], sidebar: widgets.Sidebar, device: Device | None) 
                 link.notice()
                 frame.explain_no_device()
             results.figure(lambda theme: lesson.numpy_alone(settings, theme))
-            st.expander("The NumPy code").code(lesson.numpy_code)
+            _code("The NumPy code", lesson.numpy_code)
             return
         showing = performed(lesson, settings, device)
     except (InputError, DeviceError) as error:
@@ -68,8 +68,8 @@ def _main(lesson: Lesson[Any], sidebar: widgets.Sidebar, device: Device | None) 
     _picture(lesson, settings, showing)
     time.sleep(_HEAD_START_SECONDS)  # or the browser would lay out the text before it paints
     _story(lesson, showing)
-    st.expander("The NumPy code").code(lesson.numpy_code)
-    st.expander("Run these settings from Python").code(showing.call.program())
+    _code("The NumPy code", lesson.numpy_code)
+    _code("Run these settings from Python", showing.call.program())
     exports.offer(material_of(lesson, settings, showing))
     for name in NAMES[NAMES.index(lesson.name) + 1 :][:1]:
         frame.link_to(name, f"**Next: {LESSONS[name].label}**  →")
@@ -87,6 +87,14 @@ def _picture(lesson: Lesson[Any], settings: Any, showing: Showing) -> None:
     reserve = widgets.height_above_the_player(showing.stages)
     results.player(showing.scene, reserve=reserve, in_url=True)
     st.caption(results.ORDER_IS_A_MODEL)
+
+
+@st.fragment
+def _code(title: str, python: str) -> None:
+    """Sent once it is opened: a browser colours even hidden code, which delays the page."""
+    section = st.expander(title, key=title, on_change="rerun")
+    if section.open:
+        section.code(python)
 
 
 @st.fragment
