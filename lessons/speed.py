@@ -133,8 +133,8 @@ FAMILIES = {
     GEMM: (
         "The ladder",
         f"""Square products in f32. At {LADDER_SIZE} the tuned GPU kernel has only 64 work-groups,
-        too few to fill a large GPU. Fewer loads need not mean less time: *midgard* was designed for
-        Arm's Mali GPUs, and in the saved H100 results it is slower than *naive*.""",
+        too few to fill a large GPU. Fewer loads need not mean less time: in the saved H100 results,
+        *midgard* is slower than *naive*.""",
     ),
     CONVOLUTION: ("Real layers: convolution", "Against NumPy's im2col and matmul."),
     IM2COL: ("Real layers: im2col", "Against one copy of a sliding view."),

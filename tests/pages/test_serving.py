@@ -27,10 +27,14 @@ FIRST, *LATER = NAMES
 
 
 @pytest.mark.parametrize("paths", [["", FIRST], pytest.param(LATER, marks=pytest.mark.exhaustive)])
-def test_with_no_device_streamlit_run_starts_and_says_what_to_install(harness, serve, visit, paths):
+def test_with_no_device_streamlit_run_starts_and_says_what_to_install(
+    harness, serve, visit, paths, tmp_path
+):
     command = [sys.executable, "-m", "streamlit", "run", str(harness.ROOT / "app.py")]
-    command += ["--server.port={port}", "--server.headless=true"]
-    address = serve({"KERNELSCOPE_DRIVERS": ""}, command)
+    command += ["--server.port={port}", "--server.headless=false"]
+    opened = tmp_path / "opened"
+    browser = f"""sh -c 'echo "$0" >> "$1"' %s {opened}"""
+    address = serve({"KERNELSCOPE_DRIVERS": "", "BROWSER": browser}, command)
     assert not harness.is_listening("127.0.0.2", urlsplit(address).port)
     for path in paths:
         page = visit(f"{address}/{path}").page
@@ -41,3 +45,4 @@ def test_with_no_device_streamlit_run_starts_and_says_what_to_install(harness, s
             page.get_by_test_id("stImage").wait_for()
             page.get_by_text("The NumPy code").click()
             page.get_by_test_id("stCode").get_by_text("_reference").first.wait_for()
+    assert opened.read_text().split() == [address]

@@ -127,7 +127,7 @@ def test_the_site_reports_a_wrong_result_and_what_the_device_refused(
 
     monkeypatch.setattr(lesson, "perform", perform)
     report, wrong = site.export_site(tmp_path, best_device, lambda *_: None, ["im2col"])
-    assert wrong == ["im2col.html"]
+    assert wrong == ["im2col.html", "index.html"]  # the home page plays im2col
     assert "Left out im2col, Basic: No room." in report
     assert "Differs from NumPy" in (tmp_path / "im2col.html").read_text("utf-8")
 
