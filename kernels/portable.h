@@ -1,6 +1,6 @@
-// For a user's own kernel, which may include it. Define
-// T, the element type, and M, the signed integer of its
-// width. These names are fixed.
+// For a user's own kernel, which may include it.
+// Define T, the element type, and M, the signed
+// integer of its width. These names are fixed.
 #ifndef PORTABLE_H
 #define PORTABLE_H
 
@@ -17,7 +17,8 @@ typedef JOIN(T, 3) T3;
 typedef JOIN(T, 4) T4;
 typedef JOIN(T, 8) T8;
 
-// select() wants a mask whose lanes are as wide as T's.
+// select() wants a mask whose lanes are as wide as
+// T's.
 typedef JOIN(M, 3) M3;
 typedef JOIN(M, 4) M4;
 #define to_M3 JOIN(convert_, JOIN(M, 3))

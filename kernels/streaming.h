@@ -1,6 +1,7 @@
 // For a user's own kernel, which may include it:
-// shared/aligned.h, under names that are fixed. Define
-// L, the lanes in a vector, and portable.h's T and M.
+// shared/aligned.h, under names that are fixed.
+// Define L, the lanes in a vector, and portable.h's
+// T and M.
 #include "portable.h"
 
 #define Vector JOIN(T, L)
@@ -19,6 +20,7 @@ static void put(Vector v, __global T *p)
   else JOIN(vstore, L)(v, 0, p);
 }
 
-// A CPU's work-item takes a long run of vectors, and a
-// GPU's one. The hint keeps a CPU's from being fused.
+// A CPU's work-item takes a long run of vectors, and
+// a GPU's one. The hint keeps a CPU's from being
+// fused.
 #define STREAMING __attribute__((vec_type_hint(int16)))

@@ -1,14 +1,14 @@
-// Turns each f16 value into `low` if it is at most its
-// channel's threshold, and into `high` if not. Those
-// two are the bits of -1 and +1, or of +1 and -1.
-// A value moves 4 bytes for one comparison, so eight
-// are done at a time.
+// Turns each f16 value into `low` if it is at most
+// its channel's threshold, and into `high` if not.
+// Those two are the bits of -1 and +1, or of +1 and
+// -1. A value moves 4 bytes for one comparison, so
+// eight are done at a time.
 //
 // A work-group stages one plane in local memory, a
 // chunk at a time. A chunk is step.y rows of step.x
-// values: some whole rows, or part of a very long one.
-// Launch one work-group across, and one down for each
-// plane.
+// values: some whole rows, or part of a very long
+// one. Launch one work-group across, and one down
+// for each plane.
 #ifndef WATCH  // Kernelscope shows a watched value in its picture.
 #define WATCH(x)
 #endif
@@ -45,7 +45,8 @@ static void binarize_eight(__local Bits *at, Value t, short low, short high)
   const short8 mask = c;  WATCH(mask);
 #else
 #if defined(COMPARE_MIXED_UP)
-  // WRONG ON PURPOSE: this gives -1 or 0, and the next step wants 1 or 0.
+  // WRONG ON PURPOSE: this gives -1 or 0, and the
+  // next step wants 1 or 0.
   const short8 c = convert_short8(x <= t);  WATCH(c);
 #else
   // Compare. A scalar comparison gives 1 or 0.
@@ -63,8 +64,8 @@ static void binarize_eight(__local Bits *at, Value t, short low, short high)
   vstore8(as_ushort8(bits), 0, at);
 }
 
-// The end of a row that fills no vector, one value at a
-// time.
+// The end of a row that fills no vector, one value
+// at a time.
 static void binarize_tail(
     __local Bits *at, int count, Value t, short low, short high)
 {

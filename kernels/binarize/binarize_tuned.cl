@@ -1,7 +1,7 @@
 // binarize with no local memory: each value is used
-// once, so staging it gains nothing. A work-item takes
-// `run` vectors of a plane. Halves are compared as
-// integers, which needs no conversion.
+// once, so staging it gains nothing. A work-item
+// takes `run` vectors of a plane. Halves are
+// compared as integers, which needs no conversion.
 #include "../shared/aligned.h"
 
 #define PASTE(a, b) a##b
@@ -12,8 +12,8 @@ typedef JOIN(short, LANES) Signed;
 #define ALL_BUT_SIGN ((short)0x7FFF)
 #define HALF_INFINITY ((short)0x7C00)  // beyond it lies NaN
 
-// Integers in the order of the halves, with -0 equal to
-// 0.
+// Integers in the order of the halves, with -0 equal
+// to 0.
 static Signed rank(Vector v)
 {
   const Signed bits = as_signed(v);

@@ -1,15 +1,16 @@
 // Copies one input into its place in the output. A
-// work-group is one sub-group of 16 lanes, and moves a
-// block of 128 elements. Blocks are aligned in the
+// work-group is one sub-group of 16 lanes, and moves
+// a block of 128 elements. Blocks are aligned in the
 // output, where 16 floats then fill one 64-byte
 // segment, and do not span two:
 //
 //   | head | block of 128 | block of 128 | tail |
 //          ^ a multiple of 16
 //
-// A batch item has `size` elements in src and `total`
-// in dst, where this input begins at `start`. Launch a
-// work-group for each block and each batch item.
+// A batch item has `size` elements in src and
+// `total` in dst, where this input begins at
+// `start`. Launch a work-group for each block and
+// each batch item.
 #ifndef Element  // The host sets this, and HALVES, for f16.
 #define Element float
 #endif
@@ -47,7 +48,8 @@ typedef float8 Element8;
 #define block_write(p, v) intel_sub_group_block_write8(words(p), as_uint8(v))
 #endif
 
-// Applied on the way through, so it costs no traffic.
+// Applied on the way through, so it costs no
+// traffic.
 enum { NONE, RELU, LEAKY_RELU };
 static Element activate(Element x, int activation, float slope)
 {
@@ -70,8 +72,8 @@ __kernel void concat(
   __global const Element *in = src + item * size;
   __global Element *out = dst + place;
 
-  // The head reaches from `place` up to a multiple of
-  // 16.
+  // The head reaches from `place` up to a multiple
+  // of 16.
   int head_size = (SUB_GROUP - place % SUB_GROUP) % SUB_GROUP;
   if (size <= BLOCK + head_size) head_size = 0;  // too short to align
   const int at = BLOCK * group + head_size;  WATCH(at);
@@ -94,8 +96,8 @@ __kernel void concat(
   }
 
   // Block: a lane takes every 16th element, so the
-  // lanes move neighbours together, and a GPU can merge
-  // even their plain accesses.
+  // lanes move neighbours together, and a GPU can
+  // merge even their plain accesses.
   Element values[PER_LANE];
 #ifdef INTEL_BLOCKS
   // A block read must start on 4 bytes.

@@ -1,5 +1,6 @@
-// concat with no sub-groups. Each work-item moves `run`
-// vectors of 16 bytes that are aligned in the output.
+// concat with no sub-groups. Each work-item moves
+// `run` vectors of 16 bytes that are aligned in the
+// output.
 #include "concat.cl"
 #include "../shared/aligned.h"
 

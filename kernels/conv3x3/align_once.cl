@@ -1,5 +1,5 @@
-// One call of conv3x3's alignvec, to try byte offsets
-// with.
+// One call of conv3x3's alignvec, to try byte
+// offsets with.
 #include "conv3x3.cl"
 
 __kernel void align_once(

@@ -1,23 +1,23 @@
-// A 3x3 convolution of f16 images, summed in f32, with
-// a stride of 1 or 2.
-// A work-group makes one output row of one filter, from
-// local memory. Each work-item takes eight columns, so
-// 4 loads feed 24 multiply-adds.
+// A 3x3 convolution of f16 images, summed in f32,
+// with a stride of 1 or 2. A work-group makes one
+// output row of one filter, from local memory. Each
+// work-item takes eight columns, so 4 loads feed 24
+// multiply-adds.
 //
-// A staged row is whole vectors, with one more at each
-// end. So every vector has a previous and a next, and
-// the zeros there are the padding:
+// A staged row is whole vectors, with one more at
+// each end. So every vector has a previous and a
+// next, and the zeros there are the padding:
 //
 //   [margin] [vector 0] [vector 1] .. [margin]
 //             ^ the middle column of the first window
 //
 // A row longer than the work-group takes several
-// passes, and more channels than `chunk` take several
-// turns. Launch 1 x out_height x (batch * filter_count)
-// work-groups. In halves, with span = 8 * the
-// work-group's size, `staged` holds 3 * chunk *
-// (span + 16), `weights` holds 9 * chunk, and `line`
-// holds span.
+// passes, and more channels than `chunk` take
+// several turns. Launch 1 x out_height x
+// (batch * filter_count) work-groups. In halves,
+// with span = 8 * the work-group's size, `staged`
+// holds 3 * chunk * (span + 16), `weights` holds
+// 9 * chunk, and `line` holds span.
 #ifndef WATCH  // Kernelscope shows a watched value in its picture.
 #define WATCH(x)
 #endif
@@ -40,8 +40,8 @@ typedef ushort8 Halves;
 static float8 widen(Halves v) { return vload_half8(0, (half *)&v); }
 #endif
 
-// The 16 bytes that start at byte n of u followed by v.
-// Some chips have an instruction for it.
+// The 16 bytes that start at byte n of u followed by
+// v. Some chips have an instruction for it.
 static Halves alignvec(Halves u, Halves v, uchar n)
 {
   const uchar16 bytes = n + (uchar16)(
@@ -50,9 +50,8 @@ static Halves alignvec(Halves u, Halves v, uchar n)
 }
 
 // Adds staged rows to eight sums, from aligned loads
-// alone.
-// `at` points at the middle column of the first sum, in
-// the first row.
+// alone. `at` points at the middle column of the
+// first sum, in the first row.
 static float8 add_vectors(
     float8 acc, __local Bits *at, int pitch, __local half *weights, int rows)
 {
@@ -126,8 +125,8 @@ __kernel void conv3x3(
       vstore8((ushort8)0, i, rows);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    // The input columns that this pass needs, and the
-    // image has.
+    // The input columns that this pass needs, and
+    // the image has.
     const int middle = out_x * stride - pad_left + 1;
     const int from = max(middle - 1, 0);
     const int to = min(middle + span + 1, width);

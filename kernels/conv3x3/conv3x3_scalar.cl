@@ -1,10 +1,11 @@
-// A 3x3 convolution of f16 images as in the textbook,
-// to compare with. A work-item makes one output. Each
-// multiply-add takes two loads, and 4 bytes, from
-// global memory.
+// A 3x3 convolution of f16 images as in the
+// textbook, to compare with. A work-item makes one
+// output. Each multiply-add takes two loads, and 4
+// bytes, from global memory.
 //
 // Launch out_width or more work-items across, by
-// exactly out_height, by exactly batch * filter_count.
+// exactly out_height, by exactly
+// batch * filter_count.
 #define SIDE 3
 #define TAPS (SIDE * SIDE)
 

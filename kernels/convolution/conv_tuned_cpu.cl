@@ -1,17 +1,17 @@
-// A convolution that never makes im2col's matrix, which
-// for a 3x3 window is 9 times the input. Row k of that
-// matrix is the padded input, shifted by offsets[k], so
-// the multiply loads it from there.
+// A convolution that never makes im2col's matrix,
+// which for a 3x3 window is 9 times the input. Row k
+// of that matrix is the padded input, shifted by
+// offsets[k], so the multiply loads it from there.
 //
 // A work-item sums TALL filters over WIDE vectors of
-// positions. Positions run through whole padded rows,
-// and those past out_width are not stored.
+// positions. Positions run through whole padded
+// rows, and those past out_width are not stored.
 #include "phases.h"
 
 #define UNROLL _Pragma("unroll")
 
-// For a vector that crosses the end of a row. Its first
-// lane is at (y, x).
+// For a vector that crosses the end of a row. Its
+// first lane is at (y, x).
 static void store_in_pieces(
     Vector v, __global float *out, Layer layer, int y, int x)
 {

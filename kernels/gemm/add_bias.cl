@@ -1,6 +1,6 @@
-// Adds the vector src to every row of dst, in place. A
-// work-item takes 16 elements whatever their size, so
-// here LANES is 16 for every type.
+// Adds the vector src to every row of dst, in place.
+// A work-item takes 16 elements whatever their size,
+// so here LANES is 16 for every type.
 #include "number.h"
 
 __kernel void add_bias(

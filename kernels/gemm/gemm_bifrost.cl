@@ -1,11 +1,12 @@
-// gemm_midgard's 4 x 4 tile, for a GPU whose lanes are
-// work-items and not the components of a vector. The
-// loads are the same, at 2 bytes a term. The sums are
-// sixteen scalars, each with a fused multiply-add, and
-// k is unrolled by 4.
+// gemm_midgard's 4 x 4 tile, for a GPU whose lanes
+// are work-items and not the components of a vector.
+// The loads are the same, at 2 bytes a term. The
+// sums are sixteen scalars, each with a fused
+// multiply-add, and k is unrolled by 4.
 #define TILE 4
 
-// The compiler unrolls this, and keeps c in registers.
+// The compiler unrolls this, and keeps c in
+// registers.
 static void add_outer(float c[TILE][TILE], float4 a, float4 b)
 {
   const float down[TILE] = {a.s0, a.s1, a.s2, a.s3};
@@ -27,8 +28,8 @@ __kernel void gemm_bifrost(
   const int row = TILE * get_global_id(1);
   if (row >= M || col >= N) return;
 
-  // A is interleaved and B transposed: the tile needs
-  // one row of each.
+  // A is interleaved and B transposed: the tile
+  // needs one row of each.
   A += offset_a + row / TILE * lda;
   B += offset_b + col / TILE * ldb;
   float c[TILE][TILE] = {{0}};

@@ -1,8 +1,8 @@
-// C = alpha * A * B, with gemm_naive's parameters. The
-// new idea: share loads.
-// A work-group makes a tile of C. It walks along K, and
-// brings one tile of A and one of B into local memory
-// at a time, a value for each work-item.
+// C = alpha * A * B, with gemm_naive's parameters.
+// The new idea: share loads. A work-group makes a
+// tile of C. It walks along K, and brings one tile
+// of A and one of B into local memory at a time, a
+// value for each work-item.
 //
 //       A            B            C
 //   . . . . .      . 1 .        . . .
@@ -10,11 +10,12 @@
 //   . . . . .      . : .        . . .
 //
 // Each value from global memory now serves 16
-// work-items, so a term costs 8 / 16 = 0.5 bytes of it.
-// A term still takes two loads from local memory.
+// work-items, so a term costs 8 / 16 = 0.5 bytes of
+// it. A term still takes two loads from local
+// memory.
 //
-// Launch at least N x M work-items, in work-groups of
-// TILE x TILE.
+// Launch at least N x M work-items, in work-groups
+// of TILE x TILE.
 #define TILE 16
 
 __kernel void gemm_local(

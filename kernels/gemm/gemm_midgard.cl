@@ -1,6 +1,6 @@
 // C = alpha * A * B. A work-item builds a tile of
-// 4 x LANES cells in four vector accumulators, from one
-// outer product for each k:
+// 4 x LANES cells in four vector accumulators, from
+// one outer product for each k:
 //
 //            b
 //   a.s0  [ c0 ]
@@ -9,9 +9,9 @@
 //   a.s3  [ c3 ]
 //
 // A comes interleaved and B transposed, so the
-// work-item reads one row of each, from front to back.
-// In f32, two loads of 16 bytes feed 16 terms. That is
-// 2 bytes a term, where gemm_naive takes 8.
+// work-item reads one row of each, from front to
+// back. In f32, two loads of 16 bytes feed 16 terms.
+// That is 2 bytes a term, where gemm_naive takes 8.
 //
 // number.h has each type's arithmetic. For floats,
 // `scaling` is alpha.

@@ -1,12 +1,13 @@
-// C = alpha * A * B, as in the textbook: one work-item
-// makes one cell of C.
-// A is M x K, B is K x N and C is M x N, each stored
-// row by row. As in BLAS, lda, ldb and ldc are the
-// steps from one row to the next, in elements.
+// C = alpha * A * B, as in the textbook: one
+// work-item makes one cell of C. A is M x K, B is
+// K x N and C is M x N, each stored row by row. As
+// in BLAS, lda, ldb and ldc are the steps from one
+// row to the next, in elements.
 //
-// Each term loads 8 bytes for 2 flops. Unless a cache
-// helps, memory that gives 100 GB/s holds this kernel
-// to 25 GFLOP/s, however fast the arithmetic is.
+// Each term loads 8 bytes for 2 flops. Unless a
+// cache helps, memory that gives 100 GB/s holds this
+// kernel to 25 GFLOP/s, however fast the arithmetic
+// is.
 //
 // Launch at least N x M work-items.
 __kernel void gemm_naive(

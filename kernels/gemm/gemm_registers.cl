@@ -1,15 +1,15 @@
-// C = alpha * A * B, with gemm_naive's parameters. The
-// new idea: reuse a value while it is in a register.
-// Tiles pass through local memory as in gemm_local, but
-// each work-item sums 4 x 4 cells of C, and moves whole
-// float4 vectors.
+// C = alpha * A * B, with gemm_naive's parameters.
+// The new idea: reuse a value while it is in a
+// register. Tiles pass through local memory as in
+// gemm_local, but each work-item sums 4 x 4 cells of
+// C, and moves whole float4 vectors.
 //
 // A work-group makes 64 x 64 cells, so a term costs
-// 8 / 64 = 0.125 bytes of global memory. 8 loads from
-// local memory feed 64 terms, where 128 did.
+// 8 / 64 = 0.125 bytes of global memory. 8 loads
+// from local memory feed 64 terms, where 128 did.
 //
-// Launch at least N/4 x M/4 work-items, in work-groups
-// of GROUP x GROUP.
+// Launch at least N/4 x M/4 work-items, in
+// work-groups of GROUP x GROUP.
 #define GROUP 16
 #define LANES 4               // of a float4, and the rows of a work-item
 #define TILE (GROUP * LANES)  // rows and columns of a work-group

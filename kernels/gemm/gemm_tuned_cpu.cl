@@ -1,15 +1,15 @@
-// C = alpha * A * B. The new idea: fit the machine. A
-// CPU has no local memory, but it has caches and a few
-// wide registers. A tile of TALL x WIDE vectors fills
-// the registers. With AVX-512 that is 8 x 3 vectors of
-// 16, so for each k 11 loads feed 24 vector
-// multiply-adds: 224 bytes for 384 terms.
+// C = alpha * A * B. The new idea: fit the machine.
+// A CPU has no local memory, but it has caches and a
+// few wide registers. A tile of TALL x WIDE vectors
+// fills the registers. With AVX-512 that is 8 x 3
+// vectors of 16, so for each k 11 loads feed 24
+// vector multiply-adds: 224 bytes for 384 terms.
 //
-// A work-item makes DOWN x ACROSS tiles, DEEP terms at
-// a time, so that its part of A stays in the core's own
-// cache. B comes in strips, from pack_panels.
-// The host defines all these sizes, and rounds A and C
-// up to whole tiles.
+// A work-item makes DOWN x ACROSS tiles, DEEP terms
+// at a time, so that its part of A stays in the
+// core's own cache. B comes in strips, from
+// pack_panels. The host defines all these sizes, and
+// rounds A and C up to whole tiles.
 #define UNROLL _Pragma("unroll")
 #define STRIP (WIDE * LANES)  // columns of a tile
 

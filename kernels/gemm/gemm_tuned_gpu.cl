@@ -1,15 +1,16 @@
 // C = alpha * A * B. The new idea: never wait. While
-// one pair of tiles is multiplied, the next pair is on
-// its way from global memory, and the next operands are
-// on their way from local memory.
+// one pair of tiles is multiplied, the next pair is
+// on its way from global memory, and the next
+// operands are on their way from local memory.
 //
-// A work-group makes 128 x 128 cells, so a term costs
-// 8 / 128 bytes of global memory. A work-item makes
-// 16 x 8, so 6 local loads feed 128 terms.
+// A work-group makes 128 x 128 cells, so a term
+// costs 8 / 128 bytes of global memory. A work-item
+// makes 16 x 8, so 6 local loads feed 128 terms.
 //
-// A comes transposed, from pack_turned, so that every
-// load is an aligned vector. The host rounds the
-// matrices up to whole tiles, and K to whole turns.
+// A comes transposed, from pack_turned, so that
+// every load is an aligned vector. The host rounds
+// the matrices up to whole tiles, and K to whole
+// turns.
 #define UNROLL _Pragma("unroll")
 #define TILE 128                // rows and columns of a work-group
 #define GROUP 128               // work-items
@@ -46,8 +47,8 @@ __kernel void gemm_tuned_gpu(
   const int y = warp / 2 * TALL * WARP_DOWN + lane % 2 + half_warp * 2;
   const int x = warp % 2 * WIDE * WARP_ACROSS + pair;
 
-  // In each turn, a warp fetches two rows of each tile,
-  // WARPS rows apart.
+  // In each turn, a warp fetches two rows of each
+  // tile, WARPS rows apart.
   __global const float4 *from_a =
       (__global const float4 *)(A + offset_a + warp * lda + top) + lane;
   __global const float4 *from_b =

@@ -1,8 +1,8 @@
-// gemm_midgard's tile, on A and B as they are, to show
-// what reshaping saves. Each k takes four scalar loads
-// down a column of A, and a vector from another row of
-// B: five loads from five rows, where gemm_midgard
-// makes two.
+// gemm_midgard's tile, on A and B as they are, to
+// show what reshaping saves. Each k takes four
+// scalar loads down a column of A, and a vector from
+// another row of B: five loads from five rows, where
+// gemm_midgard makes two.
 #include "number.h"
 
 #define ROWS 4

@@ -1,8 +1,8 @@
-// C = alpha * A * B, where A has one row. Each value of
-// B is then used once, so in f32 a term costs 4 bytes
-// whatever we do. To reshape B first would read and
-// write it once more. A work-item makes LANES outputs,
-// walking down B.
+// C = alpha * A * B, where A has one row. Each value
+// of B is then used once, so in f32 a term costs 4
+// bytes whatever we do. To reshape B first would
+// read and write it once more. A work-item makes
+// LANES outputs, walking down B.
 #include "number.h"
 
 __kernel void gemm_vector(

@@ -1,6 +1,7 @@
-// Weaves each four rows of A into one, so that the four
-// values which a tile of the product needs for each k
-// lie together, and take one load and not four.
+// Weaves each four rows of A into one, so that the
+// four values which a tile of the product needs for
+// each k lie together, and take one load and not
+// four.
 //
 //   a0 a1 ..
 //   b0 b1 ..   ->   a0 b0 c0 d0 a1 b1 c1 d1 ..
@@ -8,10 +9,9 @@
 //   d0 d1 ..
 //
 // A work-item turns 4 rows of LANES: 64 bytes in, 64
-// out.
-// ld_src and ld_dst are the steps between rows. Both
-// buffers must have room for whole blocks of 4 x LANES,
-// even where the matrix is ragged.
+// out. ld_src and ld_dst are the steps between rows.
+// Both buffers must have room for whole blocks of
+// 4 x LANES, even where the matrix is ragged.
 #ifndef Element  // The host sets these for other types. A Vector is 16 bytes.
 #define Element float
 #define Vector float4
@@ -34,8 +34,8 @@ static Vector keep_lanes(Vector v, int count)
   return select((Vector)0, v, vloadn(0, lane) < end);
 }
 
-// u0 v0 u1 v1 .., from the low or from the high halves
-// of u and v.
+// u0 v0 u1 v1 .., from the low or from the high
+// halves of u and v.
 static Vector zip_low(Vector u, Vector v)
 {
   Vector zipped;

@@ -1,6 +1,6 @@
-// interleave, at the pace of memory: aligned accesses,
-// `run` blocks for each work-item, and masks only at an
-// edge.
+// interleave, at the pace of memory: aligned
+// accesses, `run` blocks for each work-item, and
+// masks only at an edge.
 #include "interleave.cl"
 #include "../shared/aligned.h"
 

@@ -1,9 +1,9 @@
-// Like a convolution, but each position has weights of
-// its own. B is a stack of M matrices of K x N, and
-// each row of A meets its own. No weight is used twice,
-// so a term costs 4 bytes of B, and nothing is gained
-// by reshaping.
-// A work-item makes four outputs of one row.
+// Like a convolution, but each position has weights
+// of its own. B is a stack of M matrices of K x N,
+// and each row of A meets its own. No weight is used
+// twice, so a term costs 4 bytes of B, and nothing
+// is gained by reshaping. A work-item makes four
+// outputs of one row.
 #define LANES 4
 
 __kernel void locally_connected(

@@ -1,8 +1,8 @@
-// dst += beta * src, in place: GEMM's last step. dst is
-// the product, and src is the matrix to add. With
-// beta = 0 this is not launched, so src is never read.
-// In f32 a cell moves 12 bytes for 2 flops: only memory
-// sets the pace.
+// dst += beta * src, in place: GEMM's last step. dst
+// is the product, and src is the matrix to add. With
+// beta = 0 this is not launched, so src is never
+// read. In f32 a cell moves 12 bytes for 2 flops:
+// only memory sets the pace.
 #include "number.h"
 
 __kernel void matrix_add(

@@ -1,9 +1,8 @@
 // The arithmetic of each number format, so that one
-// kernel serves them all.
-// The host defines Element, the type in memory; LANES,
-// how many fill a vector; and one of F32, F16,
-// F16_EMULATED, F16_IN_F32, FIXED_POINT, U8 and
-// INTEGER.
+// kernel serves them all. The host defines Element,
+// the type in memory; LANES, how many fill a vector;
+// and one of F32, F16, F16_EMULATED, F16_IN_F32,
+// FIXED_POINT, U8 and INTEGER.
 //
 // Each format has a Sum, the type of an accumulator;
 // mul_add(), which adds a term to one; and finish(),
@@ -46,8 +45,8 @@ typedef struct { int alpha, frac_bits; } Scaling;
 #define widen JOIN(convert_, JOIN(Wide, LANES))
 #define narrow JOIN(JOIN(convert_, JOIN(Element, LANES)), _sat)
 
-// a * b has twice the fraction bits. Drop half of them,
-// rounding.
+// a * b has twice the fraction bits. Drop half of
+// them, rounding.
 static Sum times(Wide a, Vector b, int frac_bits)
 {
   const Wide one_half = 1 << (frac_bits - 1);
@@ -91,7 +90,8 @@ static Sum mul_add(Sum sum, Number a, Vector b, Scaling scaling)
   return sum + product;
 }
 
-// In 64 bits: 32 would overflow in the multiplication.
+// In 64 bits: 32 would overflow in the
+// multiplication.
 static Vector finish(Sum sum, Scaling scaling)
 {
   const long16 moved = convert_long16(sum) + scaling.c_offset;
@@ -100,26 +100,26 @@ static Vector finish(Sum sum, Scaling scaling)
 }
 
 #elif defined(INTEGER)
-// ---- Plain integers, which wrap round as NumPy's do
-// ----
+// ---- Integers, which wrap round as in NumPy ----
 
-// Element is unsigned: the same bits, and overflow is
-// defined.
+// Element is unsigned: the same bits, and overflow
+// is defined.
 static Vector add(Vector u, Vector v) { return u + v; }
 
 #else
-// ---- Floating point. A half has 11 bits, so 2048 + 1
-// is 2048 ----
+// ---- Floating point ----
+// A half has 11 bits, so 2048 + 1 is 2048.
 
-// No fusing, so that all devices round the same steps.
+// No fusing, so that all devices round the same
+// steps.
 #pragma OPENCL FP_CONTRACT OFF
 
 typedef Vector Sum;
 typedef float Scaling;  // alpha
 
 #ifdef F16_EMULATED
-// Each step is done in float and rounded to half, which
-// gives the same bits.
+// Each step is done in float and rounded to half,
+// which gives the same bits.
 static Vector rounded(Vector v)
 {
   ushort halves[LANES];

@@ -1,6 +1,6 @@
-// For gemm_tuned_gpu: copies B into aligned rows, and
-// fills the rest of the larger dst with zeros. There is
-// a work-item for each cell of dst.
+// For gemm_tuned_gpu: copies B into aligned rows,
+// and fills the rest of the larger dst with zeros.
+// There is a work-item for each cell of dst.
 __kernel void pack_aligned(
     int rows, int columns,
     __global const float *src, int offset_src, int ld_src,

@@ -1,6 +1,6 @@
 // For gemm_tuned_cpu: lays each strip of B, WIDE
-// vectors across, out as one row. A work-item moves RUN
-// rows of every strip.
+// vectors across, out as one row. A work-item moves
+// RUN rows of every strip.
 #include "transpose.cl"
 
 #define RUN 8

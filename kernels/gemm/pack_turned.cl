@@ -1,7 +1,7 @@
-// For gemm_tuned_gpu: transposes A into `depth` rows,
-// with zeros past its edges. A tile turns in local
-// memory, so that both the loads and the stores of a
-// warp are neighbours. A work-group is
+// For gemm_tuned_gpu: transposes A into `depth`
+// rows, with zeros past its edges. A tile turns in
+// local memory, so that both the loads and the
+// stores of a warp are neighbours. A work-group is
 // TILE x GROUP_ROWS.
 #define TILE 32
 #define GROUP_ROWS 4

@@ -1,15 +1,15 @@
-// Cuts B into strips 16 bytes wide, and lays each strip
-// out as one row. A tile of the product then uses all
-// of each 64-byte cache line, and not a quarter. What
-// is transposed is a matrix of vectors: their lanes
-// keep their order.
+// Cuts B into strips 16 bytes wide, and lays each
+// strip out as one row. A tile of the product then
+// uses all of each 64-byte cache line, and not a
+// quarter. What is transposed is a matrix of
+// vectors: their lanes keep their order.
 //
 //   [a b c d] [e f g h]   ->   [a b c d] [i j k l]
 //   [i j k l] [m n o p]        [e f g h] [m n o p]
 //
-// A work-item moves one vector. ld_src and ld_dst are
-// the steps between rows. src must have room for whole
-// vectors, even where the matrix is ragged.
+// A work-item moves one vector. ld_src and ld_dst
+// are the steps between rows. src must have room for
+// whole vectors, even where the matrix is ragged.
 #ifndef Element  // The host sets these for other types. A Vector is 16 bytes.
 #define Element float
 #define Vector float4

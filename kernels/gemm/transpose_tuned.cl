@@ -1,7 +1,7 @@
 // transpose, in whole cache lines. A work-item takes
-// `block.x` rows of `block.y` strips. On a GPU that is
-// one row, and neighbouring work-items complete each
-// other's lines.
+// `block.x` rows of `block.y` strips. On a GPU that
+// is one row, and neighbouring work-items complete
+// each other's lines.
 #include "transpose.cl"
 #include "../shared/aligned.h"
 

@@ -1,14 +1,14 @@
 // Turns a product with a row for each pixel and a
-// column for each filter back into images, one for each
-// filter. A work-item moves one element.
+// column for each filter back into images, one for
+// each filter. A work-item moves one element.
 //
 //   a0 a1
 //   b0 b1   ->   a0 b0    a1 b1
 //   c0 c1        c0 d0    c1 d1
 //   d0 d1
 //
-// offset and the pitches count elements.
-// Launch at least filters x pixels x batch work-items.
+// offset and the pitches count elements. Launch at
+// least filters x pixels x batch work-items.
 #ifndef Element  // The host sets this for other types.
 #define Element float
 #endif

@@ -1,6 +1,7 @@
-// A work-item copies one 11x11 window, as in AlexNet's
-// first layer. There is no padding, so there are no
-// masks. 22 loads and 22 stores move 121 values.
+// A work-item copies one 11x11 window, as in
+// AlexNet's first layer. There is no padding, so
+// there are no masks. 22 loads and 22 stores move
+// 121 values.
 //
 //   [a b c d e f g h] [i j k]   each row as 8 + 3
 #include "shape.h"

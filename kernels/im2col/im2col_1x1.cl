@@ -1,5 +1,6 @@
 // A 1x1 window makes im2col a transposition. A
-// work-item takes four windows that lie side by side.
+// work-item takes four windows that lie side by
+// side.
 //
 //                    a . . .
 //   [a b c d]   ->   b . . .   one load, and four
@@ -25,9 +26,9 @@ __kernel void im2col_1x1(
   // Load. The row's last vector may overhang.
   Element4 v = vload4(0, src + y * pitch + x);
 
-  // Clamp. A lane past the end repeats lane 0: the same
-  // value goes to the same place, which needs no
-  // branch.
+  // Clamp. A lane past the end repeats lane 0: the
+  // same value goes to the same place, which needs
+  // no branch.
   const int4 lane = (int4)(0, 1, 2, 3);
   const int4 inside = out_x + lane < shape.out_width;
   const int4 to = (lane & inside) * shape.columns;

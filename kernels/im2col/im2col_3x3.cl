@@ -1,7 +1,7 @@
-// A work-item copies one 3x3 window, with no branch for
-// padding: it loads first and masks afterwards. That is
-// 3 loads and 2 stores, where im2col_generic makes 9 of
-// each.
+// A work-item copies one 3x3 window, with no branch
+// for padding: it loads first and masks afterwards.
+// That is 3 loads and 2 stores, where im2col_generic
+// makes 9 of each.
 //
 //   a b c
 //   d e f   ->   [a b c d e f g h] [i]

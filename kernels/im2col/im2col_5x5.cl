@@ -1,6 +1,6 @@
-// A work-item copies one 5x5 window. No vector has five
-// lanes, so a row is loaded as 4 + 1. That is 10 loads
-// and 6 stores for 25 values.
+// A work-item copies one 5x5 window. No vector has
+// five lanes, so a row is loaded as 4 + 1. That is
+// 10 loads and 6 stores for 25 values.
 //
 //   a a a a A   ->   [a a a a A b b b] [b B]   twice,
 //   b b b b B        and then the last row as 4 + 1

@@ -6,17 +6,18 @@
 //   g h i        d e g h
 //                e f h i
 //
-// A work-item copies one window of one channel, element
-// by element. It tests before it loads, so it can do
-// any shape. The price is a branch, a load and a store
-// for every element.
+// A work-item copies one window of one channel,
+// element by element. It tests before it loads, so
+// it can do any shape. The price is a branch, a load
+// and a store for every element.
 //
 // With a 3x3 window and stride 1, a pixel is copied
-// about 9 times. In f32 that is 72 bytes of loads and
-// stores for 4 bytes of image, and no arithmetic.
+// about 9 times. In f32 that is 72 bytes of loads
+// and stores for 4 bytes of image, and no
+// arithmetic.
 //
-// A plane is one channel of one image. offset and the
-// pitches count elements. Launch at least
+// A plane is one channel of one image. offset and
+// the pitches count elements. Launch at least
 // out_width x out_height x planes work-items.
 #ifndef Element  // The host sets this for other types.
 #define Element float
@@ -42,8 +43,8 @@ __kernel void im2col_generic(
   const int channel = plane % channels;
   src += offset + plane * plane_pitch;
 
-  // A window has a row of the matrix, and a channel has
-  // a stretch of that row.
+  // A window has a row of the matrix, and a channel
+  // has a stretch of that row.
   const int row = (image * out_height + out_y) * out_width + out_x;
   dst += row * columns + channel * window_height * window_width;
 
@@ -69,6 +70,7 @@ __kernel void im2col_generic(
     }
   }
 
-  // The bias column follows the last channel's values.
+  // The bias column follows the last channel's
+  // values.
   if (has_bias && channel == channels - 1) *dst = one;
 }

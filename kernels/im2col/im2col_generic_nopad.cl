@@ -1,6 +1,6 @@
 // A work-item copies one window of any size. With no
-// padding, whole stretches of a row move as vectors, so
-// a row of 7 takes 2 loads and not 7.
+// padding, whole stretches of a row move as vectors,
+// so a row of 7 takes 2 loads and not 7.
 //
 //   [a b c d] [e f g]   fours, then the remainder
 #include "shape.h"

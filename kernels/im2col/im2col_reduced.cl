@@ -1,6 +1,6 @@
-// The window is the whole image, so the matrix has one
-// row: the image, made flat. One window would keep one
-// work-item busy, so each takes an element.
+// The window is the whole image, so the matrix has
+// one row: the image, made flat. One window would
+// keep one work-item busy, so each takes an element.
 //
 //   a b
 //   c d   ->   a b c d

@@ -1,7 +1,8 @@
-// A work-item writes a whole row of windows, from front
-// to back. Each row of a window is one Vector, wider
-// than it need be: the next store overwrites the extra
-// lanes. The host defines the window's ROWS and WIDTH.
+// A work-item writes a whole row of windows, from
+// front to back. Each row of a window is one Vector,
+// wider than it need be: the next store overwrites
+// the extra lanes. The host defines the window's
+// ROWS and WIDTH.
 #include "shape.h"
 
 #define UNROLL _Pragma("unroll")
@@ -31,8 +32,9 @@ __kernel void im2col_tuned_cpu(
   const long down_bytes = element_bytes * shape.pitch * shape.dilation_y;
   const int plane_bytes = element_bytes * shape.plane_pitch;
 
-  // These rows lie too far apart for the processor to
-  // foresee, so ask for all their cache lines at once.
+  // These rows lie too far apart for the processor
+  // to foresee, so ask for all their cache lines at
+  // once.
   const int top = corner_of(shape, 0, out_y).y;
   for (int i = 0; i < shape.channels * ROWS; i++) {
     const int row = i / ROWS * shape.plane_pitch

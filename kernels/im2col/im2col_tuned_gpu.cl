@@ -1,6 +1,6 @@
-// A work-item fills one column of the matrix, for a row
-// of windows. Neighbours store to neighbours, so in f32
-// a warp's 32 stores are 128 bytes in a row.
+// A work-item fills one column of the matrix, for a
+// row of windows. Neighbours store to neighbours, so
+// in f32 a warp's 32 stores are 128 bytes in a row.
 // The divisions are done once, outside the loop.
 #include "shape.h"
 

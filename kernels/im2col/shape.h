@@ -47,7 +47,8 @@ static bool writes_bias(Shape shape, int plane)
 
 // The host defines Element, and Mask, the signed
 // integer of the same width. select() wants a mask
-// whose lanes are as wide as those that it picks from.
+// whose lanes are as wide as those that it picks
+// from.
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 typedef JOIN(Element, 2) Element2;

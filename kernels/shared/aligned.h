@@ -16,8 +16,7 @@ static void store_whole(Vector v, __global Element *to)
   else vstoren(v, 0, to);
 }
 
-// On a CPU a work-item takes a long run of vectors, and
-// on a GPU just one.
-// The hint keeps a CPU's compiler from fusing
-// work-items into lanes.
+// On a CPU a work-item takes a long run of vectors,
+// and on a GPU just one. The hint keeps a CPU's
+// compiler from fusing work-items into lanes.
 #define STREAMING __attribute__((vec_type_hint(int16)))

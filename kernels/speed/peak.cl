@@ -1,6 +1,7 @@
-// Nothing but multiply-adds, to find the device's top
-// rate. Each must wait for the one before it in its
-// chain, so there are many chains to fill that time.
+// Nothing but multiply-adds, to find the device's
+// top rate. Each must wait for the one before it in
+// its chain, so there are many chains to fill that
+// time.
 #define UNROLL _Pragma("unroll")
 #define CHAINS 12
 #define UNROLLED 8  // turns

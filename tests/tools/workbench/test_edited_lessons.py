@@ -2,13 +2,14 @@
 
 import math
 import os
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from kernelscope import InputError, ops
-from kernelscope_engine.base.paths import KERNELS
+from kernelscope_engine.base.paths import KERNELS, ROOT
 from kernelscope_engine.device.pool import pool_for
 from kernelscope_engine.run.editing import Edit, editing
 from kernelscope_engine.scene.encode import encode
@@ -45,6 +46,15 @@ def test_a_wrong_edit_fails_the_check_at_the_lessons_settings(best_device):
     assert edited.run.output.shape == (1, 15, 9)
     assert set(np.argwhere(edited.run.wrong)[:, 2]) == {8}
     assert math.isnan(edited.run.launches[0].seconds)
+
+
+def test_the_readme_s_first_edit_gives_what_it_promises(best_device):
+    old, new = re.search(
+        "change `(.+?)` to `(.+?)`", (ROOT / "README.md").read_text("utf-8")
+    ).groups()
+    edited = edited_im2col(best_device, old, new, stride_x=2)
+    assert not edited.run.ok
+    assert [each.label for each in edited.scene.findings] == ["Out of bounds"]
 
 
 def test_a_finding_opens_the_lessons_own_picture_on_its_step(best_device):
