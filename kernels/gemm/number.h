@@ -90,8 +90,7 @@ static Sum mul_add(Sum sum, Number a, Vector b, Scaling scaling)
   return sum + product;
 }
 
-// In 64 bits: 32 would overflow in the
-// multiplication.
+// In 64 bits: the product would overflow 32.
 static Vector finish(Sum sum, Scaling scaling)
 {
   const long16 moved = convert_long16(sum) + scaling.c_offset;
