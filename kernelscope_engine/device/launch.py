@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import prod
+from typing import Literal
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from kernelscope_engine.base.limits import MAX_WORK_ITEMS
 from kernelscope_engine.device.info import Device
 
 Size = tuple[int, ...]
+Language = Literal["opencl", "cuda"]
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 _END_OF_BRANCH = re.compile(r"\s*#\s*(elif|else|endif)\b.*(?<!\\)")
 _PRAGMA_ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
@@ -26,6 +28,7 @@ class Program:
     defines: Mapping[str, str] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
     is_foreign: bool = False  # a user wrote it, so it is only ever run recorded
+    language: Language = "opencl"
 
     @property
     def files(self) -> dict[str, str]:

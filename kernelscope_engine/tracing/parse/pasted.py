@@ -4,23 +4,42 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import pairwise
 
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.limits import MAX_SOURCE
 from kernelscope_engine.base.paths import KERNELS
-from kernelscope_engine.device.launch import Program
+from kernelscope_engine.device.launch import Language, Program
+from kernelscope_engine.tracing.parse.lexer import tokens_of
 
 
 def foreign_program(
-    source: object, defines: Mapping[str, object], headers: Mapping[str, object]
+    source: object,
+    defines: Mapping[str, object],
+    headers: Mapping[str, object],
+    language: object = None,
 ) -> Program:
+    """With no `language`, the text tells."""
     texts = {name: clean_text(name, text) for name, text in headers.items()}
     main = clean_text("source", source)
     for _ in range(2):  # one of ours may include another
         wanted = re.findall(r'include\s*["<]([\w.]+)[">]', "\n".join([main, *texts.values()]))
         texts |= {n: text for n, text in own_headers().items() if n in wanted and n not in texts}
     macros = {name: _define(name, value) for name, value in defines.items()}
+    if language not in (None, "opencl", "cuda"):
+        raise InputError(f"language must be 'cuda', 'opencl' or None, not {language!r}.")
+    if (language or language_of(main, *texts.values())) == "cuda":
+        return Program(main, "kernel.cu", macros, texts, is_foreign=True, language="cuda")
     return Program(main, defines=macros, headers=texts, is_foreign=True)
+
+
+def language_of(*texts: str) -> Language:
+    """CUDA has a `__global__`, unless that is a macro for OpenCL's word, or the reverse."""
+    if not any("__global__" in text for text in texts):
+        return "opencl"
+    words = [token.value for text in texts for token in tokens_of(text) if token.value != " "]
+    is_macro = "__kernel" in words or ("__global__", "kernel") in pairwise(words)
+    return "cuda" if "__global__" in words and not is_macro else "opencl"
 
 
 def check_source_size(texts: Iterable[str]) -> None:
@@ -39,7 +58,7 @@ def own_headers() -> dict[str, str]:
 
 def clean_text(name: str, text: object) -> str:
     if not isinstance(text, str):
-        raise InputError(f"{name} must be OpenCL C text, not {type(text).__name__}.")
+        raise InputError(f"{name} must be OpenCL C text, or CUDA, not {type(text).__name__}.")
     lines = re.sub(r"\r\n?", "\n", re.sub("[\ufeff\u200b\u2060]", "", text))
     return re.sub(r"[^\S\n\t]|[\0\ud800-\udfff]", " ", lines)
 

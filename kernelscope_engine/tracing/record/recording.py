@@ -44,14 +44,17 @@ def record(
     outputs: Iterable[str] = (),
     groups: Groups = None,
     device: DeviceChoice = None,
+    language: str | None = None,
 ) -> Trace:
-    """Runs `kernel` from OpenCL C `source`, and returns every access that it made.
+    """Runs `kernel` from OpenCL C or CUDA `source`, and returns every access that it made.
 
     `args` maps parameter names to arrays, scalars or None, `headers` maps include names to text,
     `outputs` names buffers that must be written in full, and `groups` picks the work-groups to
-    record. All work-groups run either way.
+    record. All work-groups run either way. `language` is "opencl" or "cuda"; by default a
+    `__global__` means CUDA.
     """
-    program = foreign_program(source, _by_name("defines", defines), _by_name("headers", headers))
+    macros, texts = _by_name("defines", defines), _by_name("headers", headers)
+    program = foreign_program(source, macros, texts, language)
     return record_program(program, kernel, global_size, local_size, args, outputs, groups, device)
 
 
