@@ -1,21 +1,22 @@
 """Plain descriptions of work for a device, and the checks on work sizes."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import prod
-from typing import Literal
 
 import numpy as np
 
 from kernelscope_engine.base.checks import Array, as_list, whole_number
+from kernelscope_engine.base.dialect import Language as Language
+from kernelscope_engine.base.dialect import worded
 from kernelscope_engine.base.errors import InputError, TooLargeForDeviceError
 from kernelscope_engine.base.limits import MAX_WORK_ITEMS
 from kernelscope_engine.device.info import Device
 
 Size = tuple[int, ...]
-Language = Literal["opencl", "cuda"]
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 _END_OF_BRANCH = re.compile(r"\s*#\s*(elif|else|endif)\b.*(?<!\\)")
 _PRAGMA_ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
@@ -33,6 +34,19 @@ class Program:
     @property
     def files(self) -> dict[str, str]:
         return {self.file: self.source, **self.headers}
+
+    def say(self, text: str) -> str:
+        """Our own `text`, with none of the user's names in it, in this language's words."""
+        return worded(text, self.language)
+
+    @contextmanager
+    def saying_errors(self) -> Iterator[None]:
+        """For the errors of a launch, which quote nothing of the user's."""
+        try:
+            yield
+        except InputError as error:
+            error.args = (self.say(str(error)),)
+            raise
 
     def single_text(self) -> str:
         """One text with the headers pasted in, since drivers mishandle include paths."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.colors import to_hex, to_rgb
 
+from kernelscope_engine.base.dialect import Language
 from kernelscope_engine.figures.sheet import Layer, Pen, Rect, Sheet
 from kernelscope_engine.figures.still_cells import Painter
 from kernelscope_engine.figures.still_letters import Face, width_of
@@ -31,7 +32,7 @@ def draw_source(painter: Painter, box: Rect, scene: Scene, state: State) -> None
     file = state.actions[-1].file if state.actions else next(iter(scene.sources))
     lit = {action.line: action for action in state.actions if action.file == file}
     columns = int((box.width - _GUTTER) / width_of("0", CODE_SIZE, "mono"))
-    rows = wrapped(scene.sources[file], columns)
+    rows = wrapped(scene.sources[file], columns, scene.language)
     room = int((box.height - 32) // _LINE_HEIGHT)
     running = {action.line for action in scene.actions if action.file == file}
     first = _first_row(rows, room, running, list(lit))
@@ -55,8 +56,8 @@ def draw_source(painter: Painter, box: Rect, scene: Scene, state: State) -> None
 
 
 @lru_cache(maxsize=16)
-def wrapped(source: str, columns: int) -> list[Row]:
-    lines = enumerate(lines_of(source.expandtabs(4)), start=1)
+def wrapped(source: str, columns: int, language: Language = "opencl") -> list[Row]:
+    lines = enumerate(lines_of(source.expandtabs(4), language), start=1)
     return [Row(number, row) for number, line in lines for row in _rows_of(line, columns)]
 
 

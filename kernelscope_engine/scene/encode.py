@@ -38,7 +38,7 @@ def encode(scene: Scene) -> Json:
         "actions": actions,
         "tracks": [_track(track) for track in scene.tracks],
         "sources": [
-            {"file": file, "text": text, "tokens": lines_of(text)}
+            {"file": file, "text": text, "tokens": lines_of(text, scene.language)}
             for file, text in scene.sources.items()
         ],
         "links": _packed(scene.links),

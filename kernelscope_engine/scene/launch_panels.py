@@ -23,7 +23,8 @@ from kernelscope_engine.scene.model import (
 )
 from kernelscope_engine.scene.moments import Moment
 from kernelscope_engine.tracing.log import group_and_lane
-from kernelscope_engine.tracing.trace import Trace, id_text
+from kernelscope_engine.tracing.sites import WARP_SIZE
+from kernelscope_engine.tracing.trace import Trace
 
 
 class WorkItems:
@@ -55,10 +56,13 @@ class WorkItems:
         roles = np.where(np.isin(group, trace.groups), Role.IDLE, Role.UNRECORDED)
         roles[list({moment.item for moment in moments} | {*cut_short})] = Role.EMPTY
         about = f"Work-item {name}\nnumber {{lane}} in work-group {{group}}"
+        indices: dict[str, Field] = {}
+        if trace.program.language == "cuda":
+            about, indices = _in_blocks(trace, group, lane)
         self.panel = board.add(
             Panel(
-                title="Work-items",
-                note=f"groups of {times(trace.local_size)}",
+                title=trace.say("Work-items"),
+                note=trace.say(f"groups of {times(trace.local_size)}"),
                 weight=weight,
                 values=np.full((depth, height, width), np.nan),
                 roles=roles.reshape(depth, height, width),
@@ -69,7 +73,8 @@ class WorkItems:
                 hover={
                     Role.DATA: about,
                     Role.IDLE: about + "\nIdle: it has nothing to do, and touches no memory.",
-                    Role.UNRECORDED: about + "\nIt ran, but its work-group was not recorded.",
+                    Role.UNRECORDED: about
+                    + trace.say("\nIt ran, but its work-group was not recorded."),
                 },
                 fields={
                     "x": Field("column", np.arange(width)),
@@ -77,6 +82,7 @@ class WorkItems:
                     "z": Field("block", np.arange(depth)),
                     "group": Field("cell", group),
                     "lane": Field("cell", lane),
+                    **indices,
                 },
             )
         )
@@ -87,6 +93,21 @@ class WorkItems:
     def writes(self, moment: Moment) -> list[Write]:
         finished = self._endings.get((moment.item, moment.order), ())
         return [Write(self.panel.first + item, np.nan, Role.DONE) for item in finished]
+
+
+def _in_blocks(trace: Trace, group: Array, lane: Array) -> tuple[str, dict[str, Field]]:
+    """The hover text of a CUDA thread, and its fields."""
+    fields = {"warp": Field("cell", lane // WARP_SIZE), "place": Field("cell", lane % WARP_SIZE)}
+    texts = []
+    for name, numbers, size in (
+        ("thread", lane, trace.local_size),
+        ("block", group, trace.launch.group_grid),
+    ):
+        axes = np.unravel_index(numbers, size, order="F")
+        fields |= {f"{name}{axis}": Field("cell", each) for axis, each in enumerate(axes)}
+        values = ", ".join(f"{{{name}{axis}}}" for axis in range(len(size)))
+        texts.append(f"{name}Idx ({values})" if len(size) > 1 else f"{name}Idx.x {values}")
+    return f"{' of '.join(texts)}\nlane {{place}} of warp {{warp}}", fields
 
 
 def _endings(
@@ -116,7 +137,8 @@ class Registers:
         self._board, self.panels = board, list[Panel]()
         items = dict.fromkeys(moment.item for moment in moments)
         self.owners = {item: block for block, item in enumerate(items)}
-        self._labels = [f"item {id_text(item, trace.global_size)}" for item in items]
+        self._labels = [trace.item_name(item).removeprefix("work-") for item in items]
+        self._owner = "work-{block}" if trace.program.language == "opencl" else "{block}"
         self.widths: dict[str, int] = {}  # of each variable that is loaded or watched
         for number in sorted({moment.site_number for moment in moments}):
             site = trace.sites[number]
@@ -140,7 +162,7 @@ class Registers:
             scale=scale,
             row_labels=names,
             column_labels=[str(lane) for lane in lanes],
-            hover={Role.DATA: "Vector lane {column} of {row} = {value}\nprivate to work-{block}"},
+            hover={Role.DATA: "Vector lane {column} of {row} = {value}\nprivate to " + self._owner},
             **look,
         )
         for row, name in enumerate(names):

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from kernelscope_engine.base.checks import Array
+from kernelscope_engine.base.dialect import Language
 
 SCENE_VERSION = 1
 NO_CELL = -1
@@ -222,6 +223,7 @@ class Scene:
     actions: Sequence[Action]
     tracks: Sequence[Track]
     sources: Mapping[str, str]  # file name and text
+    language: Language = "opencl"
     # Pairs of a source cell and a cell that it feeds. Hover follows them from end to end.
     links: Array = field(default_factory=lambda: np.empty((0, 2), np.int32))
     facts: Sequence[Fact] = ()

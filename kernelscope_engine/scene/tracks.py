@@ -35,8 +35,8 @@ class Tracks:
         """With `has_banks`, the captions in lock-step count bank conflicts."""
         self._trace, self._moments, self._has_banks = trace, moments, has_banks
         self._group_size = prod(trace.local_size)
-        self._item_name = cache(lambda item: f"Work-item {id_text(item, trace.global_size)}")
-        self._group_id = cache(lambda group: id_text(group, trace.launch.group_grid))
+        self._item_name = cache(lambda item: trace.item_name(item).capitalize())
+        self._say = trace.say
 
     def all_four(self, captions: Sequence[str], model: Profile) -> list[Track]:
         return [self.by_access(captions), self.lock_step(model), self.by_item(), self.by_group()]
@@ -57,21 +57,20 @@ class Tracks:
         for members in self._split(lambda each: (each.group, each.phase, each.lane // width)):
             first = self._moments[members[0]]
             number = first.lane // width
-            who = f"Sub-group {number} of group {self._group_id(first.group)}"
+            who = f"{self._say('Sub-group')} {number} of {trace.group_name(first.group)}"
             size = min(width, self._group_size - number * width)
             for together in in_lock_step(self._split(lambda each: each.lane, members), requests):
                 caption = self._lock_step_caption(together, size, costs, model)
                 steps.append(Step(together, who, caption))
-        return Track(
-            "Lock-step", f"A model: {width} work-items run each line together", steps, width
-        )
+        meaning = self._say(f"A model: {width} work-items run each line together")
+        return Track("Lock-step", meaning, steps, width)
 
     def by_item(self) -> Track:
         steps = [
             Step(members, self._item_name(self._moments[members[0]].item), self._work(members))
             for members in self._split(lambda each: (each.phase, each.item))
         ]
-        return Track("Item", "All that one work-item does", steps)
+        return Track(self._say("Item"), self._say("All that one work-item does"), steps)
 
     def by_group(self) -> Track:
         steps = []
@@ -79,9 +78,10 @@ class Tracks:
             busy = len({self._moments[index].item for index in members})
             idle = self._group_size - busy
             team = f"{count(busy, 'busy work-item')}" + (f" and {idle} idle" if idle else "")
-            who = f"Work-group {self._group_id(self._moments[members[0]].group)}"
-            steps.append(Step(members, who, f"has {team}, and {self._work(members)}"))
-        return Track("Group", "All that one work-group does", steps)
+            group = id_text(self._moments[members[0]].group, self._trace.launch.group_grid)
+            caption = f"has {self._say(team)}, and {self._work(members)}"
+            steps.append(Step(members, f"{self._say('Work-group')} {group}", caption))
+        return Track(self._say("Group"), self._say("All that one work-group does"), steps)
 
     def in_rounds(self, name: str, meaning: str, ends: Mapping[int, str]) -> Track:
         """Steps that each close with one of the moments in `ends`, which has their captions."""
@@ -105,11 +105,13 @@ class Tracks:
     ) -> str:
         moments = [self._moments[index] for index in together]
         site = moments[0].site
-        team = f"runs line {site.line} on {len(moments)} of its {count(size, 'work-item')}"
+        team = (
+            f"runs line {site.line} on {len(moments)} of its {count(size, self._say('work-item'))}"
+        )
         if site.kind == "watch":
             return f"{team}; each sets its own {site.name}."
         if site.kind == "barrier":
-            return f"{team}: a barrier, where each waits for the rest of its work-group."
+            return team + self._say(": a barrier, where each waits for the rest of its work-group.")
         what = "an atomic update" if site.kind == "atomic" else f"a {site.kind}"
         what += f" of {count(max(site.lanes, 1) * len(moments), 'value')}"
         by_buffer = {each.buffer: costs[each.row] for each in moments if each.row in costs}
@@ -121,7 +123,7 @@ class Tracks:
         )
         takes = f"so it takes {count(cost.turns, 'turn')}"
         if site.space == "local" and not self._has_banks:
-            return f"{team}: {what} in {where}, which is local memory."
+            return f"{team}: {what} in {where}, which is {self._say('local')} memory."
         if site.space == "local":
             sharing = cost.turns if site.size <= BANK_BYTES else "some"
             why = (

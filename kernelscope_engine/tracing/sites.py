@@ -12,6 +12,7 @@ from kernelscope_engine.device.launch import Size
 ASYNC_COPY = "(async copy)"  # the name of its load and its store
 COMPARE_AND_SWAP = "(compare and swap)"  # the name of an atomic_cmpxchg's site
 EXCHANGE = "(exchange)"  # and of an atomic_xchg's
+WARP_SIZE = 32
 FENCES = {"local": 1, "global": 2}  # the bits of a barrier's value
 
 Space = Literal["global", "local", "constant", "private"]

@@ -73,6 +73,23 @@ class Trace:
         given = {n: arg for n, arg in self.launch.args.items() if isinstance(arg, Buffer)}
         return [n for n in given if given[n] == given.get(name)] or [name]
 
+    def say(self, text: str) -> str:
+        return self.program.say(text)
+
+    def item_name(self, item: int) -> str:
+        """OpenCL numbers a work-item in the whole launch, and CUDA a thread in its block."""
+        if self.program.language == "opencl":
+            return f"work-item {id_text(item, self.global_size)}"
+        block, thread = zip(
+            *map(divmod, coordinates(item, self.global_size), self.local_size), strict=True
+        )
+        return f"thread {_place_text(thread)}" + f" of block {_place_text(block)}" * (
+            self.group_count > 1
+        )
+
+    def group_name(self, group: int) -> str:
+        return f"{self.say('group')} {id_text(group, self.launch.group_grid)}"
+
     def costs(self, profile: str | Profile = "nvidia") -> list[LineCost]:
         """What each line's accesses to each buffer would cost on that hardware, by a model."""
         model = profile if isinstance(profile, Profile) else profile_named(profile)
@@ -91,4 +108,8 @@ def coordinates(index: int, size: Size) -> tuple[int, ...]:
 
 
 def id_text(index: int, size: Size) -> str:
-    return str(index) if len(size) == 1 else f"({','.join(map(str, coordinates(index, size)))})"
+    return _place_text(coordinates(index, size))
+
+
+def _place_text(place: tuple[int, ...]) -> str:
+    return str(place[0]) if len(place) == 1 else f"({','.join(map(str, place))})"

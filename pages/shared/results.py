@@ -20,10 +20,12 @@ from tools.verdict import against_numpy
 Result = TypeVar("Result")
 Args = TypeVarTuple("Args")
 
-ORDER_IS_A_MODEL = (
+ORDER = (
     "The kernel's addresses and values above are recorded. Their order is a model: each "
-    "work-item's own steps are in program order, but hardware runs work-items in no fixed order. "
-    "A work-item is CUDA's thread, a work-group its block, and a sub-group its warp."
+    "work-item's own steps are in program order, but hardware runs work-items in no fixed order."
+)
+ORDER_IS_A_MODEL = (
+    f"{ORDER} A work-item is CUDA's thread, a work-group its block, and a sub-group its warp."
 )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from kernelscope_engine.base.dialect import Language, worded
 from kernelscope_engine.base.markup import render
 from kernelscope_engine.base.words import count, listing
 from kernelscope_engine.tracing.cost.lines import LineCost
@@ -27,14 +28,15 @@ class Verdict(NamedTuple):
     tone: Literal["lean", "fair", "wasteful"]
 
 
-def about(model: Profile) -> str:
-    return (
+def about(model: Profile, language: Language = "opencl") -> str:
+    return worded(
         f"**A model,** with {model}. {model.basis} A *request* is one access by a sub-group in "
         "lock-step; lanes that took another branch sit it out. It is *divergent* if the active "
         f"lanes would fit into fewer sub-groups. Global memory moves whole {model.segment}s, so "
         "neighbouring addresses are cheapest: that is *coalescing*. In local memory each bank "
         "serves one word in a turn, so words in one bank must queue: a *bank conflict*. Accesses "
-        "count as they are written, with no cache; a compiler may split or merge them."
+        "count as they are written, with no cache; a compiler may split or merge them.",
+        language,
     )
 
 
@@ -106,14 +108,12 @@ def as_text(trace: Trace, model: Profile) -> str:
     table = [[*HEADINGS], *([c if isinstance(c, str) else c.text for c in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-    return "\n".join(
-        [f"Cost by a model ({model.title}), with {model}:", *lines, totals(costs, model)]
-    )
+    heading = trace.say(f"Cost by a model ({model.title}), with {model}:")
+    return "\n".join([heading, *lines, trace.say(totals(costs, model))])
 
 
 def as_html(trace: Trace, model: Profile) -> str:
     costs, sources = trace.costs(model), {f: t.split("\n") for f, t in trace.program.files.items()}
     rows = [(sources[c.file][c.line - 1], _cells(c, trace.program.file, model)) for c in costs]
-    return render(
-        __file__, "table", (HEADINGS[0], "Source", *HEADINGS[1:]), rows, totals(costs, model)
-    )
+    headings = HEADINGS[0], "Source", *HEADINGS[1:]
+    return render(__file__, "table", headings, rows, trace.say(totals(costs, model)))

@@ -19,7 +19,7 @@ export class Remarks {
     const row = element("button", { type: "button" }, element("b", {}, label), text);
     row.classList.toggle("note", Boolean(is_note));
     if (actions.length) row.title = "Show this step";
-    if (actions.length > 1) row.title += "; click again for the other work-item's";
+    if (actions.length > 1) row.title += "; click again for the other's";
     let clicks = 0;
     row.addEventListener("click", () => {
       for (const each of this.root.children) each.ariaCurrent = String(each === row);

@@ -63,7 +63,7 @@ class PlainFlow:
     def _effect(self, moment: Moment) -> Effect:
         site = moment.site
         if site.kind == "barrier":
-            return Effect([], [], f"waits at the barrier on line {site.line}.")
+            return Effect([], [], self._trace.say(f"waits at the barrier on line {site.line}."))
         if site.kind == "watch":
             lanes = self._lanes(moment)
             self._held[moment.item] |= {

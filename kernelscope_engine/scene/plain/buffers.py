@@ -113,7 +113,7 @@ class BufferView:
             )
         return Panel(
             title=" = ".join(trace.names_of(memory.name)),
-            note=f"{memory.space}, {times(memory.shape)}"
+            note=f"{trace.say(memory.space)}, {times(memory.shape)}"
             + (", a column for each bank" if self._banks else "")
             + (", rows touched" if addresses.size < size else ""),
             weight=max(addresses.size, 8) ** 0.9 / (15 if self._banks else 40),

@@ -43,4 +43,4 @@ def excerpt(trace: Trace) -> tuple[Trace, str, set[int]]:
 
 
 def _share(groups: Array, trace: Trace, verb: str) -> str:
-    return f"{len(groups):,} of {count(trace.group_count, 'work-group')} {verb}"
+    return f"{len(groups):,} of {count(trace.group_count, trace.say('work-group'))} {verb}"

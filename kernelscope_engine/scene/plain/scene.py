@@ -73,14 +73,15 @@ def plain_scene(whole: Trace, model: Profile = NVIDIA, by_bank: bool = False) ->
         firsts = (moments[step.actions[0]] for step in tracks[0].steps)
         turns = [costs[each.row].turns if each.site.space == "local" else 0 for each in firsts]
         opening = len(turns) - turns[::-1].index(max(turns))
-        facts.append(Fact(f"turns in local memory, with {banks} banks", sum(turns)))
+        facts.append(Fact(trace.say(f"turns in local memory, with {banks} banks"), sum(turns)))
     scene = Scene(
-        description=f"The buffers, registers and work-items of {trace.kernel}.",
+        description=f"The buffers, registers and {trace.say('work-items')} of {trace.kernel}.",
         panels=board.panels,
         boxes=arrange(*in_lines(parts)),
         actions=flow.actions,
         tracks=tracks,
         sources=trace.program.files,
+        language=trace.program.language,
         links=np.array(sorted(set(flow.links)), np.int32).reshape(-1, 2),
         facts=facts,
         findings=[*findings, *remarks_of(trace.notes, ())],

@@ -9,7 +9,7 @@ from kernelscope_engine.base.checks import Array
 from kernelscope_engine.device.launch import Launch
 from kernelscope_engine.tracing.findings import sentences as say
 from kernelscope_engine.tracing.spans import numbered
-from kernelscope_engine.tracing.trace import Finding, Trace, coordinates, id_text
+from kernelscope_engine.tracing.trace import Finding, Trace, coordinates
 
 
 class Parting(NamedTuple):
@@ -43,9 +43,9 @@ def divergence(trace: Trace, parting: Parting) -> Finding:
         there = say.line_seen_from(say.site_of(trace, elsewhere[0]), say.site_of(trace, first))
         instead = f"waits at another, on {there}"
     text = (
-        f"only {len(together)} of the {size} work-items of group {id_text(parting.group, grid)} "
-        f"reach this barrier; {say.who(trace, first)} waits here, but work-item "
-        f"{id_text(item, trace.global_size)} {instead}"
+        trace.say(f"only {len(together)} of the {size} work-items of ")
+        + f"{trace.group_name(parting.group)} reach this {trace.say('barrier')}; "
+        f"{say.who(trace, first)} waits here, but {trace.item_name(item)} {instead}"
     )
     return say.finding(trace, "barrier_divergence", text, first, *elsewhere)
 

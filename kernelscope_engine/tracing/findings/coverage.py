@@ -25,8 +25,8 @@ def what_never_ran(trace: Trace) -> Iterator[Finding]:
     if waits_or_moves:
         first = min(waits_or_moves, key=lambda site: site.line)
         text = (
-            f"No work-item reached an access or a barrier on {_lines(trace, waits_or_moves)}, "
-            "so a fault there would not show."
+            trace.say("No work-item reached an access or a barrier on ")
+            + f"{_lines(trace, waits_or_moves)}, so a fault there would not show."
         )
         yield Finding("unreached", first.line, "", text, first.file)
     if not any(

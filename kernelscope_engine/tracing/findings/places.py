@@ -87,7 +87,8 @@ def unwritten(trace: Trace, name: str, written: Array) -> Iterator[Finding]:
     file, line = (site.file, site.line) if site else trace.origin
     first = [int(i) for i in np.unravel_index(np.argmin(written), written.shape)]
     message = (
-        f"{file} line {line}: the work-items leave {np.count_nonzero(~written):,} of the "
-        f"{count(written.size, 'element')} of {name} unwritten, starting with {name}{first}."
+        f"{file} line {line}: the {trace.say('work-items')} leave "
+        f"{np.count_nonzero(~written):,} of the {count(written.size, 'element')} of {name} "
+        f"unwritten, starting with {name}{first}."
     )
     yield Finding("unwritten", line, name, message, file)

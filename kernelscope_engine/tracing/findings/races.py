@@ -153,7 +153,7 @@ def _race(trace: Trace, memory: Memory, clashes: list[_Clash], grain: int, is_al
     is_same_line = (here.file, here.line) == (there.file, there.line)
     where = "" if is_same_line else f" on {say.line_seen_from(there, here)}"
     if store["group"] != other["group"]:
-        why = "from another work-group, which no barrier can wait for"
+        why = trace.say("from another work-group, which no barrier can wait for")
     elif store["phase"] != other["phase"]:
         why = f"and the barrier between them lacks CLK_{memory.space.upper()}_MEM_FENCE"
     else:

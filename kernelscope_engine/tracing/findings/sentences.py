@@ -8,7 +8,7 @@ from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import count, times
 from kernelscope_engine.tracing.sites import ASYNC_COPY, Memory, Site
 from kernelscope_engine.tracing.spans import Events, numbered
-from kernelscope_engine.tracing.trace import Finding, FindingKind, Trace, id_text
+from kernelscope_engine.tracing.trace import Finding, FindingKind, Trace
 
 VERBS = {"load": "reads", "store": "writes", "atomic": "atomically updates"}
 
@@ -35,20 +35,20 @@ def site_of(trace: Trace, row: np.void) -> Site:
 
 
 def who(trace: Trace, row: np.void) -> str:
-    return f"work-item {id_text(row['item'], trace.global_size)}"
+    return trace.item_name(row["item"])
 
 
 def does(trace: Trace, event: np.void) -> str:
     site, actor = site_of(trace, event), who(trace, event)
     if site.name == ASYNC_COPY:
-        actor = f"the async copy of group {id_text(event['group'], trace.launch.group_grid)}"
+        actor = f"the async copy of {trace.group_name(event['group'])}"
     return f"{actor} {VERBS[site.kind]}"
 
 
 def separator(trace: Trace, *events: np.void) -> str:
     """What would have put these in order."""
     has_copy = any(site_of(trace, event).name == ASYNC_COPY for event in events)
-    return "barrier or wait_group_events" if has_copy else "barrier"
+    return "barrier or wait_group_events" if has_copy else trace.say("barrier")
 
 
 def line_seen_from(site: Site, viewpoint: Site) -> str:

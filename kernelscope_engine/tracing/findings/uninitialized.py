@@ -26,7 +26,7 @@ from kernelscope_engine.tracing.trace import Finding, Trace
 def uninitialized(trace: Trace, junk: Sequence[str]) -> Iterator[Finding]:
     """A read that another work-item's write might precede is a race instead."""
     for memory in distinct_memories(trace):
-        why = "which nothing in its work-group has written"
+        why = trace.say("which nothing in its work-group has written")
         if set(junk) & set(trace.names_of(memory.name)):
             why = "an output that starts as junk, before anything has written it"
         elif memory.space != "local":

@@ -88,11 +88,13 @@ class Passes:
                 session.upload("the chosen groups", chosen),
                 *map(np.uint32, (1, self._capacity, barriers, only_barriers, guesses, made_up)),
             ]
-            session.launch(kernel, launch.global_size, launch.local_size, args)
+            with launch.program.saying_errors():
+                session.launch(kernel, launch.global_size, launch.local_size, args)
             counted = session.download(counts, (7,), _WORD).tolist()
             total, real, events, _, gave_up, reached, imbalance = counted
             total = total if imbalance or not only_barriers else 0
-            _check_limits(events, real, total * record.itemsize)
+            with launch.program.saying_errors():
+                _check_limits(events, real, total * record.itemsize)
             if total <= self._capacity:
                 break
             self._capacity = total + total // 8  # a racing kernel may log more the next time

@@ -102,9 +102,10 @@ def _record(
     built = session.kernel(rewritten.text, kernel)
     required = session.required_local_size(built)
     usual = _default_local_size(device, global_size, session.most_work_items(built))
-    local = _local_size(device, global_size, local_size, required, usual)
-    launch = Launch(program, kernel, global_size, local, args)
-    recorded = chosen_groups(groups, launch.group_count)
+    with program.saying_errors():
+        local = _local_size(device, global_size, local_size, required, usual)
+        launch = Launch(program, kernel, global_size, local, args)
+        recorded = chosen_groups(groups, launch.group_count)
     buffers = {name: arrays[arg.name] for name, arg in args.items() if isinstance(arg, Buffer)}
     for name in outputs:
         if name not in buffers:

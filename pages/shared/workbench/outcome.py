@@ -87,6 +87,7 @@ def below_the_player(trace: Trace, scene: Scene) -> None:
             st.selectbox(options=choice.options, width=170, **bound)
     st.html(Path(costs.__file__).with_suffix(".css"))
     st.html(results.remembered("costs", costs.as_html, trace, model()))
-    st.caption(costs.about(model()))
-    st.caption(results.ORDER_IS_A_MODEL)
+    is_cuda = trace.program.language == "cuda"
+    st.caption(costs.about(model(), trace.program.language))
+    st.caption(trace.say(results.ORDER) if is_cuda else results.ORDER_IS_A_MODEL)
     exports.offer(Material("workbench", trace.kernel, scene, f"recorded on {trace.device}"))
