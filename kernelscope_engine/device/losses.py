@@ -30,6 +30,7 @@ _TOOLS_FAULTS = {
     Stage.PARSING: "that is the parser's fault, so simplify the longest or deepest expression",
     Stage.BUILDING: "that is the compiler's fault, so word the kernel another way or choose "
     "another device",
+    Stage.REFERENCE: "look for what in it ends the process",
     # A kernel that crashes at once is gone before its start is seen.
     Stage.STARTING: "the fault is its compiler's or the kernel's, and another device tells which",
 }
@@ -39,6 +40,7 @@ _DELAYS = {
     Stage.BUILDING: "shorten the kernel",
     Stage.STARTING: "shorten the kernel",
     Stage.RUNNING: "look for an endless loop, use a smaller size",
+    Stage.REFERENCE: "look for an endless loop in it, use whole arrays in place of loops",
     Stage.OTHER: "use a smaller size",
 }
 _FAIR_SHARE = 0.2  # of the deadline; a stage that had less was cut short by an earlier one

@@ -11,6 +11,7 @@ class Stage(Enum):
     BUILDING = "while the driver's compiler built the kernel"
     STARTING = "while PoCL ended the build and started the kernel"
     RUNNING = "while the kernel ran"
+    REFERENCE = "while the reference ran"
     OTHER = "while no kernel was being built or run"
 
 

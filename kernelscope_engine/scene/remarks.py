@@ -15,6 +15,7 @@ NOTES: dict[FindingKind, str] = {
     "unreached": "Not reached",
     "nothing_stored": "No result",
     "overlap": "Overlap",
+    "unchecked": "Not checked",
 }
 LABELS: dict[FindingKind, str] = {
     "out_of_bounds": "Out of bounds",
@@ -25,6 +26,7 @@ LABELS: dict[FindingKind, str] = {
     "unwritten": "Never written",
     "division_by_zero": "Division by zero",
     "async_copy": "Async copy",
+    "wrong_value": "Wrong value",
     **NOTES,
 }
 _BUTS = {
@@ -32,6 +34,7 @@ _BUTS = {
     "nothing_stored": "nothing was stored",
     "unreached": "some lines never ran",
     "overlap": "overlapping arrays ran as copies",
+    "unchecked": "a result was not checked",
 }
 _MOST_ERRORS = 20
 # Clang puts "error:" after the place, and PoCL before it.
@@ -46,7 +49,7 @@ def remarks_of(findings: Sequence[Finding], moments: Sequence[Moment]) -> list[R
     remarks = []
     for each in findings:
         steps = [actions[step] for step in each.steps if step in actions]
-        if each.kind == "unwritten" and moments:
+        if each.kind in ("unwritten", "wrong_value") and moments and not each.steps:
             steps = [len(moments) - 1]
         place = each.file, each.line
         remarks.append(Remark(LABELS[each.kind], each.message, *place, steps, each.kind in NOTES))
@@ -58,7 +61,7 @@ def headline(trace: Trace) -> str:
     if trace.findings:
         return count(len(trace.findings), "finding")
     kinds = {note.kind for note in trace.notes}
-    return "No findings" + next(
+    return ("Matches NumPy, with no findings" if trace.comparisons else "No findings") + next(
         (f", but {why}" for kind, why in _BUTS.items() if kind in kinds), ""
     )
 

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 from math import prod
-from typing import Literal
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from kernelscope_engine.base.checks import Array
 from kernelscope_engine.device.info import Device
@@ -14,8 +16,8 @@ from kernelscope_engine.tracing.sites import Memory, Site
 # fmt: off
 FindingKind = Literal[
     "out_of_bounds", "race", "uninitialized", "barrier_divergence", "misaligned", "unwritten",
-    "division_by_zero", "async_copy",
-    "idle_loop", "unreached", "nothing_stored", "overlap",  # of notes
+    "division_by_zero", "async_copy", "wrong_value",
+    "idle_loop", "unreached", "nothing_stored", "overlap", "unchecked",  # of notes
 ]
 # fmt: on
 
@@ -29,6 +31,43 @@ class Finding:
     file: str = ""
     # The work-item, and its place in program order, of each step that the message names.
     steps: tuple[tuple[int, int], ...] = field(default=(), repr=False)
+
+
+class Store(NamedTuple):
+    item: int
+    group: int
+    step: int  # in its work-item's program order
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """One output beside a user's reference. docs/reference.md describes the fields."""
+
+    name: str
+    device: Array = field(repr=False)
+    numpy: Array = field(repr=False)
+    wrong: Array = field(repr=False)
+    tolerance: Array | None = field(repr=False)  # per element; None if they must be equal
+    buffer: str = field(repr=False)  # `name`, without a struct's field
+    offset: int = field(repr=False)  # of the first wrong element, in bytes
+    store: Store | None = None  # that wrote it, if any did
+
+    @property
+    def ok(self) -> bool:
+        return not self.wrong.any()
+
+    @property
+    def first_wrong(self) -> tuple[int, ...] | None:
+        first = np.unravel_index(self.wrong.argmax(), self.wrong.shape)
+        return None if self.ok else tuple(map(int, first))
+
+    @property
+    def difference(self) -> Array:
+        with np.errstate(all="ignore"):
+            difference = self.device.astype(float) - self.numpy.astype(float)
+        return np.where(np.isfinite(difference) | self.wrong, difference, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +93,7 @@ class Trace:
     privates: tuple[Memory, ...] = field(repr=False)  # the variables that are checked
     memories: dict[str, Memory] = field(repr=False)
     origin: tuple[str, int] = field(repr=False)  # the kernel's file and line
+    comparisons: list[Comparison] = field(default_factory=list, repr=False)
 
     @property
     def program(self) -> Program:

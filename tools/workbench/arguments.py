@@ -10,10 +10,10 @@ import numpy as np
 
 from kernelscope_engine.base.checks import Array, converted
 from kernelscope_engine.base.errors import InputError
-from kernelscope_engine.base.limits import MAX_OWN_BYTES
 from kernelscope_engine.base.words import byte_size
 from kernelscope_engine.data import read_text
 from kernelscope_engine.tracing.parse.signature import Parameter
+from tools.workbench.sizes import Scope
 
 OUTPUT = "output"  # starts as junk, and every element must be written
 TYPED = "typed"
@@ -66,33 +66,44 @@ def slots_of(parameters: Sequence[Parameter]) -> list[Slot]:
 
 
 def read_sizes(what: str, text: str) -> tuple[int, ...]:
-    parts = re.split(r"\s*[x×*,]\s*|\s+", text.strip().strip("()[]").rstrip(",").lower())
-    if len(parts) > 8 or not all(re.fullmatch(r"[1-9][0-9]{0,11}", part) for part in parts):
-        raise InputError(f"{what} is {text[:40]!r}; give sizes from 1 up, such as 64 or 6x7.")
-    return tuple(map(int, parts))
+    return Scope({}).sizes(what, text)
 
 
-def arguments(slots: Sequence[Slot], given: Mapping[str, Given], seed: int) -> dict[str, Any]:
+def arguments(
+    slots: Sequence[Slot], given: Mapping[str, Given], seed: int, scope: Scope, most_bytes: int
+) -> dict[str, Any]:
     """As `record` takes them."""
     args: dict[str, Any] = {}
-    random, room = np.random.default_rng(seed), MAX_OWN_BYTES
-    borrowed = _borrowed(given)
+    random, borrowed, used = np.random.default_rng(seed), _borrowed(slots, given), 0
+
+    def take_room(slot: Slot, nbytes: int) -> None:
+        nonlocal used
+        if (used := used + nbytes) > most_bytes:
+            raise InputError(
+                f"{slot.name} takes the buffers past the limit of {byte_size(most_bytes)}; use "
+                "smaller shapes."
+            )
+
     for slot in sorted(slots, key=lambda slot: slot.name in borrowed):
         value: Any = given[slot.name]
+        if isinstance(value, str) and slot.kind == "buffer":
+            value = Filling(value)
+        if isinstance(value, Filling) and slot.kind != "buffer":
+            raise InputError(f"{slot.name} is no buffer; give it a number, and no fill.")
         if slot.name in borrowed:
             value = _lent(slot, borrowed, slots, args)
         elif isinstance(value, Filling) and value.fill == TYPED:
             value = _typed(slot, value)
         elif isinstance(value, Filling):
-            shape, dtype = read_sizes(f"The shape of {slot.name}", value.text), _type(slot, value)
-            room = _left_after(room, slot, prod(shape) * dtype.itemsize)
+            shape, dtype = scope.sizes(f"The shape of {slot.name}", value.text), _type(slot, value)
+            take_room(slot, prod(shape) * dtype.itemsize)
             value = _filled(value.fill, np.zeros(shape, dtype), random)
         elif not isinstance(value, str):
-            room = _left_after(room, slot, value.size * slot.dtype.base.itemsize)
+            take_room(slot, value.size * slot.dtype.base.itemsize)
         elif slot.kind == "local":
-            value = prod(read_sizes(f"The number of bytes for {slot.name}", value))
+            value = prod(scope.sizes(f"The number of bytes for {slot.name}", value))
         else:
-            value = _numbers(slot, value)
+            value = _numbers(slot, value, scope)
         *structs, field = slot.name.split(".")
         holder = args
         for name in structs:
@@ -101,15 +112,18 @@ def arguments(slots: Sequence[Slot], given: Mapping[str, Given], seed: int) -> d
     return args
 
 
-def outputs_of(given: Mapping[str, Given]) -> list[str]:
-    filled = {name: each for name, each in given.items() if name not in _borrowed(given)}
+def outputs_of(slots: Sequence[Slot], given: Mapping[str, Given]) -> list[str]:
+    filled = {name: each for name, each in given.items() if name not in _borrowed(slots, given)}
     return [n for n, each in filled.items() if isinstance(each, Filling) and each.fill == OUTPUT]
 
 
-def _borrowed(given: Mapping[str, Given]) -> dict[str, str]:
+def _borrowed(slots: Sequence[Slot], given: Mapping[str, Given]) -> dict[str, str]:
     """The buffers whose shape is NULL, or the name of another."""
-    texts = {name: each.text.strip() for name, each in given.items() if isinstance(each, Filling)}
-    return {name: text for name, text in texts.items() if text in given or text.upper() == NULL}
+    texts = {
+        s.name: getattr(given[s.name], "text", given[s.name]) for s in slots if s.kind == "buffer"
+    }
+    words = {name: text.strip() for name, text in texts.items() if isinstance(text, str)}
+    return {name: word for name, word in words.items() if word in texts or word.upper() == NULL}
 
 
 def _lent(
@@ -117,23 +131,12 @@ def _lent(
 ) -> Any:
     name = borrowed[slot.name]
     lender = next((each for each in slots if each.name == name), None)
-    if lender and (
-        lender.kind != "buffer" or name in borrowed or lender.dtype.base != slot.dtype.base
-    ):
+    if lender and (name in borrowed or lender.dtype.base != slot.dtype.base):
         raise InputError(
             f"{slot.name} cannot be the same array as {name}; name a buffer of {slot.type_name} "
             "that has a shape of its own."
         )
     return args[name] if lender else None
-
-
-def _left_after(room: int, slot: Slot, nbytes: int) -> int:
-    if nbytes > room:
-        raise InputError(
-            f"{slot.name} takes the buffers past the limit of {byte_size(MAX_OWN_BYTES)}; use "
-            "smaller shapes."
-        )
-    return room - nbytes
 
 
 def _type(slot: Slot, filling: Filling) -> np.dtype[Any]:
@@ -178,13 +181,13 @@ def _filled(fill: str, array: Array, random: np.random.Generator) -> Array:
     return array
 
 
-def _numbers(slot: Slot, text: str) -> list[int | float]:
+def _numbers(slot: Slot, text: str, scope: Scope) -> list[int | float]:
     """One number stands for every lane of a vector."""
     words = re.split(r"\s*,\s*|\s+", text.replace("−", "-").strip().strip("()[]{}").strip())
     try:
         numbers = [_number(word) for word in words]
     except ValueError:
-        raise InputError(f"{slot.name} is {text[:40]!r}; give a number, such as 4.") from None
+        numbers = [scope.number(slot.name, text, is_real=slot.dtype.base.kind == "f")]
     return numbers * prod(slot.dtype.shape) if len(numbers) == 1 else numbers
 
 

@@ -35,14 +35,22 @@ class Pass(NamedTuple):
 
 class Passes:
     def __init__(
-        self, session: "Session", launch: Launch, arrays: Mapping[str, Array], groups: Array
+        self,
+        session: "Session",
+        launch: Launch,
+        arrays: Mapping[str, Array],
+        groups: Array,
+        sought: tuple[str, int] = ("", -1),
     ) -> None:
+        """Accesses near `sought`, a buffer and a byte, are logged outside `groups` too."""
         self.session, self.launch, self._arrays, self._groups = session, launch, arrays, groups
         self.rewritten = prepare(session, launch.program, launch.kernel)
         if launch.program.is_foreign:
             self.rewritten.check_fits(launch)
         self.used = {name: a.name for name, a in launch.args.items() if isinstance(a, Buffer)}
         self.memories = [self._sized(memory) for memory in self.rewritten.memories]
+        names = [memory.name for memory in self.memories]
+        self._sought = names.index(sought[0]) if sought[0] else -2, sought[1]
         self._capacity = _FIRST_LOG_BYTES // self.rewritten.record.itemsize
 
     def _sized(self, memory: Memory) -> Memory:
@@ -84,7 +92,9 @@ class Passes:
                 counts,
                 tallies,
                 records,
-                session.upload("the buffer table", np.array([*table, (0, 0)], np.int64)),
+                session.upload(
+                    "the buffer table", np.array([*(table or [(0, 0)]), self._sought], "i8")
+                ),
                 session.upload("the chosen groups", chosen),
                 *map(np.uint32, (1, self._capacity, barriers, only_barriers, guesses, made_up)),
             ]

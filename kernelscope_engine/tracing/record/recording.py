@@ -23,10 +23,13 @@ from kernelscope_engine.device.pool import DEFAULT_DEADLINE, pool_for
 from kernelscope_engine.tracing.findings.coverage import overlaps
 from kernelscope_engine.tracing.parse.pasted import foreign_program
 from kernelscope_engine.tracing.parse.signature import bind
+from kernelscope_engine.tracing.record.checking import checked
 from kernelscope_engine.tracing.record.choosing import DeviceChoice, choose_device
 from kernelscope_engine.tracing.record.groups import Groups, checked_groups, chosen_groups
 from kernelscope_engine.tracing.record.preparation import prepare
 from kernelscope_engine.tracing.record.recorder import record_launch
+from kernelscope_engine.tracing.reference.judging import Reference
+from kernelscope_engine.tracing.reference.tolerance import read_tolerance
 from kernelscope_engine.tracing.trace import Trace
 
 _LARGEST_DEFAULT_GROUP = 64
@@ -45,17 +48,37 @@ def record(
     groups: Groups = None,
     device: DeviceChoice = None,
     language: str | None = None,
+    reference: str | Mapping[str, Any] | None = None,
+    tolerance: float | tuple[float, float] | None = None,
 ) -> Trace:
     """Runs `kernel` from OpenCL C or CUDA `source`, and returns every access that it made.
 
     `args` maps parameter names to arrays, scalars or None, `headers` maps include names to text,
     `outputs` names buffers that must be written in full, and `groups` picks the work-groups to
     record. All work-groups run either way. `language` is "opencl" or "cuda"; by default a
-    `__global__` means CUDA.
+    `__global__` means CUDA. `reference` is NumPy as text, such as "C = A @ B", or a dict of the
+    arrays to expect; `tolerance` is one number, or (rtol, atol).
     """
     macros, texts = _by_name("defines", defines), _by_name("headers", headers)
     program = foreign_program(source, macros, texts, language)
-    return record_program(program, kernel, global_size, local_size, args, outputs, groups, device)
+    expected = _reference(reference, tolerance, program)
+    trace = record_program(program, kernel, global_size, local_size, args, outputs, groups, device)
+    return checked(trace, expected) if expected else trace
+
+
+def _reference(given: object, tolerance: object, program: Program) -> Reference | None:
+    if given is None and tolerance is None:
+        return None
+    if isinstance(given, Mapping):
+        arrays = _by_name("reference", given).items()
+        given = {name: np.asarray(_sendable(f"reference[{name!r}]", a)) for name, a in arrays}
+    elif not isinstance(given, str):
+        raise InputError(
+            "reference must be NumPy as text, such as 'C = A @ B', or a dict of arrays, not "
+            f"{reprlib.repr(given)}."
+        )
+    sizes = {name: int(text) for name, text in program.defines.items() if text.isdecimal()}
+    return Reference(given, read_tolerance(tolerance), sizes)
 
 
 def record_program(

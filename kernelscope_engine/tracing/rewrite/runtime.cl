@@ -129,7 +129,11 @@ KS__HELPER void ks__log(ks__state *ks__, uint site, uint depth, int buffer, long
                         uint stride, uint outside, const uchar *value, uint size) {
   ks__reach(ks__, site);
   const bool is_stray = !ks__->recorded && outside && ks__->totals->strays < KS__MOST_FAULTS;
-  if (!KS__SCOUTS && (ks__->recorded || is_stray)) {
+  // The table's last row is a buffer and a byte, whose accesses every group logs.
+  __global const long *sought = ks__->table + 2 * KS__BUFFERS;
+  const bool is_sought = buffer == sought[0] && offset <= sought[1] &&
+                         sought[1] < offset + size * max(stride, 1u);
+  if (!KS__SCOUTS && (ks__->recorded || is_stray || is_sought)) {
     if (is_stray) atomic_inc(&ks__->totals->strays);
     if (!ks__is_full(ks__) && !ks__->only_barriers)
       ks__write(ks__, site, depth, buffer, offset, stride, outside, value, size);

@@ -137,7 +137,8 @@ def test_a_buffer_may_be_another_or_null_and_what_never_ran_is_said(trace, tmp_p
     assert "an output that starts as junk" in run(2, "2:output")[1]
     assert "writes o[0] and work-item 1 reads it as a[0]" in run("o", 2)[1]
     assert "through a null pointer" in run("NULL", 2)[1]
-    assert "a cannot be the same array as n" in run("n", 2)[1]
+    assert "a cannot be the same array as a" in run("a", 2)[1]
+    assert run("n", "2*n")[0] == 0
     code, text = run(2, 2, n=0)
     assert (code, text.splitlines()[-1]) == (0, "No findings, but a loop never ran.")
 

@@ -1,0 +1,1 @@
+"""A user's own NumPy, held against what their kernel computed."""

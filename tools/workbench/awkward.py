@@ -1,0 +1,183 @@
+"""Reruns a kernel at the sizes where kernels break: 1, primes, and one off its tile."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import count as counting
+from itertools import islice, permutations
+from math import prod
+
+from kernelscope_engine.base.errors import BuildError, DeviceError, InputError
+from kernelscope_engine.base.words import count, listing
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.tracing.trace import Trace
+from tools.workbench.arguments import Filling
+from tools.workbench.running import Plan, plan_of, run_plan
+from tools.workbench.setup import Setup
+from tools.workbench.sizes import read_named_sizes
+
+SECONDS = 20.0  # no new size is begun after this
+_PRIMES = (2, 3, 7, 13)
+_LARGEST_TILE, _MOST_TILES, _MOST_ORDERS = 1024, 3, 6
+
+
+@dataclass(frozen=True)
+class Failure:
+    sizes: Mapping[str, int]
+    setup: Setup  # which runs it again
+    reason: str
+    trace: Trace | None  # None if it did not finish
+
+
+@dataclass(frozen=True)
+class Search:
+    passed: list[Mapping[str, int]]
+    skipped: list[tuple[Mapping[str, int], str]]  # the form or the reference does not allow them
+    untried: int  # for lack of time, or since a smaller one failed
+    failure: Failure | None
+    has_reference: bool
+
+    @property
+    def headline(self) -> str:
+        if self.failure:
+            return f"Fails at {sizes_text(self.failure.sizes)}"
+        good = "Right" if self.has_reference else "No findings"
+        return f"{good} at {count(len(self.passed), 'awkward size')}"
+
+    @property
+    def details(self) -> list[str]:
+        lines = []
+        if self.failure:
+            smaller = f"; {count(len(self.passed), 'smaller size')} passed" * bool(self.passed)
+            lines += [self.failure.reason, f"It is the smallest size tried that fails{smaller}."]
+        elif not self.has_reference:
+            lines.append("There is no reference, so the values were not checked.")
+        if self.untried and not self.failure:
+            lines.append(f"Time ran out before {count(self.untried, 'larger size')}.")
+        if self.skipped:
+            sizes, why = self.skipped[0]
+            amount = count(len(self.skipped), "size")
+            lines.append(f"{amount} could not be tried, such as {sizes_text(sizes)}: {why}")
+        return lines
+
+
+def sizes_text(sizes: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={size}" for name, size in sizes.items())
+
+
+def resized(setup: Setup, sizes: Mapping[str, object]) -> Setup:
+    """Each name is a named size, or else a scalar argument."""
+    named, texts = read_named_sizes(setup.sizes), {n: str(size) for n, size in sizes.items()}
+    scalars = {n: t for n, t in texts.items() if n not in named and n in setup.arguments}
+    named |= {name: text for name, text in texts.items() if name not in scalars}
+    return replace(setup, sizes=sizes_text(named), arguments={**setup.arguments, **scalars})
+
+
+def free_sizes(plan: Plan) -> dict[str, int]:
+    """The plain numbers that shapes or the launch come from. The group's own are left alone."""
+    setup, scope = plan.setup, plan.scope
+    shapes = [each.text for each in setup.arguments.values() if isinstance(each, Filling)]
+    used = set().union(*map(scope.names_in, [setup.global_size, *shapes]))
+    named = read_named_sizes(setup.sizes)
+    free = {
+        name: size
+        for name in [*named, *(slot.name for slot in plan.slots if slot.name in used)]
+        if isinstance(size := scope[name], int) and scope.needs(name) == {name}
+    }
+    tiles = scope.names_in(setup.local_size)
+    return {name: size for name, size in free.items() if name not in tiles} or free
+
+
+def try_awkward_sizes(
+    setup: Setup,
+    device: Device,
+    progress: Callable[[int, int, str], object] = lambda done, total, sizes: None,
+    seconds: float = SECONDS,
+) -> Search:
+    """From the smallest up, until one has a finding or a wrong value."""
+    plan, end = plan_of(setup, device), time.monotonic() + seconds
+    if not (usual := free_sizes(plan)):
+        raise InputError(
+            "No size has a name, so there is none to vary. Name some, as in N=64, and use them in "
+            "the shapes, the launch and the arguments."
+        )
+    trials = sorted(set(_trials(list(usual.values()), _tiles(plan))), key=lambda t: (prod(t), t))
+    passed: list[Mapping[str, int]] = []
+    skipped: list[tuple[Mapping[str, int], str]] = []
+    failure = None
+    for done, trial in enumerate(trials):
+        if failure or (passed and time.monotonic() > end):
+            break
+        sizes = dict(zip(usual, trial, strict=True))
+        progress(done, len(trials), sizes_text(sizes))
+        changed = resized(setup, sizes)
+        try:
+            changed = _in_whole_groups(plan.of(changed))
+            trace = run_plan(plan.of(changed))
+        except InputError as error:
+            skipped.append((sizes, str(error)))
+        except BuildError:
+            raise
+        except DeviceError as error:
+            failure = Failure(sizes, changed, str(error), None)
+        else:
+            if trace.findings:
+                failure = Failure(sizes, changed, _reason(plan, changed, trace), trace)
+            else:
+                passed.append(sizes)
+    if not passed and not failure:
+        raise InputError(
+            f"No awkward size could be tried. At {sizes_text(skipped[0][0])}: {skipped[0][1]}"
+        )
+    untried = len(trials) - len(passed) - len(skipped) - bool(failure)
+    return Search(passed, skipped, untried, failure, bool(setup.reference.strip()))
+
+
+def _tiles(plan: Plan) -> list[int]:
+    """The group's sides, and the constants that the launch is worked out from."""
+    scope, setup = plan.scope, plan.setup
+    constants = scope.names_in(setup.global_size) - free_sizes(plan).keys()
+    total, local = plan.launch()
+    # What one group covers, where a work-item takes several elements.
+    groups = [blocks(n, side) for n, side in zip(total, local or total, strict=False)]
+    covered = [size // n for size in free_sizes(plan).values() for n in groups if size % n == 0]
+    sides = [*(local or (64,)), *(scope[name] for name in sorted(constants)), *covered]
+    return [*dict.fromkeys(int(n) for n in sides if 1 < n <= _LARGEST_TILE)][:_MOST_TILES] or [16]
+
+
+def _trials(usual: list[int], tiles: list[int]) -> Iterator[tuple[int, ...]]:
+    awkward = {1, *_PRIMES}
+    for tile in tiles:
+        prime = next(n for n in counting(2 * tile + 1) if all(n % d for d in range(2, n)))
+        awkward |= {tile - 1, tile + 1, prime}
+    values, axes = sorted(awkward), len(usual)
+    yield (1,) * axes
+    # One at a time shows which size is at fault, and all at once shows axes that are mixed up.
+    for axis in range(axes):
+        yield from ((*usual[:axis], value, *usual[axis + 1 :]) for value in values)
+    for first in range(len(values) - axes + 1):
+        yield from islice(permutations(values[first : first + axes]), _MOST_ORDERS)
+
+
+def _in_whole_groups(plan: Plan) -> Setup:
+    """A host rounds the launch up."""
+    total, local = plan.launch()
+    if not local or len(local) != len(total) or not any(map(int.__mod__, total, local)):
+        return plan.setup
+    rounded = (blocks(n, side) * side for n, side in zip(total, local, strict=True))
+    return replace(plan.setup, global_size="x".join(map(str, rounded)))
+
+
+def _reason(plan: Plan, changed: Setup, trace: Trace) -> str:
+    """With what the form, and not the kernel, may be to blame for."""
+    first = trace.findings[0]
+    given, text = plan.setup.arguments.get(first.buffer), first.message
+    if changed.global_size != plan.setup.global_size:
+        text += f" The launch was rounded up to {changed.global_size}, for whole groups."
+    fixed = []
+    if isinstance(given, Filling) and not plan.scope.names_in(given.text):
+        fixed.append(f"the shape of {first.buffer}")
+    if not plan.scope.names_in(plan.setup.global_size):
+        fixed.append("the launch")
+    return text + (f" No named size changes {listing(fixed)}." if fixed else "")
