@@ -20,11 +20,9 @@ _IN_CUDA = {
     "barrier": "__syncthreads()",
     "barrier()": "__syncthreads()",
 }
+_LONGEST_FIRST = "|".join(map(re.escape, sorted(_IN_CUDA, key=len, reverse=True)))
 # Whole words, which leaves `local_size`, --local and `groups` as they are typed.
-_WORD = re.compile(
-    rf"(?<![\w`-])({'|'.join(map(re.escape, sorted(_IN_CUDA, key=len, reverse=True)))})(s?)(?![\w`])",
-    re.IGNORECASE,
-)
+_WORD = re.compile(rf"(?<![\w`-])({_LONGEST_FIRST})(s?)(?![\w`])", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)

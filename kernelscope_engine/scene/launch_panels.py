@@ -56,6 +56,7 @@ class WorkItems:
         roles = np.where(np.isin(group, trace.groups), Role.IDLE, Role.UNRECORDED)
         roles[list({moment.item for moment in moments} | {*cut_short})] = Role.EMPTY
         about = f"Work-item {name}\nnumber {{lane}} in work-group {{group}}"
+        unrecorded = trace.say("It ran, but its work-group was not recorded.")
         indices: dict[str, Field] = {}
         if trace.program.language == "cuda":
             about, indices = _in_blocks(trace, group, lane)
@@ -73,8 +74,7 @@ class WorkItems:
                 hover={
                     Role.DATA: about,
                     Role.IDLE: about + "\nIdle: it has nothing to do, and touches no memory.",
-                    Role.UNRECORDED: about
-                    + trace.say("\nIt ran, but its work-group was not recorded."),
+                    Role.UNRECORDED: f"{about}\n{unrecorded}",
                 },
                 fields={
                     "x": Field("column", np.arange(width)),

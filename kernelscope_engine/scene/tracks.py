@@ -36,7 +36,7 @@ class Tracks:
         self._trace, self._moments, self._has_banks = trace, moments, has_banks
         self._group_size = prod(trace.local_size)
         self._item_name = cache(lambda item: trace.item_name(item).capitalize())
-        self._say = trace.say
+        self._say, self._item = trace.say, trace.say("work-item")
 
     def all_four(self, captions: Sequence[str], model: Profile) -> list[Track]:
         return [self.by_access(captions), self.lock_step(model), self.by_item(), self.by_group()]
@@ -77,9 +77,9 @@ class Tracks:
         for members in self._split(lambda each: each.group):
             busy = len({self._moments[index].item for index in members})
             idle = self._group_size - busy
-            team = f"{count(busy, 'busy work-item')}" + (f" and {idle} idle" if idle else "")
+            team = f"{count(busy, 'busy ' + self._item)}" + (f" and {idle} idle" if idle else "")
             group = id_text(self._moments[members[0]].group, self._trace.launch.group_grid)
-            caption = f"has {self._say(team)}, and {self._work(members)}"
+            caption = f"has {team}, and {self._work(members)}"
             steps.append(Step(members, f"{self._say('Work-group')} {group}", caption))
         return Track(self._say("Group"), self._say("All that one work-group does"), steps)
 
@@ -105,9 +105,7 @@ class Tracks:
     ) -> str:
         moments = [self._moments[index] for index in together]
         site = moments[0].site
-        team = (
-            f"runs line {site.line} on {len(moments)} of its {count(size, self._say('work-item'))}"
-        )
+        team = f"runs line {site.line} on {len(moments)} of its {count(size, self._item)}"
         if site.kind == "watch":
             return f"{team}; each sets its own {site.name}."
         if site.kind == "barrier":
