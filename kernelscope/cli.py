@@ -5,12 +5,14 @@ import io
 import os
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from threading import Thread
 
 from kernelscope_engine.base.errors import DeviceError, InputError
-from kernelscope_engine.base.paths import ROOT
+from kernelscope_engine.base.paths import ROOT, read_bytes
 from kernelscope_engine.base.progress_bar import progress_bar
+from kernelscope_engine.base.release import VERSION
 from kernelscope_engine.base.words import byte_size
 from kernelscope_engine.tracing.record.choosing import choose_device, survey
 from tools.export import command as export
@@ -93,17 +95,28 @@ def devices(options: argparse.Namespace) -> int:
 
 def check(options: argparse.Namespace) -> int:
     from tools.check.as_json import as_json
+    from tools.check.as_junit import as_junit
     from tools.check.as_text import as_text
+    from tools.check.baseline import MOST_BYTES, read_baseline
     from tools.check.cases import chosen_cases
     from tools.check.runner import check_device
+    from tools.export.saving import check_file, save_file
 
+    if options.junit:
+        check_file(options.junit)
+    baseline = None
+    if path := options.baseline:
+        baseline = read_baseline(str(path), read_bytes(path, MOST_BYTES), options.case)
     cases, device = chosen_cases(options.case), choose_device(getattr(options, "device", None))
     with progress_bar(sys.stderr) as draw:
         report = check_device(
             device, cases, lambda done, total, last: draw(done, total, last.case.name)
         )
+    report = replace(report, baseline=baseline)
     print(as_json(report) if options.json else as_text(report))
-    return EXIT_WRONG if report.having("fail") else EXIT_GOOD
+    if options.junit:
+        save_file(options.junit, as_junit(report))
+    return EXIT_GOOD if report.is_good else EXIT_WRONG
 
 
 def bench(options: argparse.Namespace) -> int:
@@ -136,6 +149,7 @@ def _parser() -> argparse.ArgumentParser:
         parents=[on_device],
         allow_abbrev=False,
     )
+    parser.add_argument("--version", action="version", version=f"kernelscope {VERSION}")
     parser.add_argument("--port", type=_port, help="default: the first free one from 8501")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument(
@@ -165,6 +179,13 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         metavar="NAME",
         help="only these cases or kernels, such as im2col_3x3-f16, concat or 'gemm*'",
+    )
+    checking.add_argument("--junit", type=Path, metavar="FILE", help="also write JUnit XML")
+    checking.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="FILE",
+        help="an earlier --json report: fail if a case that passed there no longer does",
     )
     timing = add_command("bench", bench, "time the GEMM ladder, layers and copies beside NumPy")
     timing.add_argument("--json", action="store_true", help="print the results as JSON")

@@ -14,4 +14,5 @@ MAX_EXPANSION = 2_000_000  # characters that macros and includes produce, at all
 MAX_SOURCE = 1_000_000  # characters, with headers and defines
 MAX_OWN_BYTES = 1 << 25  # in all buffers
 MAX_OWN_WORK_ITEMS = 1 << 18
+MAX_TIMED_BYTES = 1 << 28  # in all buffers, for a launch that is timed and not recorded
 EDIT_DEADLINE = 10.0  # seconds; someone is waiting, and an endless loop is the likeliest delay

@@ -1,5 +1,6 @@
 """Numbers as they appear in sentences."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -35,6 +36,11 @@ def numbered_lanes(lanes: Sequence[int]) -> str:
     if len(lanes) > 3 and list(lanes) == list(range(lanes[0], lanes[-1] + 1)):
         return f"lanes {span(lanes[0], lanes[-1])}"
     return f"{'lane' if len(lanes) == 1 else 'lanes'} {listing(lanes)}"
+
+
+def printable(text: str) -> str:
+    """Source and file names could carry a terminal's escape codes."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
 def listing(items: Iterable[object]) -> str:

@@ -28,7 +28,7 @@ class Program:
     file: str = "kernel.cl"
     defines: Mapping[str, str] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
-    is_foreign: bool = False  # a user wrote it, so it is only ever run recorded
+    is_foreign: bool = False  # a user wrote it, so it is run recorded, unless it is being timed
     language: Language = "opencl"
 
     @property

@@ -4,6 +4,7 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from kernelscope_engine.device.info import Device
 from kernelscope_engine.device.launch import Job
 from kernelscope_engine.device.pool import pool_for
 from kernelscope_engine.device.stages import Stage, during
+
+Result = TypeVar("Result")
 
 FEWEST_REPEATS, MOST_REPEATS = 3, 200
 SECONDS_TO_SPEND = 0.3
@@ -23,16 +26,20 @@ class Timing:
     transfer_seconds: float  # all buffers there, and the output back
 
 
-def median_seconds(work: Callable[[], object]) -> float:
-    """By the host's clock. The first turn is a warm-up, and does not count."""
-    times: list[float] = []
-    while len(times) <= FEWEST_REPEATS or (
-        len(times) <= MOST_REPEATS and sum(times[1:]) < SECONDS_TO_SPEND
+def repeated(work: Callable[[], Result]) -> list[tuple[float, Result]]:
+    """Each turn's seconds by the host's clock, and its result. The first only warms up."""
+    turns: list[tuple[float, Result]] = []
+    while len(turns) <= FEWEST_REPEATS or (
+        len(turns) <= MOST_REPEATS and sum(each for each, _ in turns[1:]) < SECONDS_TO_SPEND
     ):
         start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[1:])
+        result = work()
+        turns.append((time.perf_counter() - start, result))
+    return turns[1:]
+
+
+def median_seconds(work: Callable[[], object]) -> float:
+    return statistics.median(seconds for seconds, _ in repeated(work))
 
 
 def time_job(device: Device, job: Job) -> Timing:

@@ -49,7 +49,7 @@ class Comparison:
     device: Array = field(repr=False)
     numpy: Array = field(repr=False)
     wrong: Array = field(repr=False)
-    tolerance: Array | None = field(repr=False)  # per element; None if they must be equal
+    tolerance: Array | None = field(repr=False)  # per element; None if they must be equal, or are
     buffer: str = field(repr=False)  # `name`, without a struct's field
     offset: int = field(repr=False)  # of the first wrong element, in bytes
     store: Store | None = None  # that wrote it, if any did

@@ -3,6 +3,8 @@ import json
 import shlex
 import shutil
 from dataclasses import replace
+from datetime import UTC, datetime
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -185,6 +187,51 @@ def test_an_unknown_case_or_no_device_exits_with_two(args, cause):
     result = kernelscope("check", "--json", *args, KERNELSCOPE_DRIVERS="")
     assert (result.returncode, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+def released_report(folder, **statuses):
+    """As release 0.1.0 wrote it, with no date, and as PowerShell redirects it."""
+    cases = [{"name": f"{k}-f32", "kernel": k, "status": s} for k, s in statuses.items()]
+    (path := folder / "then.json").write_text(json.dumps({"version": 1, "cases": cases}), "utf-16")
+    return str(path)
+
+
+def test_a_baseline_fails_what_passed_and_excuses_what_failed(check, plant, tmp_path):
+    plant("im2col/col2im.cl", STORE, NAN_AT_ONE_PIXEL)
+    cases, junit = ("--case", "col2im-f32", "[tw]*[ns]pose-f32"), tmp_path / "check.xml"
+
+    def against(**statuses):
+        baseline = released_report(tmp_path, concat="pass", transpose="pass", **statuses)
+        code, printed = check(*cases, "--json", "--junit", str(junit), "--baseline", baseline)
+        return code, {each["name"]: each["status"] for each in strict_json(printed)["regressions"]}
+
+    assert (against(col2im="fail"), against()) == ((0, {}), (1, {}))
+    lost = {"col2im-f32": "fail", "wornpose-f32": "missing"}
+    assert against(col2im="pass", wornpose="pass") == (1, lost)
+    suite = ElementTree.parse(junit).find("testsuite")
+    assert (suite.get("tests"), suite.get("failures")) == ("3", "2")
+    assert "Run it again" in suite.find("testcase[@name='col2im-f32']/failure").text
+    report = Report(
+        None, (Result(case("col2im-f32"), "unsupported"),), 1, "", {"col2im-f32": "pass"}
+    )
+    assert (report.is_good, report.regressions) == (False, {"col2im-f32": "unsupported"})
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"version": 1, "cases": []}', '{"version": 2}'])
+def test_a_baseline_that_is_no_report_is_refused(check, tmp_path, text):
+    (tmp_path / "then.json").write_text(text)
+    assert check("--baseline", str(tmp_path / "then.json")) == (2, "")
+
+
+def test_a_report_says_when_and_by_which_release_it_was_made(check):
+    start, release = (
+        datetime.now(UTC).replace(microsecond=0),
+        kernelscope("--version").stdout.split(),
+    )
+    report = strict_json(check("--json", "--case", "transpose-f32")[1])
+    assert start <= datetime.fromisoformat(report["date"]) <= datetime.now(UTC)
+    assert release == ["kernelscope", report["release"]]
+    assert f"Kernelscope {report['release']} on 2" in check("--case", "transpose-f32")[1]
 
 
 def test_a_terminal_gets_a_progress_bar(check, monkeypatch):

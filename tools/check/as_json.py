@@ -4,6 +4,7 @@ import json
 import math
 from dataclasses import asdict
 
+from kernelscope_engine.base import release
 from tools.check.report import Report, Result
 
 VERSION = 1
@@ -24,10 +25,14 @@ def as_json(report: Report) -> str:
     }
     whole = {
         "version": VERSION,
+        "release": release.VERSION,
+        "date": report.date,
         "device": described,
         "seconds": round(report.seconds, 2),
         "cases": [_case(report, result) for result in report.results],
     }
+    if report.baseline is not None:
+        whole["regressions"] = [{"name": n, "status": s} for n, s in report.regressions.items()]
     return json.dumps(whole, indent=2, allow_nan=False)
 
 

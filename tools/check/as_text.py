@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from kernelscope_engine.base.words import count, printable
 from tools.check.report import WORDS, WRONG_VALUE_HEADINGS, Report, Result
 
 _WIDTH, _BAR_WIDTH, _LOG_LINES = 100, 24, 8
@@ -20,11 +21,21 @@ def as_text(report: Report) -> str:
     for reason, names in report.unsupported_by_reason.items():
         lines += ["", f"NOT SUPPORTED  {reason}", _wrapped(" ".join(names))]
     for result in report.having("fail"):
-        lines += ["", *_failure(report, result)]
-    return "\n".join([*lines, "", report.summary])
+        lines += ["", *failure_lines(report, result)]
+    if report.baseline is not None:
+        lines += ["", *_since_the_baseline(report)]
+    return "\n".join([*lines, "", report.stamp, report.summary])
 
 
-def _failure(report: Report, result: Result) -> Iterator[str]:
+def _since_the_baseline(report: Report) -> Iterator[str]:
+    for name, status in report.regressions.items():
+        yield f"REGRESSION  {printable(name)} passed in the baseline, and now: {status}"
+    passed = list((report.baseline or {}).values()).count("pass")
+    still = passed - len(report.regressions)
+    yield f"Of the {count(passed, 'case')} that passed in the baseline, {still} still passed."
+
+
+def failure_lines(report: Report, result: Result) -> Iterator[str]:
     yield f"FAIL  {result.case.name}: {result.reason}"
     yield f"  {result.call}"
     if result.first_wrong:

@@ -2,10 +2,13 @@
 
 import shlex
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Literal
 from urllib.parse import urlencode
 
+from kernelscope_engine.base.release import VERSION
 from kernelscope_engine.base.words import byte_size, count, times
 from kernelscope_engine.device.info import Device
 from tools.check.case import Case
@@ -52,9 +55,24 @@ class Report:
     device: Device
     results: tuple[Result, ...]
     seconds: float
+    date: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    baseline: Mapping[str, Status] | None = None  # an earlier report's cases
 
     def having(self, status: Status) -> list[Result]:
         return [result for result in self.results if result.status == status]
+
+    @property
+    def regressions(self) -> dict[str, str]:
+        """What became of the cases that passed in the baseline, and no longer do."""
+        now = {result.case.name: result.status for result in self.results}
+        passed = (name for name, status in (self.baseline or {}).items() if status == "pass")
+        return {name: now.get(name, "missing") for name in passed if now.get(name) != "pass"}
+
+    @property
+    def is_good(self) -> bool:
+        """A failure that the baseline has too is known, and does not count."""
+        before = [(self.baseline or {}).get(each.case.name) for each in self.having("fail")]
+        return not self.regressions and all(status == "fail" for status in before)
 
     @property
     def by_kernel(self) -> dict[str, list[Result]]:
@@ -77,6 +95,10 @@ class Report:
             f"{count(len(self.results), 'case')} of {count(len(self.by_kernel), 'kernel')} in "
             f"{self.seconds:.1f} s: {passed} passed, {failed} failed, {unsupported} not supported."
         )
+
+    @property
+    def stamp(self) -> str:
+        return f"Checked by Kernelscope {VERSION} on {self.date[:10]} at {self.date[11:16]} UTC."
 
     @property
     def limits(self) -> dict[str, str]:

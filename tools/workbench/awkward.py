@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count as counting
 from itertools import islice, permutations
 from math import prod
@@ -15,7 +15,7 @@ from kernelscope_engine.tracing.trace import Trace
 from tools.workbench.arguments import Filling
 from tools.workbench.running import Plan, plan_of, run_plan
 from tools.workbench.setup import Setup
-from tools.workbench.sizes import read_named_sizes
+from tools.workbench.varying import free_sizes, in_whole_groups, resized, sizes_text
 
 SECONDS = 20.0  # no new size is begun after this
 _PRIMES = (2, 3, 7, 13)
@@ -62,33 +62,6 @@ class Search:
         return lines
 
 
-def sizes_text(sizes: Mapping[str, object]) -> str:
-    return ", ".join(f"{name}={size}" for name, size in sizes.items())
-
-
-def resized(setup: Setup, sizes: Mapping[str, object]) -> Setup:
-    """Each name is a named size, or else a scalar argument."""
-    named, texts = read_named_sizes(setup.sizes), {n: str(size) for n, size in sizes.items()}
-    scalars = {n: t for n, t in texts.items() if n not in named and n in setup.arguments}
-    named |= {name: text for name, text in texts.items() if name not in scalars}
-    return replace(setup, sizes=sizes_text(named), arguments={**setup.arguments, **scalars})
-
-
-def free_sizes(plan: Plan) -> dict[str, int]:
-    """The plain numbers that shapes or the launch come from. The group's own are left alone."""
-    setup, scope = plan.setup, plan.scope
-    shapes = [each.text for each in setup.arguments.values() if isinstance(each, Filling)]
-    used = set().union(*map(scope.names_in, [setup.global_size, *shapes]))
-    named = read_named_sizes(setup.sizes)
-    free = {
-        name: size
-        for name in [*named, *(slot.name for slot in plan.slots if slot.name in used)]
-        if isinstance(size := scope[name], int) and scope.needs(name) == {name}
-    }
-    tiles = scope.names_in(setup.local_size)
-    return {name: size for name, size in free.items() if name not in tiles} or free
-
-
 def try_awkward_sizes(
     setup: Setup,
     device: Device,
@@ -113,7 +86,7 @@ def try_awkward_sizes(
         progress(done, len(trials), sizes_text(sizes))
         changed = resized(setup, sizes)
         try:
-            changed = _in_whole_groups(plan.of(changed))
+            changed = in_whole_groups(plan.of(changed))
             trace = run_plan(plan.of(changed))
         except InputError as error:
             skipped.append((sizes, str(error)))
@@ -158,15 +131,6 @@ def _trials(usual: list[int], tiles: list[int]) -> Iterator[tuple[int, ...]]:
         yield from ((*usual[:axis], value, *usual[axis + 1 :]) for value in values)
     for first in range(len(values) - axes + 1):
         yield from islice(permutations(values[first : first + axes]), _MOST_ORDERS)
-
-
-def _in_whole_groups(plan: Plan) -> Setup:
-    """A host rounds the launch up."""
-    total, local = plan.launch()
-    if not local or len(local) != len(total) or not any(map(int.__mod__, total, local)):
-        return plan.setup
-    rounded = (blocks(n, side) * side for n, side in zip(total, local, strict=True))
-    return replace(plan.setup, global_size="x".join(map(str, rounded)))
 
 
 def _reason(plan: Plan, changed: Setup, trace: Trace) -> str:

@@ -1,31 +1,42 @@
 """`kernelscope trace`: records a kernel from a file, and prints what is wrong with it."""
 
 import argparse
-import json
-import re
-import shlex
-from collections.abc import Sequence
+import sys
 from pathlib import Path
 
-from kernelscope_engine.base.errors import BuildError, InputError
-from kernelscope_engine.base.limits import MAX_SOURCE
-from kernelscope_engine.base.words import count, times
+from kernelscope_engine.base.checks import whole_number
+from kernelscope_engine.base.errors import BuildError, DeviceError, InputError
+from kernelscope_engine.base.progress_bar import progress_bar
+from kernelscope_engine.base.words import printable
 from kernelscope_engine.tracing.cost.profiles import PROFILES, Profile
 from kernelscope_engine.tracing.record.choosing import choose_device
-from kernelscope_engine.tracing.record.reading import Signature, read_kernels
-from tools.workbench import costs
-from tools.workbench.arguments import FILLS, Filling, Given, Slot, slots_of
+from tools.workbench.arguments import FILLS
+from tools.workbench.awkward import try_awkward_sizes
+from tools.workbench.command_report import Report, as_json, as_text, error_as_json
+from tools.workbench.command_setup import setup_of, with_arguments
+from tools.workbench.running import plan_of, run_plan
+from tools.workbench.setup_file import as_file
+from tools.workbench.timing import time_setups
 
-_EXAMPLE = "kernelscope trace add.cl --global 64 --arg a=64:random --arg out=64:output --arg n=64"
+_EXAMPLE = (
+    "kernelscope trace add.cu --size n=100 --grid 'ceil(n/32)' --block 32 --arg a=n:random "
+    "--arg out=n:output --reference 'out = a + 1'"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = f"example: {_EXAMPLE}"
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE.cl")
-    add("--kernel", help="which one, if the file has several")
-    add("--global", dest="global_size", required=True, metavar="SIZE", help="such as 64 or 8x8")
-    add("--local", dest="local_size", default="", metavar="SIZE", help="default: chosen to fit")
+    add("file", type=Path, metavar="FILE", help="OpenCL C, CUDA, or a saved kernel (.toml)")
+    add("--kernel", help="which one, if the file has several; a template as 'reduce<float, 256>'")
+    add("--language", choices=("opencl", "cuda"), help="default: CUDA if it has a __global__")
+    launch = parser.add_mutually_exclusive_group().add_argument
+    launch("--global", dest="global_size", metavar="SIZE", help="work-items, such as 64 or 8x8")
+    launch("--grid", metavar="SIZE", help="blocks, as CUDA counts a launch")
+    add("--local", "--block", dest="local_size", metavar="SIZE", help="default: chosen to fit")
+    add("--shared", metavar="BYTES", help="for CUDA's extern __shared__ array")
+    add("--size", dest="sizes", action="append", default=[], metavar="NAME=VALUE",
+        help="a name for shapes, the launch and numbers to use, as in 'M x K'")  # fmt: skip
     add(
         "--arg", action="append", default=[], metavar="NAME=VALUE",
         help=f"a number; bytes for a __local pointer; for a buffer SHAPE[:FILL[:TYPE]], @FILE, "
@@ -35,9 +46,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-D", dest="defines", action="append", default=[], metavar="NAME[=VALUE]")
     add("-I", dest="folders", action="append", default=[], type=Path, metavar="DIR",
         help="a folder of headers, besides the file's own")  # fmt: skip
-    add("--seed", type=int, default=0, help="for the random fill")
+    add("--seed", type=int, help="for the random fill")
     add("--groups", type=int, metavar="N", help="record only the first N work-groups")
     add("--html", type=Path, metavar="FILE", help="write the player, as one file")
+    add("--reference", action="append", default=[], metavar="NUMPY",
+        help="what the outputs must hold, such as 'C = A @ B'; or @FILE")  # fmt: skip
+    add("--tolerance", help="such as 1e-4, or 'rtol=1e-3 atol=0'; default: by type and magnitude")
+    add("--awkward", action="store_true", help="also try 1, primes and one off the tile size")
+    add("--time", nargs="?", const="", metavar="SIZES",
+        help="also time it, unrecorded, at sizes such as 'M=512, N=512'")  # fmt: skip
+    add("--json", action="store_true", help="print the report as JSON")
+    add("--save", type=Path, metavar="FILE.npz", help="write every buffer's final values")
+    add(
+        "--save-kernel", type=Path, metavar="FILE.toml", help="write the source, form and reference"
+    )
     add("--cost", action="store_true", help="print each line's cost")
     add("--profile", choices=PROFILES, help="the hardware that it is counted for; default: nvidia")
     add("--width", type=int, help="in place of a profile: work-items in a sub-group")
@@ -46,47 +68,46 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from kernelscope_engine.base.checks import whole_number
-    from kernelscope_engine.player.standalone import trace_page
-    from kernelscope_engine.scene.remarks import LABELS, headline
-    from tools.export.saving import check_file, save_file
-    from tools.workbench.running import Request, own_program, record_own
-
-    if options.html:
-        check_file(options.html)
-    model = _model(options)
-    defines = shlex.join(f"-D{each}" for each in options.defines)
-    program = own_program(_files(options.file, options.folders), defines)
-    device = choose_device(getattr(options, "device", None))
     try:
-        name, signature = _chosen(read_kernels(program, device), options.kernel)
-        slots = slots_of(signature.parameters)
-        request = Request(
-            name,
-            options.global_size,
-            options.local_size,
-            slots,
-            _given(name, slots, options.arg),
-            whole_number("--seed", options.seed, 0, 2**32),
-            None
-            if options.groups is None
-            else slice(whole_number("--groups", options.groups, 1, 2**28)),
-        )
-        trace = record_own(program, request, device)
-    except BuildError as error:
-        raise BuildError(_printable(f"{error}\n{error.log.strip()}")) from None
-    print(
-        f"{name}: {times(trace.global_size)} work-items in groups of {times(trace.local_size)}, "
-        f"{count(len(trace.events), 'access', 'accesses')} recorded on {device}"
-    )
-    for finding in [*trace.findings, *trace.notes]:
-        print(_printable(f"{LABELS[finding.kind]}: {finding.message}"))
-    print(f"{headline(trace)}.")
-    if options.cost:
-        print(f"\n{_printable(costs.as_text(trace, model))}")
+        report = _examined(options)
+    except (InputError, DeviceError) as error:
+        if options.json:
+            print(error_as_json(error))
+        log = f"\n{error.log.strip()}" if isinstance(error, BuildError) else ""
+        error.args = (printable(f"{error}{log}"),)
+        raise
+    print(as_json(report) if options.json else printable(as_text(report)))
+    return 0 if report.is_good else 1
+
+
+def _examined(options: argparse.Namespace) -> Report:
+    from kernelscope_engine.player.standalone import trace_page
+    from tools.export.saving import check_file, save_file
+    from tools.workbench.arrays import as_npz
+
+    for path in filter(None, (options.html, options.save, options.save_kernel)):
+        check_file(path)
+        if path.resolve() == options.file.resolve() and not (
+            path is options.save_kernel and path.suffix == ".toml"
+        ):
+            raise InputError(f"{path} is the kernel itself; choose another name.")
+    model, setup, groups = _model(options), setup_of(options), options.groups
+    groups = None if groups is None else slice(whole_number("--groups", groups, 1, 2**28))
+    device = choose_device(getattr(options, "device", None))
+    plan = with_arguments(plan_of(setup, device), options)
+    if options.save_kernel:
+        save_file(options.save_kernel, as_file(plan.setup).encode())
+    trace, search, timed = run_plan(plan, groups), None, None
     if options.html:
         save_file(options.html, trace_page(trace, model=model).encode())
-    return 1 if trace.findings else 0
+    if options.save:
+        save_file(options.save, as_npz(trace))
+    if options.awkward:
+        with progress_bar(sys.stderr) as draw:
+            search = try_awkward_sizes(plan.setup, device, draw)
+    if options.time is not None:
+        ((timed,),) = time_setups([plan.setup], device, options.time)
+    return Report(trace, model if options.cost else None, search, timed)
 
 
 def _model(options: argparse.Namespace) -> Profile:
@@ -97,67 +118,3 @@ def _model(options: argparse.Namespace) -> Profile:
             "--profile sets the width, segment and banks itself; give one or the other."
         )
     return Profile(**numbers) if numbers else PROFILES[options.profile or "nvidia"]
-
-
-def _printable(text: str) -> str:
-    """Source and file names could carry a terminal's escape codes."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
-
-
-def _chosen(kernels: dict[str, Signature | InputError], asked: str | None) -> tuple[str, Signature]:
-    name = next(iter(kernels)) if asked is None and len(kernels) == 1 else asked
-    if name is None or name not in kernels:
-        raise InputError(f"Choose a kernel with --kernel; the file has {', '.join(kernels)}.")
-    if isinstance(signature := kernels[name], InputError):
-        raise signature
-    return name, signature
-
-
-def _bytes(path: Path, most: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(most + 1)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}); check the name.") from None
-
-
-def _files(main: Path, folders: Sequence[Path]) -> dict[str, str]:
-    """With the headers that it names, from inside its own folder or one of `folders`."""
-
-    def text_of(path: Path) -> str:
-        content = _bytes(path, 4 * MAX_SOURCE)
-        return content.decode(json.detect_encoding(content), errors="replace")
-
-    roots = [folder.resolve() for folder in (main.parent, *folders)]
-    files, waiting = {main.name: text_of(main)}, [(main.name, roots[0])]
-    for including, beside in waiting:
-        for name in re.findall(
-            r'#\s*(?:include|define\s+\w+)\s*["<]([^">\n\0]+)', files[including]
-        ):
-            places = ((folder / name).resolve() for folder in (beside, *roots))
-            allowed = (p for p in places if any(map(p.is_relative_to, roots)) and p.is_file())
-            if name not in files and (path := next(allowed, None)):
-                files[name] = text_of(path)
-                waiting.append((name, path.parent))
-    return files
-
-
-def _given(kernel: str, slots: Sequence[Slot], texts: Sequence[str]) -> dict[str, Given]:
-    from kernelscope_engine.data import read_file
-    from kernelscope_engine.data.sizes import MOST_FILE_BYTES
-
-    values = {name: value for name, _, value in (text.partition("=") for text in texts)}
-    if len(values) < len(texts) or set(values) != {slot.name for slot in slots}:
-        forms = {"buffer": "SHAPE", "local": "BYTES", "value": "NUMBER"}
-        wanted = " ".join(f"--arg {slot.name}={forms[slot.kind]}" for slot in slots)
-        raise InputError(f"{kernel} takes each of these once, and no other: {wanted or 'none'}.")
-    given: dict[str, Given] = dict(values)
-    for name, text in ((s.name, values[s.name]) for s in slots if s.kind == "buffer"):
-        if not text.startswith("@"):
-            given[name] = Filling(*text.split(":", 2))
-            continue
-        arrays = read_file(text[1:], _bytes(Path(text[1:]), MOST_FILE_BYTES)).arrays
-        if len(arrays) > 1 and name not in arrays:
-            raise InputError(f"{text[1:]} has {', '.join(arrays)}; call one of them {name}.")
-        given[name] = arrays.get(name, next(iter(arrays.values())))
-    return given

@@ -127,6 +127,20 @@ def constants_of(program: Program) -> dict[str, str]:
     }
 
 
+def with_constant(text: str, name: str, value: str) -> str:
+    """The source, with another value wherever it defines that macro or constant."""
+
+    def changed(found: re.Match[str]) -> str:
+        if name not in (found[1], found[3]):
+            return found[0]
+        body = 2 if found[1] else 4
+        comment = re.search(r"\s*/[/*].*|\r?$", found[body])
+        assert comment
+        return text[found.start() : found.start(body)] + value + comment[0] + ";" * (body == 4)
+
+    return _CONSTANT.sub(changed, text)
+
+
 class _Parser:
     def __init__(self, what: str, text: str, scope: Scope, is_real: bool = False) -> None:
         self.names: set[str] = set()

@@ -169,7 +169,7 @@ def is_fixed_number(variable: Cursor) -> bool:
 class Tree:
     @during(Stage.PARSING)
     def __init__(self, expanded: Expanded) -> None:
-        self._expanded = expanded
+        self.expanded = expanded
         self._contents: dict[int, list[Cursor]] = {}
         allow_deep_nesting()
         # libclang counts bytes; here one character is one byte.
@@ -276,13 +276,13 @@ class Tree:
         return own
 
     def origin(self, cursor: Cursor) -> tuple[str, int]:
-        return self._expanded.origin(cursor.extent.start.line)
+        return self.expanded.origin(cursor.extent.start.line)
 
     def refusal(self, cursor: Cursor, construct: str, fix: str) -> InputError:
         return self.refusal_at(cursor.extent.start.line, construct, fix)
 
     def refusal_at(self, line_of_text: int, construct: str, fix: str) -> InputError:
-        file, line = self._expanded.origin(line_of_text)
+        file, line = self.expanded.origin(line_of_text)
         return InputError(f"The recorder cannot follow {construct} at {file} line {line}; {fix}.")
 
 

@@ -90,11 +90,7 @@ def _stores_at(events: Array, names: list[str], offset: int) -> Array:
 
 
 def _blamed(trace: Trace, wrong: Comparison, stores: Array) -> tuple[Comparison, Finding]:
-    first = wrong.first_wrong
-    assert first is not None
-    got, wanted = _told_apart(wrong.device[first], wrong.numpy[first])
-    cell = f"{wrong.name}{list(first)}"
-    tally = f"{wrong.wrong.sum():,} of {count(wrong.wrong.size, 'element')} wrong"
+    cell, got, wanted, tally = first_wrong_in_words(wrong)
     if not len(stores):
         file, line = trace.origin
         text = f"nothing writes {cell}, so it is still {got}, but NumPy has {wanted} ({tally})."
@@ -117,16 +113,19 @@ def _blamed(trace: Trace, wrong: Comparison, stores: Array) -> tuple[Comparison,
     return replace(wrong, store=place), say.finding(trace, "wrong_value", text, store)
 
 
-def _told_apart(got: np.generic, wanted: np.generic) -> tuple[str, str]:
-    """With as many digits as it takes."""
+def first_wrong_in_words(wrong: Comparison) -> tuple[str, str, str, str]:
+    """The element, its two values with enough digits to differ, and how many are wrong."""
+    first = wrong.first_wrong
+    assert first is not None
     for digits in (6, 9, 17):
-        texts = [
-            str(each) if each.dtype.kind in "iu" else number(each.item(), digits)
-            for each in (got, wanted)
-        ]
-        if texts[0] != texts[1]:
+        got, wanted = (
+            str(each).replace("-", "−") if each.dtype.kind in "iu" else number(each, digits)
+            for each in (wrong.device[first], wrong.numpy[first])
+        )
+        if got != wanted:
             break
-    return texts[0].replace("-", "−"), texts[1].replace("-", "−")
+    tally = f"{wrong.wrong.sum():,} of {count(wrong.wrong.size, 'element')} wrong"
+    return f"{wrong.name}{list(first)}", got, wanted, tally
 
 
 def _unchecked(trace: Trace, comparisons: list[Comparison]) -> list[Finding]:

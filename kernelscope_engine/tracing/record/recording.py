@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -31,6 +31,9 @@ from kernelscope_engine.tracing.record.recorder import record_launch
 from kernelscope_engine.tracing.reference.judging import Reference
 from kernelscope_engine.tracing.reference.tolerance import read_tolerance
 from kernelscope_engine.tracing.trace import Trace
+
+if TYPE_CHECKING:
+    from kernelscope_engine.device.opencl import Session
 
 _LARGEST_DEFAULT_GROUP = 64
 
@@ -96,7 +99,7 @@ def record_program(
     """`junk` names outputs that start with no meaning. One that is all NaN need not be named."""
     sizes = work_size("global_size", global_size)
     local = None if local_size is None else work_size("local_size", local_size)
-    given = _sendable_args(_by_name("args", args))
+    given = sendable_args(_by_name("args", args))
     if not isinstance(kernel, str):
         raise InputError(f"kernel must be a kernel's name, not {reprlib.repr(kernel)}.")
     names, groups = _output_names(outputs), checked_groups(groups)
@@ -123,10 +126,8 @@ def _record(
     rewritten = prepare(session, program, kernel)
     args, arrays = bind(kernel, rewritten.parameters, given)
     built = session.kernel(rewritten.text, kernel)
-    required = session.required_local_size(built)
-    usual = _default_local_size(device, global_size, session.most_work_items(built))
     with program.saying_errors():
-        local = _local_size(device, global_size, local_size, required, usual)
+        local = fitting_local_size(session, built, global_size, local_size)
         launch = Launch(program, kernel, global_size, local, args)
         recorded = chosen_groups(groups, launch.group_count)
     buffers = {name: arrays[arg.name] for name, arg in args.items() if isinstance(arg, Buffer)}
@@ -140,9 +141,9 @@ def _record(
     return record_launch(session, launch, arrays, recorded, outputs, junk=junk)
 
 
-def _local_size(
-    device: Device, sizes: Size, asked: Size | None, required: Size | None, usual: Size
-) -> Size:
+def fitting_local_size(session: "Session", built: Any, sizes: Size, asked: Size | None) -> Size:
+    device, required = session.device, session.required_local_size(built)
+    usual = _default_local_size(device, sizes, session.most_work_items(built))
     if asked and len(asked) != len(sizes):
         raise InputError(f"local_size {asked} needs as many dimensions as global_size {sizes}.")
     local = asked or (required and required[: len(sizes)]) or usual
@@ -186,7 +187,7 @@ def _output_names(outputs: object) -> list[str]:
     return names
 
 
-def _sendable_args(args: Mapping[str, object]) -> dict[str, object]:
+def sendable_args(args: Mapping[str, object]) -> dict[str, object]:
     """Arrays that are one and the same memory become one object."""
     arrays: dict[object, object] = {}
     given = {}

@@ -84,6 +84,8 @@ def _wrong(got: Array, wanted: Array, bounds: Iterable[Array]) -> tuple[Array, A
     """A NaN or an infinity is right only where the reference has it too."""
     rounded = wanted.astype(got.dtype) if got.dtype.kind == "f" else wanted
     wrong = differs = (got != rounded) & ~(np.isnan(got) & np.isnan(wanted))
+    if not differs.any():
+        return wrong, None
     error, allowed = abs(got.astype(float) - wanted.astype(float)), None
     for allowed in bounds:
         is_measurable = np.isfinite(error) & (error > 0)

@@ -1,6 +1,7 @@
 """`kernelscope trace`, and the arguments that it shares with the workbench's form."""
 
 import codecs
+import json
 import re
 
 import numpy as np
@@ -203,3 +204,42 @@ def test_the_manual_s_race_is_found_and_its_cure_works(best_device, tmp_path, mo
     assert re.search(r"(?m)^> (.*)", manual)[1] in capsys.readouterr().out
     (tmp_path / "reverse.cl").write_text(racy.replace("  out[i]", barrier + "  out[i]"))
     assert cli.main(command) == 0
+
+
+SIZED = (
+    KERNELS / "workbench" / "add.cl", "--size", "n=12", "--grid", "ceil(n/8)", "--block", "8",
+    "--arg=a=n", "--arg=b=n:random", "--arg=out=n:output",
+)  # fmt: skip
+
+
+def test_a_saved_kernel_runs_again_and_flags_override_it(trace, tmp_path):
+    saved, arrays = tmp_path / "add.kernel.toml", tmp_path / "out.npz"
+    code, text = trace(*SIZED, "--reference", "out = a + b", "--save-kernel", str(saved))
+    assert (code, "out matches NumPy exactly" in text) == (0, True)
+    assert trace(saved) == (code, text)
+    assert trace(saved, "--size=n=5", "--arg=b=n:ones", "--save", str(arrays))[0] == 0
+    with np.load(arrays) as file:
+        assert file["out"].tolist() == file["numpy/out"].tolist() == [2, 3, 4, 5, 6]
+    (tmp_path / "near.py").write_text("t = a + b\r\nout = t + 0.01\r\n", encoding="utf-16")
+    near = "--reference", f"@{tmp_path / 'near.py'}"
+    assert (trace(saved, *near)[0], trace(saved, *near, "--tolerance=atol=0.02")[0]) == (1, 0)
+    assert "the kernel itself" in trace(saved, "--save", str(saved))[1]
+
+
+def test_json_is_all_that_is_printed_even_for_an_error(best_device, capsys):
+    def report(*args):
+        code = cli.main(["trace", *map(str, SIZED), "--json", *args])
+        return code, json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+
+    code, wrong = report("--reference", "print(1); out = a + b; out[9] = np.nan", "--cost")
+    assert (code, wrong["version"], wrong["ok"], len(wrong["costs"])) == (1, 1, False, 3)
+    first = wrong["comparisons"][0]["first_wrong"]
+    assert (first["index"], first["expected"], first["store"]["item"]) == ([9], "NaN", 9)
+    assert [(each["kind"], each["line"]) for each in wrong["findings"]] == [("wrong_value", 14)]
+    code, right = report("--reference", "out = a + b", "--awkward", "--time", "n=1000")
+    assert (code, right["awkward"]["failure"], right["time"]["bytes"]) == (0, None, 12_000)
+    assert {"n": 9} in right["awkward"]["passed"]
+    code, late = report("--reference", "out = a + b + (n == 7)", "--awkward")
+    assert (code, late["findings"], late["awkward"]["failure"]["sizes"]) == (1, [], {"n": 7})
+    code, broken = report("--reference", "c = a + b")
+    assert (code, broken["ok"], "assigns no buffer" in broken["error"]) == (2, False, True)

@@ -1,0 +1,68 @@
+"""What is timed, what is counted, and what is refused. No test looks at how long it took."""
+
+from dataclasses import replace
+
+import pytest
+
+from kernelscope_engine.base.errors import InputError
+from tools.workbench.arguments import Filling
+from tools.workbench.running import plan_of, run_plan
+from tools.workbench.setup import Setup
+from tools.workbench.sizes import with_constant
+from tools.workbench.timing import read_values, time_setups, usual_real_sizes
+from tools.workbench.varying import GROUP, tunable
+
+# It works in place, so a repeat that did not start afresh would be wrong.
+SCALE = """\
+#define EACH 2 // elements
+__kernel void scale(__global const float *x, __global float *y, __global float *out,
+                    __global float *unused, int n, int flaw) {
+  for (int i = EACH * get_global_id(0); i < EACH * (get_global_id(0) + 1); i++) {
+    if ((i >= n && flaw != 1) || (flaw == 2 && i == 100)) return;
+    y[i] += x[i] + (flaw == 3 && EACH == 4);
+    out[i] = x[i];
+  }
+}
+"""
+
+
+def scale(flaw=0, **changes):
+    buffers = {"x": Filling("n", "random"), "y": Filling("n"), "out": Filling("n", "output")}
+    setup = Setup(
+        {"scale.cl": SCALE}, global_size="ceil(n/EACH)", local_size="8",
+        arguments={**buffers, "unused": Filling("n"), "n": "32", "flaw": str(flaw)},
+        reference="y += x\nout = x",
+    )  # fmt: skip
+    return replace(setup, **changes)
+
+
+def test_only_a_kernel_that_is_right_at_the_real_size_counts_as_timed(device):
+    short = scale(1, arguments={**scale(1).arguments, "n": "31"})
+    setups = scale(), scale(reference=""), scale(1), scale(2), scale(2, reference=""), short
+    ((right, unchecked, stray, gap, blind_gap, refused),) = time_setups(setups, device, "n=1001")
+    assert (right.status, unchecked.status, right.nbytes) == ("right", "unchecked", 4 * 4 * 1001)
+    assert len(right.seconds) >= 3
+    assert stray.status == gap.status == blind_gap.status == "wrong"
+    assert "It writes outside y" in stray.reason
+    assert "y[100] is 101, but NumPy has" in gap.reason
+    assert "junk in 2 elements of out" in blind_gap.reason
+    assert (refused.status, refused.seconds) == ("untimed", ())
+    assert "reads x[31]" in refused.reason
+
+
+def test_a_sweep_changes_the_source_s_own_define_or_the_group(best_device):
+    plan = plan_of(scale(), best_device)
+    assert tunable(plan) == ["EACH", GROUP]
+    assert usual_real_sizes(plan, run_plan(plan)) == f"n={2**22}"
+    rows = time_setups([scale(3)], best_device, "n=999", "EACH", ["2", "4"])
+    assert [timed.status for (timed,) in rows] == ["right", "wrong"]
+    (odd,), (huge,) = time_setups([scale()], best_device, "n=999", GROUP, ["3", "65536"])
+    assert (odd.status, huge.status, "too large" in huge.reason) == ("right", "untimed", True)
+
+
+def test_the_values_of_a_sweep_and_where_they_go():
+    assert read_values(" 8 x 8, 16x4;32,32 ") == ["8x8", "16x4", "32"]
+    with pytest.raises(InputError, match="give 1 to 8"):
+        read_values("")
+    text = "#define T {} /* one\n two */\n#define TT 3\r\nconstexpr int T ={};\n"
+    assert with_constant(text.format(4, " 4"), "T", "16") == text.format(16, 16)
