@@ -28,6 +28,8 @@ def heading(exercise: Exercise) -> None:
     # Where the fault lies is for the student to find.
     place = f" · {exercise.file}, line {exercise.line}" if exercise.kind == "write" else ""
     about = f"{KINDS[exercise.kind]} · {exercise.level}{place}"
+    if exercise.may_be_answered_in_cuda and editor.may_edit():
+        about += " · OpenCL C or CUDA"
     with st.container(key="heading", horizontal=True, vertical_alignment="bottom"):
         st.html(render(__file__, "title", exercise.title), width="content")
         st.html(render(__file__, "about", about), width="content")

@@ -19,7 +19,7 @@ from kernelscope_engine.base.errors import (
     InputError,
     TooLargeForDeviceError,
 )
-from kernelscope_engine.device import binaries
+from kernelscope_engine.device import binaries, warps
 from kernelscope_engine.device.drivers import Driver, missing_cpp_runtime
 from kernelscope_engine.device.info import Device, Kind
 from kernelscope_engine.device.launch import (
@@ -38,7 +38,17 @@ _SHORT_PLATFORM_NAMES = {"Portable Computing Language": "PoCL", "Intel(R) OpenCL
 _BUILD_OPTIONS = ["-cl-std=CL1.2"]
 _MOST_PLATFORMS = 16  # in one driver
 
-BoundKernel = tuple[cl.Kernel, Size, Size]
+BoundKernel = tuple[cl.Kernel, Size, Size, Size | None]  # the last is the global offset
+
+
+class _KernelInRows(cl.Kernel):
+    """Its sub-groups are warps only if each work-group is launched as one row."""
+
+
+def _bind(kernel: cl.Kernel, global_size: Size, local_size: Size) -> BoundKernel:
+    if isinstance(kernel, _KernelInRows):
+        return kernel, *warps.in_rows(global_size, local_size)
+    return kernel, global_size, local_size, None
 
 
 def list_devices(driver: Driver) -> list[Device]:
@@ -152,7 +162,7 @@ class Session:
         self._set_arguments(kernel, local_size, args)
         builds_late = self.device.platform == "PoCL"  # once more for each local size
         with during(Stage.STARTING if builds_late else Stage.RUNNING):
-            event = cl.enqueue_nd_range_kernel(self._queue, kernel, global_size, local_size)
+            event = cl.enqueue_nd_range_kernel(self._queue, *_bind(kernel, global_size, local_size))
             self._queue.flush()
             running = cl.command_execution_status.RUNNING
             while builds_late and event.command_execution_status > running:
@@ -165,7 +175,7 @@ class Session:
         """A kernel with arguments of its own, which can be launched again at little cost."""
         own = self._kernel(launch.program.single_text(), launch.kernel)
         self._set_arguments(own, launch.local_size, args)
-        return own, launch.global_size, launch.local_size
+        return _bind(own, launch.global_size, launch.local_size)
 
     def launch_all(self, launches: Iterable[BoundKernel]) -> None:
         for launch in launches:
@@ -202,11 +212,13 @@ class Session:
         program = self.program(text)
         if name not in program.kernel_names.split(";"):
             raise InputError(f"The source has no kernel named {name!r}; check the name.")
-        return cl.Kernel(program, name)
+        return (_KernelInRows if warps.runs_in_rows(text, self.device) else cl.Kernel)(
+            program, name
+        )
 
     @during(Stage.BUILDING)
     def _build(self, text: str) -> cl.Program:
-        text = repaired(text, self.device)
+        text = repaired(warps.with_warps(text, self.device), self.device)
         key = f"{self.device}\n{self.device.version}\n{_BUILD_OPTIONS}\n{text}"
         if binary := binaries.load(key):
             try:

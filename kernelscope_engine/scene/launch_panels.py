@@ -23,7 +23,7 @@ from kernelscope_engine.scene.model import (
 )
 from kernelscope_engine.scene.moments import Moment
 from kernelscope_engine.tracing.log import group_and_lane
-from kernelscope_engine.tracing.sites import WARP_SIZE
+from kernelscope_engine.tracing.sites import WARP_SIZE, WARP_STEPS
 from kernelscope_engine.tracing.trace import Trace
 
 
@@ -137,12 +137,13 @@ class Registers:
         self._board, self.panels = board, list[Panel]()
         items = dict.fromkeys(moment.item for moment in moments)
         self.owners = {item: block for block, item in enumerate(items)}
-        self._labels = [trace.item_name(item).removeprefix("work-") for item in items]
+        names = (trace.item_name(item).partition(" of ")[0] for item in items)
+        self._labels = [name.removeprefix("work-") for name in names]
         self._owner = "work-{block}" if trace.program.language == "opencl" else "{block}"
         self.widths: dict[str, int] = {}  # of each variable that is loaded or watched
         for number in sorted({moment.site_number for moment in moments}):
             site = trace.sites[number]
-            if site.kind != "store":
+            if site.kind not in ("store", *WARP_STEPS):
                 self.widths[site.name] = max(self.widths.get(site.name, 0), site.lanes)
         self._places: dict[str, tuple[Panel, int, int]] = {}  # first cell of a block, and step
 

@@ -15,6 +15,7 @@ NOTES: dict[FindingKind, str] = {
     "unreached": "Not reached",
     "nothing_stored": "No result",
     "overlap": "Overlap",
+    "absent_lane": "Absent lane",
     "unchecked": "Not checked",
 }
 LABELS: dict[FindingKind, str] = {
@@ -26,10 +27,12 @@ LABELS: dict[FindingKind, str] = {
     "unwritten": "Never written",
     "division_by_zero": "Division by zero",
     "async_copy": "Async copy",
+    "warp_mask": "Wrong mask",
     "wrong_value": "Wrong value",
     **NOTES,
 }
 _BUTS = {
+    "absent_lane": "a shuffle read a lane that took no part",
     "idle_loop": "a loop never ran",
     "nothing_stored": "nothing was stored",
     "unreached": "some lines never ran",

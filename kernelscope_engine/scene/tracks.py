@@ -12,6 +12,7 @@ from kernelscope_engine.scene.moments import Moment
 from kernelscope_engine.tracing.cost.profiles import BANK_BYTES, Profile
 from kernelscope_engine.tracing.cost.requests import in_lock_step, requests_across
 from kernelscope_engine.tracing.cost.turns import turns_by_site
+from kernelscope_engine.tracing.sites import WARP_SIZE, WARP_STEPS
 from kernelscope_engine.tracing.trace import Trace, id_text
 
 
@@ -108,6 +109,8 @@ class Tracks:
         team = f"runs line {site.line} on {len(moments)} of its {count(size, self._item)}"
         if site.kind == "watch":
             return f"{team}; each sets its own {site.name}."
+        if site.kind in WARP_STEPS:
+            return f"{team}: {_between_lanes(self._trace, moments)}."
         if site.kind == "barrier":
             return team + self._say(": a barrier, where each waits for the rest of its work-group.")
         what = "an atomic update" if site.kind == "atomic" else f"a {site.kind}"
@@ -144,3 +147,26 @@ class Tracks:
             if lanes := [max(site.lanes, 1) for site in sites if site.kind == kind]:
                 parts.append(f"{verb} {count(sum(lanes), 'value')} in {count(len(lanes), kind)}")
         return f"{listing(parts or ['touches no memory'])}."
+
+
+def _between_lanes(trace: Trace, moments: Sequence[Moment]) -> str:
+    site = moments[0].site
+    if site.kind == "offer":
+        return f"each offers {f'its {site.name}' if site.name else 'a value'} to the others"
+    if site.kind == "vote":
+        results = dict.fromkeys(int(each.values[0]) for each in moments)
+        if site.name == "__ballot_sync":
+            return f"a vote, which gives {listing(f'{n:#010x}' for n in results)}: a bit a lane"
+        question = "any offer is" if site.name == "__any_sync" else "all offers are"
+        return f"a vote on whether {question} true, which gives {listing(results)}"
+    reads = [(each.lane % WARP_SIZE, int(trace.watches["source"][each.row])) for each in moments]
+    moves = [(lane, source) for lane, source in reads if 0 <= source != lane]
+    if not moves:
+        return "a shuffle in which no value moves"
+    (lane, source), *others = moves
+    if len({source for _, source in moves}) == 1:
+        return f"a shuffle, which hands lane {source}'s value to {count(len(moves), 'lane')}"
+    return (
+        f"a shuffle. Lane {lane} gets lane {source}'s value, lane {others[0][0]} gets lane "
+        f"{others[0][1]}'s, and so on: {len(moves)} values move at once"
+    )

@@ -78,6 +78,7 @@ def decode(
             columns |= _value_columns(own, sites, name)
             if name == "watches":
                 columns["name"] = np.array([site.name for site in sites], "U").take(own["site"])
+                columns["source"] = own["offset"]
             else:
                 lane_bytes = columns["size"] // np.maximum(columns["lanes"], 1)
                 columns |= {

@@ -19,11 +19,13 @@ Space = Literal["global", "local", "constant", "private"]
 # fmt: off
 SiteKind = Literal[
     "load", "store", "atomic", "watch", "barrier",
+    "offer", "shuffle", "vote", "meeting",  # of CUDA's warp functions
     "loop", "call",  # these only appear in trails
     "divisor", "copy", "wait", "sub-group barrier", "release", "acquire",
 ]
 # fmt: on
 ACCESSES = "load", "store", "atomic"
+WARP_STEPS = "offer", "shuffle", "vote"
 
 
 @dataclass(frozen=True)
@@ -54,13 +56,9 @@ class Site:
     def table(self) -> Literal["events", "watches", "barriers", "asides"]:
         if self.kind in ACCESSES and not self.is_check:
             return "events"
-        return (
-            "watches"
-            if self.kind == "watch"
-            else "barriers"
-            if self.kind == "barrier"
-            else "asides"
-        )
+        if self.kind in ("watch", *WARP_STEPS):
+            return "watches"
+        return "barriers" if self.kind == "barrier" else "asides"
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from kernelscope_engine.device.info import Device
 from kernelscope_engine.scene.model import Remark, Scene
 from kernelscope_engine.scene.plain.scene import plain_scene
 from kernelscope_engine.scene.remarks import remarks_of_error
+from kernelscope_engine.tracing.cost.profiles import NVIDIA
 from tools.exercises.exercise import BrokenExerciseError, Exercise
 from tools.exercises.grading import MACHINE, Grade, grade
 
@@ -29,7 +30,8 @@ def attempt(exercise: Exercise, files: Mapping[str, str], device: Device) -> Att
     if graded.error or not graded.shown:
         assert graded.error
         return Attempt(files, graded, None, "", remarks_of_error(graded.error, files))
-    scene, note = plain_scene(graded.shown.trace, MACHINE)
+    trace = graded.shown.trace
+    scene, note = plain_scene(trace, NVIDIA if trace.program.language == "cuda" else MACHINE)
     if exercise.kind == "write" and not any(each.actions for each in scene.findings):
         scene = _opened_near(scene, exercise.file, exercise.line)
     return Attempt(files, graded, scene, note, ())

@@ -46,6 +46,15 @@ class Exercise:
         return self.above.count("\n") + 1
 
     @property
+    def may_be_answered_in_cuda(self) -> bool:
+        """Besides OpenCL C. A kernel with headers needs their OpenCL types."""
+        return (
+            self.kernel_file.endswith(".cl")
+            and "#include" not in self.above + self.below
+            and not self.other_files
+        )
+
+    @property
     def choices(self) -> list[str]:
         """Shuffled, but the same for a whole class."""
         return sorted(

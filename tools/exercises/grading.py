@@ -1,5 +1,6 @@
 """Runs an attempt on fresh data, and says why it fails."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -102,7 +103,8 @@ def _operate(exercise: Exercise, trial: Trial, edit: Edit, device: Device) -> li
 
 def _launch(exercise: Exercise, trial: Trial, edit: Edit, device: Device) -> list[Compared]:
     program = edit.applied_to(Program("", edit.kernel_file, trial.defines))
-    kernel, sizes = edit.kernel_file.removesuffix(".cl"), (trial.global_size, trial.local_size)
+    kernel = trial.kernel or re.sub(r"\.c[lu]$", "", edit.kernel_file)
+    sizes = trial.global_size, trial.local_size
     trace = record_program(
         program, kernel, *sizes, trial.args, list(trial.expect), None, device, EDIT_DEADLINE
     )

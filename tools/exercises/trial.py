@@ -30,11 +30,12 @@ class Trial:
     tolerance: float = 0
     most_segments: int | None = None
     check: Callable[[Trace], str | None] | None = None
+    kernel: str = ""  # such as a template's instance; by default the file's name
 
 
 _KEYS = [each.name for each in fields(Trial)]
 _OF_A_LAUNCH = ("global_size", "args", "expect")
-_ONLY_OF_A_LAUNCH = (*_OF_A_LAUNCH, "local_size", "defines", "tolerance")
+_ONLY_OF_A_LAUNCH = (*_OF_A_LAUNCH, "local_size", "defines", "tolerance", "kernel")
 
 
 def trials_of(exercise: Exercise, rng: np.random.Generator) -> list[Trial]:
@@ -86,6 +87,8 @@ def _checked(given: object) -> Trial:
     for key in ("args", "expect", "defines"):
         if not isinstance(given.get(key, {}), dict):
             raise InputError(f"{key} of {about} must be a dict keyed by name")
+    if not isinstance(given.get("kernel", ""), str):
+        raise InputError(f"kernel of {about} must be a kernel's name")
     if not given["expect"]:
         raise InputError(f"{about} expects nothing; give expect an output's name and its values")
     if not real_number(f"tolerance of {about}", given.get("tolerance", 0)) >= 0:

@@ -9,7 +9,7 @@ import { StripView } from "./strip.js";
 /** @typedef {{view: View, rect: Rect}} Place */
 
 const MOST_TRAVELLERS = 400;
-const MOST_TRAILS = 24;
+const MOST_TRAILS = 32; // a whole warp's
 const MOST_HOPS = 48;
 const DROP = 26;
 

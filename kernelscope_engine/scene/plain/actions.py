@@ -15,8 +15,9 @@ from kernelscope_engine.scene.launch_panels import Registers, WorkItems
 from kernelscope_engine.scene.model import NO_CELL, Action, Outline, Role, Write, marks_over
 from kernelscope_engine.scene.moments import Moment
 from kernelscope_engine.scene.plain.buffers import BufferView
+from kernelscope_engine.scene.plain.warp import WarpLanes
 from kernelscope_engine.tracing.findings.sentences import VERBS
-from kernelscope_engine.tracing.sites import ASYNC_COPY
+from kernelscope_engine.tracing.sites import ASYNC_COPY, WARP_STEPS
 from kernelscope_engine.tracing.trace import Trace
 
 _MOST_QUOTED = 4
@@ -30,10 +31,11 @@ class PlainFlow:
         registers: Registers,
         shown: Sequence[str],
         work_items: WorkItems | None,
+        warp: WarpLanes | None,
     ) -> None:
         """`shown` names the registers that have a row."""
         self._trace, self._views, self._registers = trace, views, registers
-        self._shown, self._work_items = set(shown), work_items
+        self._shown, self._work_items, self._warp = set(shown), work_items, warp
         self._faulty = {step for finding in trace.findings for step in finding.steps}
         self._raw = trace.events["raw"]
         # Per work-item and value: where it was last put, and which global cell it came from.
@@ -64,6 +66,11 @@ class PlainFlow:
         site = moment.site
         if site.kind == "barrier":
             return Effect([], [], self._trace.say(f"waits at the barrier on line {site.line}."))
+        if self._warp and site.kind in WARP_STEPS:
+            effect = self._warp.effect(moment)
+            if lanes := self._lanes(moment):  # an offer tells what its variable has become
+                effect.writes.append(Write(lanes[0], moment.values[0], Role.DATA))
+            return effect
         if site.kind == "watch":
             lanes = self._lanes(moment)
             self._held[moment.item] |= {

@@ -15,6 +15,13 @@ from kernelscope_engine.scene.moments import moments_of, with_halves_decoded
 from kernelscope_engine.scene.plain.actions import PlainFlow
 from kernelscope_engine.scene.plain.buffers import BufferView
 from kernelscope_engine.scene.plain.excerpt import excerpt
+from kernelscope_engine.scene.plain.warp import (
+    LEGEND,
+    OUTLINES,
+    WarpLanes,
+    first_exchange,
+    has_warp_steps,
+)
 from kernelscope_engine.scene.remarks import remarks_of
 from kernelscope_engine.scene.tracks import Tracks, costs_by_event
 from kernelscope_engine.tracing.cost.profiles import NVIDIA, Profile
@@ -57,7 +64,10 @@ def plain_scene(whole: Trace, model: Profile = NVIDIA, by_bank: bool = False) ->
         nothing = np.full((1, 1, 1), np.nan), np.full((1, 1, 1), Role.EMPTY)
         parts.append(board.add(Panel(title="No buffer", values=nothing[0], roles=nothing[1])))
 
-    flow = PlainFlow(trace, views, registers, names, items)
+    warp = WarpLanes(board, trace) if has_warp_steps(trace) else None
+    layouts = [beside(warp.panel, each) if warp else each for each in in_lines(parts)]
+
+    flow = PlainFlow(trace, views, registers, names, items, warp)
     flow.play(moments)
     findings = remarks_of(trace.findings, moments)
     stores = [
@@ -74,18 +84,22 @@ def plain_scene(whole: Trace, model: Profile = NVIDIA, by_bank: bool = False) ->
         turns = [costs[each.row].turns if each.site.space == "local" else 0 for each in firsts]
         opening = len(turns) - turns[::-1].index(max(turns))
         facts.append(Fact(trace.say(f"turns in local memory, with {banks} banks"), sum(turns)))
+    elif warp and not findings:  # lanes trade values only together
+        tracks.insert(0, tracks.pop(1))
+        opening = first_exchange(tracks[0], moments)
     scene = Scene(
         description=f"The buffers, registers and {trace.say('work-items')} of {trace.kernel}.",
         panels=board.panels,
-        boxes=arrange(*in_lines(parts)),
+        boxes=arrange(*layouts),
         actions=flow.actions,
         tracks=tracks,
         sources=trace.program.files,
         language=trace.program.language,
         links=np.array(sorted(set(flow.links)), np.int32).reshape(-1, 2),
         facts=facts,
-        findings=[*findings, *remarks_of(trace.notes, ())],
-        legend={Role.POISON: "outside the buffer"},
+        findings=[*findings, *remarks_of(trace.notes, moments)],
+        legend={Role.POISON: "outside the buffer", **LEGEND},
+        outline_names=OUTLINES if warp else {},
         opening=opening,
     )
     return scene, note
@@ -105,5 +119,5 @@ def _named(sites: Sequence[Site]) -> Iterator[Site]:
             seen[site.line] += 1
             nth = f" #{seen[site.line]}" if seen[site.line] > 1 else ""
             site = replace(site, name=f"line {site.line}{nth}")
-        is_long = len(site.name) > 14 and site.kind != "atomic"
+        is_long = len(site.name) > 14 and site.kind not in ("atomic", "shuffle", "vote")
         yield replace(site, name=f"{site.name[:13]}…") if is_long else site

@@ -9,6 +9,7 @@ from kernelscope_engine.tracing.findings.copies import faulty_copies
 from kernelscope_engine.tracing.findings.places import misaligned, out_of_bounds
 from kernelscope_engine.tracing.findings.races import races
 from kernelscope_engine.tracing.findings.uninitialized import uninitialized
+from kernelscope_engine.tracing.findings.warps import wrong_masks
 from kernelscope_engine.tracing.trace import Finding, Trace
 
 
@@ -25,4 +26,4 @@ def find_faults(trace: Trace, junk: Sequence[str] = ()) -> list[Finding]:
     # An index check names the same access as the kernel wrote it.
     found += (f for f in out_of_bounds(trace) if (f.kind, f.file, f.line, f.buffer) not in named)
     found += [*misaligned(trace), *races(trace), *uninitialized(trace, junk)]
-    return [*found, *faulty_copies(trace, has_ended=parting is None)]
+    return [*found, *wrong_masks(trace), *faulty_copies(trace, has_ended=parting is None)]

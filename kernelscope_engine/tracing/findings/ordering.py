@@ -5,7 +5,7 @@ from math import prod
 import numpy as np
 
 from kernelscope_engine.base.checks import Array
-from kernelscope_engine.tracing.sites import ASYNC_COPY, FENCES, Memory, SiteKind
+from kernelscope_engine.tracing.sites import ASYNC_COPY, FENCES, WARP_SIZE, Memory, SiteKind
 from kernelscope_engine.tracing.spans import Selection, numbered
 from kernelscope_engine.tracing.trace import Trace
 
@@ -45,16 +45,26 @@ def scopes_of(trace: Trace, events: Selection, memory: Memory) -> list[tuple[Arr
             items[at] == actors, prod(trace.global_size) + meetings["offset"][firsts][at], actors
         )
         fenced = meetings[meetings["raw"][:, 0] & _fence(memory) != 0]
-        passed, item = (
-            fenced["item"].astype("i8") << 32 | fenced["order"],
-            events["item"].astype("i8"),
-        )
-        so_far = np.searchsorted(passed, item << 32 | events["order"], "right")
-        so_far -= np.searchsorted(passed, item << 32)
-        scopes = [(epochs, teams), (numbered(epochs, teams, so_far), actors)]
+        scopes = [(epochs, teams)]
+        left_out = np.ascontiguousarray(fenced["raw"][:, 4:8]).view("u4")[:, 0]
+        if not left_out.any():
+            scopes.append((numbered(epochs, teams, _passed(fenced, events)), actors))
+        # With masks, each two lanes have barriers of their own. Lanes l and l ^ n are a pair.
+        for apart in range(1, WARP_SIZE) if left_out.any() else ():
+            shared = fenced[left_out >> (fenced["lane"] % WARP_SIZE ^ apart) & 1 == 0]
+            pairs = np.minimum(events["lane"], events["lane"] ^ apart)
+            scopes.append((numbered(epochs, pairs, _passed(shared, events)), actors))
     if memory.space != "local":
         scopes.append((np.zeros_like(events["group"]), events["group"]))
     return scopes
+
+
+def _passed(barriers: Array, events: Selection) -> Array:
+    """How many of these each event's work-item has passed."""
+    passed = barriers["item"].astype("i8") << 32 | barriers["order"]
+    own = events["item"].astype("i8") << 32
+    so_far = np.searchsorted(passed, own | events["order"], "right")
+    return np.asarray(so_far - np.searchsorted(passed, own))
 
 
 def _fence(memory: Memory) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import count, times
-from kernelscope_engine.tracing.sites import ASYNC_COPY, Memory, Site
+from kernelscope_engine.tracing.sites import ASYNC_COPY, WARP_SIZE, Memory, Site
 from kernelscope_engine.tracing.spans import Events, numbered
 from kernelscope_engine.tracing.trace import Finding, FindingKind, Trace
 
@@ -48,6 +48,9 @@ def does(trace: Trace, event: np.void) -> str:
 def separator(trace: Trace, *events: np.void) -> str:
     """What would have put these in order."""
     has_copy = any(site_of(trace, event).name == ASYNC_COPY for event in events)
+    warps = {(int(event["group"]), int(event["lane"]) // WARP_SIZE) for event in events}
+    if trace.program.language == "cuda" and len(warps) == 1:
+        return "__syncthreads() or __syncwarp()"
     return "barrier or wait_group_events" if has_copy else trace.say("barrier")
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from kernelscope_engine.device.warps import SHUFFLE
 from kernelscope_engine.tracing.parse.preprocess import WATCH_CALL
 
 # fmt: off
@@ -41,6 +42,8 @@ _ALWAYS = "\n".join(
         ),
         "int printf(__constant const char *, ...);",
         f"void {WATCH_CALL}(int);",
+        "uint __ballot_sync(uint, int), __activemask(void); void __syncwarp(uint);",
+        "int __any_sync(uint, int), __all_sync(uint, int);",
     ]
 )
 
@@ -74,6 +77,9 @@ def _declare(name: str) -> list[str]:
         return [f"{t} {_OVERLOADED} {name}({t}{lane});" for t in _TYPE_BYTES]
     if re.fullmatch(r"sub_group_(all|any|barrier)", name):
         return [f"int {name}(int);"]
+    if re.fullmatch(SHUFFLE, name):
+        types = "int", "uint", "long", "ulong", "float", "double"
+        return [f"{t} {_OVERLOADED} {name}(uint, {t}, int, int);" for t in types]
     return [
         f"#define {name} {value}"
         for pattern, value in _CONSTANTS.items()

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from kernelscope_engine.base.errors import BuildError, InputError
+from kernelscope_engine.device import warps
 from kernelscope_engine.device.launch import Program
 from kernelscope_engine.tracing.parse.preprocess import UnreadableSourceError, expand
 from kernelscope_engine.tracing.parse.syntax import Tree
@@ -23,6 +24,9 @@ def prepare(session: "Session", program: Program, kernel: str) -> Rewritten:
     if key not in _rewrites:
         with parsed(session, program) as tree:
             rewritten = rewrite(tree, kernel, program.is_foreign)
+            for site in () if warps.has_warps(session.device) else rewritten.sites:
+                if site.kind == "meeting":
+                    raise warps.refusal(session.device, site.file, site.line, site.name)
             session.kernel(rewritten.text, kernel)
         if len(_rewrites) >= _MOST_REWRITES_KEPT:
             del _rewrites[next(iter(_rewrites))]

@@ -11,6 +11,7 @@ from kernelscope_engine.device.launch import Launch
 from kernelscope_engine.tracing.findings import find_faults
 from kernelscope_engine.tracing.findings.coverage import what_never_ran
 from kernelscope_engine.tracing.findings.places import unwritten, written_elements
+from kernelscope_engine.tracing.findings.warps import absent_sources
 from kernelscope_engine.tracing.record.passes import Passes
 from kernelscope_engine.tracing.record.scouting import guarded_pass
 from kernelscope_engine.tracing.trace import Trace
@@ -59,7 +60,7 @@ def record_launch(
     if examine:
         trace.findings.extend(find_faults(trace, junk))
     if examine and launch.program.is_foreign:
-        trace.notes.extend(what_never_ran(trace))
+        trace.notes.extend([*absent_sources(trace), *what_never_ran(trace)])
     for parameter in (each for each in rewritten.parameters if each.name in outputs):
         written = written_elements(trace, parameter.name)
         if parameter.has_spare_lane:

@@ -20,6 +20,7 @@ from kernelscope_engine.tracing.rewrite.emit import Edit, Emitter, block
 from kernelscope_engine.tracing.rewrite.places import Place, Places
 from kernelscope_engine.tracing.rewrite.privates import Privates
 from kernelscope_engine.tracing.rewrite.uses import may_be_dropped
+from kernelscope_engine.tracing.rewrite.warps import WARP_FUNCTIONS
 from kernelscope_engine.tracing.sites import SiteKind, Space
 
 _WIDEST_MOVE = 128  # bytes: a double16
@@ -84,7 +85,9 @@ class BodyRewriter(Places):
         site, depth = emit.site("loop", loop), emit.depth
         with emit.inside_loop():
             inside = self._edits_of([*start, body, *reversed(parts)])
-        may_wait = int(any(each.kind in ("barrier", "call") for each in emit.sites[site:]))
+        may_wait = int(
+            any(each.kind in ("barrier", "meeting", "call") for each in emit.sites[site:])
+        )
         return [
             self._before(loop, f"KS__LOOP({site}, {depth})"),
             self._before(body, f"KS__TURN({site}, {depth}, {may_wait})"),
@@ -218,7 +221,7 @@ class BodyRewriter(Places):
             edits, site = self._edits_of(args), self.emit.site("call", cursor)
             state = f"(ks__, {site}, {self.emit.depth} + 1{', ' if args else ''}"
             return [Edit(opening, opening + 1, state), *edits]
-        for pattern, rewrite in BUILTINS.items():
+        for pattern, rewrite in (BUILTINS | WARP_FUNCTIONS).items():
             if match := re.fullmatch(pattern, name):
                 call = Call(cursor, match, [self._text(arg) for arg in args], self.emit)
                 return [self._replace(cursor, rewrite(call))]

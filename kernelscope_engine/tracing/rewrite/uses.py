@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from clang.cindex import CursorKind
 
+from kernelscope_engine.device.warps import SHUFFLE
 from kernelscope_engine.tracing.parse.preprocess import WATCH_CALL
 from kernelscope_engine.tracing.parse.syntax import (
     Cursor,
@@ -29,6 +30,8 @@ def may_be_dropped(tree: Tree, value: Cursor) -> bool:
             break
         if outer.kind == CursorKind.CALL_EXPR and _CHOOSES.fullmatch(outer.spelling):
             return bool(outer.spelling == WATCH_CALL or inner != children(outer)[-1])
+        if outer.kind == CursorKind.CALL_EXPR and re.fullmatch(SHUFFLE, outer.spelling):
+            return bool(inner == children(outer)[2])  # the value, which nobody need read
         if outer.kind == CursorKind.CONDITIONAL_OPERATOR and _is_vector(children(outer)[0]):
             return True  # both sides are worked out
         if outer.kind == CursorKind.CSTYLE_CAST_EXPR and outer.type.spelling == "void":

@@ -325,6 +325,13 @@ def last_warp(r):
     x = r.floats(3, 64)
     return {"in": x, "sums": Out(x.sum(1))}
 
+@case("warps", 1, 32)
+def shuffle_edges(r):
+    x = r.ints(32)
+    return {"in": x, "wrapped": Out(np.roll(x.reshape(4, 8), 1, 1), i4),
+            "crossed": Out([x[:16], x[:16]], i4),
+            "raised": Out(x.reshape(8, 4)[:, [0, 1, 2, 0]], i4)}
+
 @case("transformer", 2, 32)
 def gelu(r):
     x = r.floats(45) * 3

@@ -82,3 +82,11 @@ __global__ void last_warp(const float *in, float *sums) {
   }
   if (t == 0) sums[blockIdx.x] = sum;
 }
+
+// Lane numbers wrap, and a xor may reach an earlier part of the warp but not a later one.
+__global__ void shuffle_edges(const int *in, int *wrapped, int *crossed, int *raised) {
+  const int lane = threadIdx.x, value = in[lane];
+  wrapped[lane] = __shfl_sync(FULL_MASK, value, lane - 1, 8);
+  crossed[lane] = __shfl_xor_sync(FULL_MASK, value, 16, 16);
+  raised[lane] = __shfl_up_sync(FULL_MASK, value, 3, 4);
+}

@@ -1,0 +1,57 @@
+"""CUDA's warp functions, on the devices that can run 32 work-items as one warp."""
+
+import re
+from math import prod
+from pathlib import Path
+
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import Size, with_original_lines
+
+SHUFFLE = r"__shfl(?:_up|_down|_xor)?_sync"
+VOTE = r"__(?:ballot|any|all)_sync"
+_CALL = re.compile(rf"\b({SHUFFLE}|{VOTE}|__syncwarp|__activemask)\s*\(")
+_FUNCTIONS = Path(__file__).with_suffix(".cl").read_text(encoding="utf-8")
+_SUB_GROUPS = {
+    "cl_intel_required_subgroup_size",
+    "cl_khr_subgroup_ballot",
+    "cl_khr_subgroup_shuffle",
+}
+
+
+def has_warps(device: Device) -> bool:
+    return _takes_ptx(device) or device.extensions >= _SUB_GROUPS
+
+
+def _takes_ptx(device: Device) -> bool:
+    return device.platform == "NVIDIA CUDA"
+
+
+def refusal(device: Device, file: str, line: int, name: str) -> InputError:
+    return InputError(
+        f"{file} line {line}: {name} needs a warp of 32 lanes, which {device} lacks; choose "
+        "Intel's CPU runtime or an NVIDIA GPU, or pass the values through shared memory."
+    )
+
+
+def with_warps(text: str, device: Device) -> str:
+    """Unchanged, unless it calls one of the functions."""
+    if not (call := _CALL.search(text)):
+        return text
+    if not has_warps(device):
+        line = text.count("\n", 0, call.start()) + 1
+        file, _, own_line = with_original_lines(f"<kernel>:{line}", text).rpartition(":")
+        raise refusal(device, file, int(own_line), call[1])
+    return f"#define KS__PTX {int(_takes_ptx(device))}\n{_FUNCTIONS}{text}"
+
+
+def runs_in_rows(text: str, device: Device) -> bool:
+    """Whether its kernels must be launched by `in_rows`. warps.cl says why."""
+    return not _takes_ptx(device) and bool(_CALL.search(text))
+
+
+def in_rows(global_size: Size, local_size: Size) -> tuple[Size, Size, Size]:
+    """The global size, the local size and the global offset."""
+    across, down, deep = (*(g // n for g, n in zip(global_size, local_size, strict=True)), 1, 1)[:3]
+    threads = prod(local_size)
+    return (across * threads, down, deep), (threads, 1, 1), (*local_size, 1, 1)[:3]
