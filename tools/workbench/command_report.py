@@ -46,9 +46,8 @@ def as_text(report: Report) -> str:
     if report.search:
         lines += ["", f"{report.search.headline}.", *report.search.details]
     if timed and timed.is_sound:
-        rate = f"{timed.gigabytes_per_second:.3g} GB/s"
         checked = "It matches NumPy" if timed.status == "right" else "Its result was not checked"
-        lines += ["", f"Time: {duration(timed.median)}, {rate}; {timed.spread}."]
+        lines += ["", f"Time: {duration(timed.median)}, {timed.rate}; {timed.spread}."]
         lines.append(f"{checked} at that size. {BYTES_COUNTED}")
     elif timed:
         lines += ["", f"No time{', since it is wrong' * (timed.status == 'wrong')}. {timed.reason}"]

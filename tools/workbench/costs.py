@@ -20,7 +20,7 @@ HEADINGS = (
     "At best",
     "Memory",
 )
-_NOTABLE_WASTE = 1.25
+NOTABLE_WASTE = 1.25
 
 
 class Verdict(NamedTuple):
@@ -62,7 +62,7 @@ def _is_traffic(cost: LineCost, model: Profile) -> bool:
 
 
 def _lanes_verdict(cost: LineCost) -> Verdict:
-    if (spread := cost.requests / cost.fewest_requests) >= _NOTABLE_WASTE:
+    if (spread := cost.requests / cost.fewest_requests) >= NOTABLE_WASTE:
         return Verdict(f"{spread:.3g}× the requests", "wasteful")
     if cost.idle:
         share = round(100 * cost.idle / (cost.active + cost.idle))
@@ -80,7 +80,7 @@ def _memory_verdict(cost: LineCost, is_traffic: bool) -> Verdict:
         bad, good = f"queued: {times} addresses", "broadcast" if is_even else "mostly broadcast"
     else:
         bad, good = f"{times}-way conflict", "no conflict" if is_even else "few conflicts"
-    return Verdict(bad, "wasteful") if cost.waste >= _NOTABLE_WASTE else Verdict(good, "lean")
+    return Verdict(bad, "wasteful") if cost.waste >= NOTABLE_WASTE else Verdict(good, "lean")
 
 
 def totals(costs: Sequence[LineCost], model: Profile) -> str:

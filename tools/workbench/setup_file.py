@@ -6,6 +6,7 @@ import re
 import tomllib
 import zlib
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from kernelscope_engine.base.checks import whole_number
@@ -24,6 +25,8 @@ MOST_LINK_CHARACTERS = 60_000  # a server takes 64 KiB for the address and its h
 _LAUNCHES = ("global", "local"), ("grid", "block")
 _TEXTS = ("kernel", "language", "defines", "sizes", "tolerance", "reference")
 _KEYS = ("version", *_TEXTS, *_LAUNCHES[0], *_LAUNCHES[1], "seed", "arguments", "files")
+# tomllib's time grows with the square of a dotted key's length.
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}""")
 _NOT_LITERAL = re.compile(r"'''|[\0-\x08\x0b-\x1f\x7f]")
 
 
@@ -41,6 +44,11 @@ def as_file(setup: Setup) -> str:
     return "\n".join(lines).encode(errors="replace").decode()  # half a surrogate pair
 
 
+def form_lines(setup: Setup) -> list[str]:
+    """What its file says, but for the source."""
+    return as_file(replace(setup, files={})).split("\n")
+
+
 def from_file(content: bytes | str, name: str = "The file") -> Setup:
     if len(content) > MOST_BYTES:
         raise InputError(f"{name} is past the limit of {byte_size(MOST_BYTES)}; use a smaller one.")
@@ -48,6 +56,8 @@ def from_file(content: bytes | str, name: str = "The file") -> Setup:
         text = (
             content if isinstance(content, str) else content.decode(json.detect_encoding(content))
         )
+        if _LONG_KEY.search(text):
+            raise InputError("a name in it has over 32 dots; shorten that")
         return _setup(tomllib.loads(text.removeprefix("\ufeff")))
     except UnicodeDecodeError:
         cause = "it is not UTF-8 text; save it as that"

@@ -153,7 +153,7 @@ class _Parser:
 
     def axes(self) -> list[Number]:
         self._has_axes = True
-        if re.fullmatch(r"\[.*\]|\(.*\)", self._text):
+        if len(self._text) <= MOST_CHARACTERS and re.fullmatch(r"\[.*\]|\(.*\)", self._text):
             with suppress(InputError):  # or else they are those of (n+1)x(m+1)
                 inner = _Parser(self._what, self._text[1:-1], self._scope)
                 found, self.names = inner.axes(), inner.names

@@ -1,7 +1,7 @@
 """Times a user's kernel at a real size, once a recording at the form's size has shown it safe."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
@@ -27,7 +27,7 @@ from tools.workbench.varying import free_sizes, in_whole_groups, resized, sizes_
 
 MOST_VALUES = 8
 BYTES_COUNTED = (
-    "GB/s counts each buffer that the kernel reads once, and each that it writes once, in full."
+    "GB/s counts the whole of each buffer: once if it is read or written, and twice if both."
 )
 _LARGE, _LARGE_IF_IT_LOOPS = 1 << 22, 1 << 18  # elements in a buffer
 # Any other could crash or hang a device, once the recorder no longer steps in.
@@ -57,8 +57,11 @@ class Timed:
         return self.quartiles[1]
 
     @property
-    def gigabytes_per_second(self) -> float:
-        return self.nbytes / 1e9 / self.median if self.median else 0
+    def rate(self) -> str:
+        if not self.median:
+            return "too quick for the device's clock"
+        gigabytes = self.nbytes / 1e9 / self.median
+        return f"{number(round(gigabytes) if gigabytes >= 100 else gigabytes, 3)} GB/s"
 
     @property
     def spread(self) -> str:
@@ -114,7 +117,7 @@ def time_setups(
     vary: str = "",
     values: Sequence[str] = ("",),
     progress: Callable[[int, int, str], object] = lambda done, total, name: None,
-) -> Iterator[list[Timed]]:
+) -> Generator[list[Timed], None, None]:
     """Each setup's times, for each value of `vary`: a define, a named size or `varying.GROUP`.
 
     The setups take turns, so that a busy spell on the machine slows them alike.

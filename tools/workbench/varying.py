@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from kernelscope_engine.base.errors import InputError
-from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.device.launch import Size, blocks
 from tools.workbench.arguments import Filling
 from tools.workbench.running import Plan
 from tools.workbench.setup import Setup
@@ -58,6 +58,21 @@ def tunable(plan: Plan) -> list[str]:
     of_the_group, free = scope.names_in(plan.setup.local_size), free_sizes(plan)
     knobs = sorted((n for n in plain if n not in free), key=lambda name: name not in of_the_group)
     return [*knobs, GROUP]
+
+
+def usual_values(plan: Plan, name: str, local_size: Size) -> str:
+    """Around the one in use."""
+    if name == GROUP:
+        return (
+            "16, 32, 64, 128, 256"
+            if len(local_size) == 1
+            else ", ".join(
+                "x".join(map(str, (side, side, 1)[: len(local_size)])) for side in (4, 8, 16, 32)
+            )
+        )
+    now = plan.scope[name]
+    near = (0, 1, 2) if now in (0, 1) else (now / 2, now, 2 * now, 4 * now)
+    return ", ".join(dict.fromkeys(str(type(now)(each)) for each in near))
 
 
 def varied(plan: Plan, name: str, value: str) -> Setup:

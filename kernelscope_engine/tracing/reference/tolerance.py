@@ -70,15 +70,19 @@ def widening_bounds(
     """
     floats = {n: a.astype(float) for n, a in inputs.items() if a.dtype.kind == "f"}
     size, eps = _finite(abs(wanted)), float(precision.eps)
+    tiniest = float(precision.smallest_normal)  # a device may flush anything less to 0
     largest_input = max((_typical(each) for each in floats.values()), default=0) or inf
     roundings: float = _HALF_ROUNDINGS if precision.bits == 16 else _ROUNDINGS
+    # Such as 1 + tanh(x) loses digits inside, where no nudge shows it.
+    floor = roundings * eps * min(_typical(wanted), largest_input) + tiniest
     if not _adds_exactly(wanted, floats, 1 / eps):
         # Roundings mostly cancel, but those of like terms lean one way.
         roundings += 2 * sqrt(steps) + steps / 64
-    # Such as 1 + tanh(x) loses digits inside, where no nudge shows it.
-    floor = 4 * eps * min(_typical(wanted), largest_input) + float(precision.smallest_normal)
     yield roundings * eps * size + floor
+    # With nothing to nudge, the other elements are the best guess at the size of one's terms.
+    guess = roundings * eps * (size + _typical(wanted)) + floor
     if reference is None or not floats:
+        yield guess
         return
     random, terms = np.random.default_rng(0), np.zeros(wanted.shape)
     end = time.monotonic() + _SECONDS_TO_NUDGE
@@ -86,9 +90,9 @@ def widening_bounds(
         exact = reference({**inputs, **floats})
         own_error = _finite(abs(wanted - exact))
         for _ in range(_DIRECTIONS):
-            signs = {name: random.choice([-1.0, 1.0], a.shape) for name, a in floats.items()}
+            ways = {name: random.standard_normal(a.shape) for name, a in floats.items()}
             far, near = (
-                _finite(abs(reference({**inputs, **_nudged(floats, signs, by)}) - exact)) / by
+                _finite(abs(reference({**inputs, **_nudged(floats, ways, by)}) - exact)) / by
                 for by in (_NUDGE, _NUDGE / 8)
             )
             # A slope is the same at both distances. A jump, as of floor(x), is not.
@@ -98,11 +102,11 @@ def widening_bounds(
             if time.monotonic() > end:
                 return
     except InputError:  # it works only on the types that it was given
-        return
+        yield guess
 
 
-def _nudged(floats: Mapping[str, Array], signs: Mapping[str, Array], by: float) -> dict[str, Array]:
-    return {name: array * (1 + by * signs[name]) for name, array in floats.items()}
+def _nudged(floats: Mapping[str, Array], ways: Mapping[str, Array], by: float) -> dict[str, Array]:
+    return {name: array * (1 + by * ways[name]) for name, array in floats.items()}
 
 
 def _adds_exactly(wanted: Array, floats: Mapping[str, Array], largest: float) -> bool:

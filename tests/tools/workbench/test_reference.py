@@ -114,6 +114,7 @@ def test_the_default_passes_any_order_and_fails_a_dropped_term(fill, shape):
         terms = a[:, None, :] * b.T
         got = terms[..., ::-1].cumsum(axis=-1)[..., -1].copy()
         assert judged("out = a @ b", got, 2 * k, a=a, b=b) == [True]
+        assert m == 1 or judged({"out": a @ b}, got, 2 * k, a=a, b=b) == [True]
         got[-1, -1] -= terms[-1, -1, np.argsort(abs(terms[-1, -1]))[k * 2 // 3]]
         assert judged("out = a @ b", got, 2 * k, a=a, b=b) == [False]
 
@@ -127,6 +128,8 @@ def test_the_default_follows_each_element_and_its_type():
     assert judged("out = x / 3", (x / 3).astype("f2"), x=x) == [True]
     assert judged("out = x / 3", (x / 3).astype("f2").astype("f4"), x=x) == [False]
     assert judged("out = x / 3", x.astype("f8") / 3 * (1 + 1e-9), x=x.astype("f8")) == [False]
+    slopes = "out = 0.1 * np.roll(x, 1) - 0.2 * x + 0.1 * np.roll(x, -1)"
+    assert judged(slopes, 0.1 * (np.roll(x, 1) + np.roll(x, -1) - 2 * x), x=x) == [True]
     large = np.array([2**62, 5])
     assert judged("out = x + 1", large + np.array([0, 1]), x=large) == [False]
     assert judged("out = x + 255.", np.uint8([0]), x=np.uint8([1])) == [False]

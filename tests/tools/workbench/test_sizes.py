@@ -48,6 +48,7 @@ def test_whole_numbers_divide_as_in_c_but_for_a_float_argument():
     ("1 << 999", "cannot be worked out"), ("2M", "give sizes"), ("(M", "give sizes"),
     ("__import__('os')", "say what __import__ is"), ("a", "a from b from a"),
     ("M+" * 999, "at most"),    ("1e999", "cannot be worked out"),
+    pytest.param("(" * 9999 + ")" * 9999, "at most", id="deep"),
 ])  # fmt: skip
 def test_a_bad_size_names_its_cause(text, message):
     with pytest.raises(InputError, match=message):
@@ -120,6 +121,7 @@ def test_a_file_opens_as_it_is_typed_and_saved(encoding):
 @pytest.mark.parametrize(("old", "new", "message"), [
     ("version = 1", "version = 2\nnovelty = 1", "has version 2"), ("version = 1", "", "no version"),
     ("two\n'''", "tw", "damaged"), ("block", "blocks", "key 'blocks'"), ("block", "local", "mixes"),
+    pytest.param("n = 4", "n." * 100_000 + "n = 4", "over 32 dots", id="dots"),
     ("fill", "fil", "a has the key 'fil'"), ('"k.cu"', "k.cu", "a name with a dot"),
 ])  # fmt: skip
 def test_a_bad_file_names_its_cause(old, new, message):

@@ -5,12 +5,14 @@ from dataclasses import replace
 import pytest
 
 from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.tracing.cost.profiles import NVIDIA
 from tools.workbench.arguments import Filling
 from tools.workbench.running import plan_of, run_plan
 from tools.workbench.setup import Setup
 from tools.workbench.sizes import with_constant
-from tools.workbench.timing import read_values, time_setups, usual_real_sizes
+from tools.workbench.timing import Timed, read_values, time_setups, usual_real_sizes
 from tools.workbench.varying import GROUP, tunable
+from tools.workbench.versions import Version, comparison_as_html, speed_up, times_as_html
 
 # It works in place, so a repeat that did not start afresh would be wrong.
 SCALE = """\
@@ -66,3 +68,29 @@ def test_the_values_of_a_sweep_and_where_they_go():
         read_values("")
     text = "#define T {} /* one\n two */\n#define TT 3\r\nconstexpr int T ={};\n"
     assert with_constant(text.format(4, " 4"), "T", "16") == text.format(16, 16)
+
+
+def test_two_versions_side_by_side(best_device):
+    edited = scale(3, files={"<b>.cl": SCALE.replace("EACH 2 // elements", "EACH 4 // <i>")})
+    old, new = (Version("", s, run_plan(plan_of(s, best_device))) for s in (scale(), edited))
+    html = comparison_as_html(old, new, NVIDIA)
+    assert "They differ in 32 of 32 elements, by 1 at most. The first is y[0]." in html
+    assert "The same in both, bit for bit (32 elements)" in html
+    assert (html.count('class="gone"'), html.count('class="new"')) == (2, 2)  # a line, and `flaw`
+    assert ("&lt;b&gt;.cl" in html, "<i>" in html, "<b>.cl" in html) == (True, False, False)
+    # A load of x, and a load and a store of y, each take 16 sectors in four turns of the loop.
+    assert "▲ 48 sectors" in html
+    other_data = replace(old, trace=run_plan(plan_of(scale(seed=1), best_device)))
+    assert "results are not compared" in comparison_as_html(other_data, new, NVIDIA)
+
+
+def test_no_claim_rests_on_noise_or_on_a_wrong_kernel():
+    slow, close, quick = (Timed("right", "", [n - 1, n, n + 1], 8) for n in (8, 7.5, 2))
+    wrong = Timed("wrong", "Its reason.", [1, 1, 1], 8)
+    assert speed_up(slow, quick) == "The last run's version is 4× as fast."
+    assert "the same time" in speed_up(slow, close)
+    assert "different amounts" in speed_up(slow, replace(quick, nbytes=2))
+    assert speed_up(slow, wrong) == ""
+    html = times_as_html(["It"], {"a": [slow], "b": [wrong], "c": [quick]})
+    assert (html.count('class="bar'), html.index("fastest") > html.index(">c<")) == (2, True)
+    assert "fastest" not in times_as_html(["It"], {"a": [slow], "b": [close]})
