@@ -8,6 +8,7 @@ MAX_RECORDS = 3 * MAX_EVENTS  # with arrivals at barriers, which are not events
 MAX_LOG_BYTES = 1 << 30  # a record grows with the calls and loops around it
 MAX_BRACKETS = 256  # of one kind, inside one another; Clang's own limit, which no driver raises
 MAX_NESTING = 1000  # of macros, expressions or calls; each term of a long sum is a level
+MAX_COPIES = 2000  # of a CUDA kernel's helpers, one for each mix of address spaces
 MAX_EXPANSION = 2_000_000  # characters that macros and includes produce, at all their levels
 
 # For kernels that are typed or pasted into a page, or given to `kernelscope trace`.

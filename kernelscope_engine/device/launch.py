@@ -17,6 +17,7 @@ from kernelscope_engine.base.limits import MAX_WORK_ITEMS
 from kernelscope_engine.device.info import Device
 
 Size = tuple[int, ...]
+TRANSLATED_KERNEL = "ks__kernel"  # the one kernel of a translation, whatever its name in CUDA
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 _END_OF_BRANCH = re.compile(r"\s*#\s*(elif|else|endif)\b.*(?<!\\)")
 _PRAGMA_ONCE = re.compile(r"^[ \t]*#[ \t]*pragma[ \t]+once\b", re.MULTILINE)
@@ -108,6 +109,11 @@ class Launch:
     local_size: Size
     args: Mapping[str, Argument]  # in the kernel's order
     items: Size | None = None  # what it must cover, if its work-group is only a default
+
+    @property
+    def symbol(self) -> str:
+        """What the driver calls the kernel."""
+        return TRANSLATED_KERNEL if self.program.language == "cuda" else self.kernel
 
     @property
     def group_grid(self) -> Size:

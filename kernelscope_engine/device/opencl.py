@@ -23,6 +23,7 @@ from kernelscope_engine.device import binaries, warps
 from kernelscope_engine.device.drivers import Driver, missing_cpp_runtime
 from kernelscope_engine.device.info import Device, Kind
 from kernelscope_engine.device.launch import (
+    TRANSLATED_KERNEL,
     GroupTooLargeError,
     Launch,
     LocalMemory,
@@ -210,6 +211,7 @@ class Session:
     @during(Stage.BUILDING)
     def _kernel(self, text: str, name: str) -> cl.Kernel:
         program = self.program(text)
+        name = TRANSLATED_KERNEL if program.kernel_names == TRANSLATED_KERNEL else name
         if name not in program.kernel_names.split(";"):
             raise InputError(f"The source has no kernel named {name!r}; check the name.")
         return (_KernelInRows if warps.runs_in_rows(text, self.device) else cl.Kernel)(

@@ -18,6 +18,7 @@ from kernelscope_engine.run.editing import current_edit
 from kernelscope_engine.run.result import LaunchResult, Run
 from kernelscope_engine.tracing.findings.places import unwritten, written_elements
 from kernelscope_engine.tracing.record.groups import Groups, checked_groups, groups_by_launch
+from kernelscope_engine.tracing.record.preparation import plain
 from kernelscope_engine.tracing.record.recorder import record_launch
 from kernelscope_engine.tracing.trace import Trace
 
@@ -68,7 +69,7 @@ def run_job(
 def _with_smaller_groups(job: Job, error: GroupTooLargeError) -> Job:
     """Raises the error again unless a default work-group was at fault."""
     launches = [
-        each.within(error.most_items) if each.kernel == error.kernel else each
+        each.within(error.most_items) if error.kernel == each.symbol else each
         for each in job.launches
     ]
     if [each.local_size for each in launches] == [each.local_size for each in job.launches]:
@@ -122,7 +123,7 @@ def _execute(
             results.append(LaunchResult(launch.kernel, *sizes, math.nan, False, 0, shown))
             continue
         start = time.perf_counter()
-        kernel = session.kernel(launch.program.single_text(), launch.kernel)
+        kernel = session.kernel(plain(launch, device).program.single_text(), launch.kernel)
         building = time.perf_counter() - start
         seconds = session.launch(kernel, *sizes, launch.arguments(buffers))
         built = session.builds > builds_before

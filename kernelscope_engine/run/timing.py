@@ -13,6 +13,7 @@ from kernelscope_engine.device.info import Device
 from kernelscope_engine.device.launch import Job
 from kernelscope_engine.device.pool import pool_for
 from kernelscope_engine.device.stages import Stage, during
+from kernelscope_engine.tracing.record.preparation import plain
 
 Result = TypeVar("Result")
 
@@ -57,7 +58,9 @@ def _time_job(device: Device, job: Job) -> Timing:
     buffers = {name: session.upload(name, array) for name, array in job.buffers.items()}
     session.settle(buffers.values())
     uploading = time.perf_counter() - start
-    launches = [session.bound(launch, launch.arguments(buffers)) for launch in job.launches]
+    launches = [
+        session.bound(plain(each, device), each.arguments(buffers)) for each in job.launches
+    ]
     with during(Stage.RUNNING):
         seconds = median_seconds(lambda: session.launch_all(launches))
     output, start = job.buffers[job.output], time.perf_counter()

@@ -56,7 +56,7 @@ def time_launch(
     """
     session = inside.session(device)
     parameters = prepare(session, program, kernel).parameters
-    with parsed(session, program) as tree:
+    with parsed(session, program, kernel) as tree:
         built = session.kernel(tree.expanded.for_compiler(), kernel)
     args, arrays = bind(kernel, parameters, given)
     with program.saying_errors():

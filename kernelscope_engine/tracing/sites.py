@@ -21,7 +21,7 @@ SiteKind = Literal[
     "load", "store", "atomic", "watch", "barrier",
     "offer", "shuffle", "vote", "meeting",  # of CUDA's warp functions
     "loop", "call",  # these only appear in trails
-    "divisor", "copy", "wait", "sub-group barrier", "release", "acquire",
+    "divisor", "assertion", "copy", "wait", "sub-group barrier", "release", "acquire",
 ]
 # fmt: on
 ACCESSES = "load", "store", "atomic"
@@ -50,7 +50,7 @@ class Site:
     @property
     def is_check(self) -> bool:
         """It is logged only if it fails."""
-        return self.space == "private" or self.kind == "divisor" or bool(self.bounds)
+        return self.space == "private" or self.kind in ("divisor", "assertion") or bool(self.bounds)
 
     @property
     def table(self) -> Literal["events", "watches", "barriers", "asides"]:

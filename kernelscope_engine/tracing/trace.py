@@ -16,7 +16,7 @@ from kernelscope_engine.tracing.sites import Memory, Site
 # fmt: off
 FindingKind = Literal[
     "out_of_bounds", "race", "uninitialized", "barrier_divergence", "misaligned", "unwritten",
-    "division_by_zero", "async_copy", "warp_mask", "wrong_value",
+    "division_by_zero", "assertion", "async_copy", "warp_mask", "wrong_value",
     "idle_loop", "unreached", "nothing_stored", "overlap", "absent_lane", "unchecked",  # of notes
 ]
 # fmt: on

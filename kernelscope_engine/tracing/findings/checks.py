@@ -30,6 +30,9 @@ def _finding(trace: Trace, row: np.void) -> Finding:
     if site.kind == "divisor":
         text = f"{say.who(trace, row)} divides a whole number by {site.name}, which is 0"
         return say.at_site(site, "division_by_zero", "", text + say.and_others(total, "divisions"))
+    if site.kind == "assertion":
+        text = f"{say.who(trace, row)} fails assert({site.name})"
+        return say.at_site(site, "assertion", "", text + say.and_others(total, "failures"))
     if site.bounds:
         name, what = re.findall(r"[^\W\d]\w*", site.name)[0], _stray_index(site, row)
         if (event := _checked_event(trace, row)) is not None:

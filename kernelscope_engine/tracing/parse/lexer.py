@@ -13,9 +13,10 @@ _CONTINUATION = re.compile(r"\\[ \t]*\n")
 _TOKEN = re.compile(
     r"""(?P<CPP_WS>\n|(?:[ \t]+|/\*(?s:.*?)\*/|//.*)+)
       | (?P<OPEN_COMMENT>/\*(?s:.*))
+      | (?P<RAW_STRING>R"(?P<fence>\w{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z))
       | (?P<CPP_ID>[^\W\d]\w*)
-      | (?P<CPP_INTEGER>(?:0[xX][\da-fA-F]+(?!(?<=[eE])[+-])|\d+)[uUlL]*(?![\w.]))
-      | (?P<CPP_FLOAT>\.?\d(?:[eEpP][+-]|[\w.])*)
+      | (?P<CPP_INTEGER>(?:0[xX][\da-fA-F]+(?!(?<=[eE])[+-])|\d+)[uUlL]*(?![\w.]|'\w))
+      | (?P<CPP_FLOAT>\.?\d(?:[eEpP][+-]|'?\w|\.)*)
       | (?P<CPP_STRING>"(?:\\.|[^"\\\n])*"?)
       | (?P<CPP_CHAR>'(?:\\.|[^'\\\n])*'?)
       | (?:<<|>>|[-+*/%&|^<>=!])= | -> | \+\+ | -- | << | >> | && | \|\| | \#\# | .""",
@@ -50,6 +51,10 @@ def tokens_of(text: str, file: str = "") -> Iterator[Token]:
     for match in _TOKEN.finditer("".join(pieces)):
         kind = match.lastgroup or f"CPP_{_OPERATORS.get(match[0], 'OTHER')}"
         value = " " if kind == "CPP_WS" and match[0] != "\n" else match[0]
+        if kind == "RAW_STRING":  # these two are C++'s; only host code has a use for the first
+            kind, value = "CPP_STRING", '""_raw'
+        elif kind == "CPP_FLOAT" and "'" in value:
+            value = value.replace("'", "")
         yield Token(kind, value, file, line + bisect_right(joints, match.start()))
         line += match[0].count("\n")
 

@@ -3,8 +3,8 @@
 import io
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import pcpp
@@ -15,6 +15,7 @@ from kernelscope_engine.device.launch import Program
 from kernelscope_engine.device.stages import Stage, during
 from kernelscope_engine.tracing.parse.lexer import OPEN_COMMENT, Lexer, Token, tokens_of, would_fuse
 from kernelscope_engine.tracing.parse.nesting import allow_deep_nesting
+from kernelscope_engine.tracing.parse.translated import Declared
 
 WATCH_CALL = "ks__watch"
 _MOST_NESTED_INCLUDES = 32
@@ -25,9 +26,11 @@ _KEPT_PRAGMA = re.compile(rf" *# *pragma +{_MEANINGFUL}")
 _KEPT_OPERATOR = re.compile(rf'\b_Pragma *\( *"{_MEANINGFUL}" *\)')
 _HINT = re.compile(rf'\b_Pragma *\( *"(?!{_MEANINGFUL}")(\\.|[^"\\\n])*" *\)')
 # With any of these left, a compiler could be made to open a file.
-_OPENS_FILES = re.compile(r"#|%:|\\|/[*/]|[\"']|\b(_Pragma|_*asm_*|__has_\w+)\b")
+_OPENS_FILES = re.compile(r"#|%:|\\|/[*/]|[\"']|\b(_Pragma|__has_\w+)\b")
+_ASSEMBLY = re.compile(r"\b_*asm_*\b")
+_RAW_STRING = re.compile(r"\b(u8|[uUL])?R$")  # before a literal, which Clang would end elsewhere
 _TRIGRAPH = re.compile(r"\?\?[=/'()!<>-]")
-_PREDEFINED = {
+_OPENCL_MACROS = {
     "__OPENCL_VERSION__": "120",
     "__OPENCL_C_VERSION__": "120",
     "__ENDIAN_LITTLE__": "1",
@@ -36,6 +39,8 @@ _PREDEFINED = {
     "CL_VERSION_1_2": "120",
     "CL_VERSION_2_0": "200",
     "CL_VERSION_3_0": "300",
+}
+COMMON_MACROS = {
     "CHAR_BIT": "8",
     "UCHAR_MAX": "255",
     "USHRT_MAX": "65535",
@@ -65,6 +70,9 @@ class UnreadableSourceError(Exception):
 class Expanded:
     text: str
     origins: tuple[tuple[str, int], ...]  # file and line, for each line of `text`
+    # Of a translation: the user's own text for pieces of it, and the parameters that it added.
+    wording: Mapping[str, str] = field(default_factory=dict)
+    declared: Mapping[str, Declared] = field(default_factory=dict)
 
     def origin(self, line: int) -> tuple[str, int]:
         return self.origins[min(max(line, 1), len(self.origins)) - 1]
@@ -90,6 +98,8 @@ class _Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
     def __init__(self, program: Program) -> None:
         super().__init__()
         self._headers = program.headers
+        self._is_cuda = program.language == "cuda"
+        self.missing: list[str] = []  # the user's own headers that a CUDA file does without
         self.rewrite_paths: list[str] = []
         self.auto_pragma_once_enabled = False
         self.place = program.file, 1  # of the last directive
@@ -166,6 +176,10 @@ class _Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         # An uploaded header has lost its folder.
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(self.place[0]), asked))
         known = [n for n in (beside, asked, posixpath.basename(asked)) if n in self._headers]
+        if not known and self._is_cuda:  # most are for the host, and the prelude has the rest
+            is_own = tokens[0].value.startswith('"') and not asked.startswith(("cuda", "device_"))
+            self.missing += [asked] * is_own
+            return
         if not known:
             raise InputError(
                 f"{where} includes {asked!r}, which is not among the headers; supply it."
@@ -208,12 +222,10 @@ class _Preprocessor(pcpp.Preprocessor):  # type: ignore[misc]
         return True
 
 
-def _tokens(program: Program, extensions: Iterable[str]) -> list[Any]:
+def _tokens(preprocessor: _Preprocessor, program: Program, macros: Mapping[str, str]) -> list[Any]:
     allow_deep_nesting()
-    preprocessor = _Preprocessor(program)
-    defines = {**dict.fromkeys(extensions, "1"), **_PREDEFINED, **program.defines}
     try:
-        for name, value in defines.items():
+        for name, value in {**macros, **program.defines}.items():
             preprocessor.define(f"{name} {value}")
         return list(preprocessor.parsegen(program.source, program.file, program.file))
     except (IndexError, AttributeError, AssertionError):  # pcpp's answer to a malformed directive
@@ -222,10 +234,25 @@ def _tokens(program: Program, extensions: Iterable[str]) -> list[Any]:
 
 @during(Stage.PARSING)
 def expand(program: Program, extensions: Iterable[str]) -> Expanded:
+    macros = {**dict.fromkeys(extensions, "1"), **_OPENCL_MACROS, **COMMON_MACROS}
+    expanded = _joined(_tokens(_Preprocessor(program), program, macros), program.file)
+    refuse_file_access(expanded)
+    return expanded
+
+
+def expand_cuda(program: Program, macros: Mapping[str, str]) -> tuple[Expanded, list[str]]:
+    """Also gives the names of the headers that were left out."""
+    preprocessor = _Preprocessor(program)
+    expanded = _joined(_tokens(preprocessor, program, macros), program.file)
+    refuse_file_access(expanded, is_only_parsed=True)
+    return expanded, preprocessor.missing
+
+
+def _joined(tokens: Iterable[Any], file: str) -> Expanded:
     text = io.StringIO()
     origins: list[tuple[str, int]] = []
     previous = " "
-    for token in _tokens(program, extensions):
+    for token in tokens:
         origin, value = (token.source, token.lineno), token.value.strip("\n") or " "
         if value != " " and (not origins or origin != origins[-1]):
             text.write("\n" if origins else "")
@@ -234,22 +261,27 @@ def expand(program: Program, extensions: Iterable[str]) -> Expanded:
             text.write(" ")
         text.write(value)
         previous = value
-    code = _HINT.sub(" ", text.getvalue())
-    expanded = Expanded(code + "\n", tuple(origins) or ((program.file, 1),))
-    _refuse_file_access(expanded)
-    return expanded
+    return Expanded(_HINT.sub(" ", text.getvalue()) + "\n", tuple(origins) or ((file, 1),))
 
 
-def _refuse_file_access(expanded: Expanded) -> None:
-    """Compilers see only this text. A macro could have spelled a directive into it."""
+def refuse_file_access(expanded: Expanded, is_only_parsed: bool = False) -> None:
+    """Compilers see only this text. A macro could have spelled a directive into it.
+
+    Parsing C++17 assembles nothing, and knows no trigraphs.
+    """
     for number, line in enumerate(expanded.text.split("\n"), start=1):
         is_kept = _KEPT_PRAGMA.fullmatch(line)
         code = "" if is_kept else without_literals(_KEPT_OPERATOR.sub(" ", line))
-        if found := _TRIGRAPH.search(line) or _OPENS_FILES.search(code):
-            file, at = expanded.origin(number)
-            if "asm" in found[0]:
-                raise InputError(
-                    f"The recorder cannot follow inline assembly at {file} line {at}; "
-                    "write it in OpenCL C."
-                )
+        file, at = expanded.origin(number)
+        if is_only_parsed:
+            starts = (literal.start() for literal in _LITERAL.finditer(line))
+            found = next(filter(None, (_RAW_STRING.search(line, n - 3, n) for n in starts)), None)
+        elif _ASSEMBLY.search(code):
+            raise InputError(
+                f"The recorder cannot follow inline assembly at {file} line {at}; "
+                "write it in OpenCL C."
+            )
+        else:
+            found = _TRIGRAPH.search(line)
+        if found := found or _OPENS_FILES.search(code):
             raise _malformed(file, at, f"stray {found[0]} in the program")

@@ -19,6 +19,7 @@ from kernelscope_engine.tracing.parse.syntax import (
     pointee_space,
     value_type,
 )
+from kernelscope_engine.tracing.parse.translated import Declared, as_written
 from kernelscope_engine.tracing.sites import Space
 
 
@@ -30,6 +31,7 @@ class Parameter:
     untyped: bool = False  # a pointer that the kernel casts to other types
     has_spare_lane: bool = False  # a 3-vector, which takes the room of four
     is_read_only: bool = False
+    declared: Declared | None = None  # if it stands for a variable of a CUDA file
 
     def takes(self, arg: Argument) -> bool:
         if isinstance(arg, LocalMemory):
@@ -41,18 +43,20 @@ class Parameter:
 
 def read_parameter(tree: Tree, cursor: Cursor, casts_bytes: bool) -> Parameter:
     declared = cursor.type.get_canonical()
+    name = as_written(cursor.spelling)
     target, space = pointee(declared), pointee_space(declared)
     is_read_only = space == "constant" or bool(re.match(r"[^*]*\bconst\b", declared.spelling))
     if target is not None and target.kind == TypeKind.VOID:
-        return Parameter(cursor.spelling, space, np.dtype(np.uint8), True, False, is_read_only)
+        return Parameter(name, space, np.dtype(np.uint8), True, False, is_read_only)
     held = declared if target is None else target
     dtype, value = dtype_of(held), value_type(held)
     if dtype is None:
         construct = f"parameter {cursor.spelling!r}, of type {cursor.type.spelling}"
         raise tree.refusal(cursor, construct, "use buffers and numbers")
     untyped = casts_bytes and dtype.base.itemsize == 1
-    spare_lane = bool(value and value.lanes == 3)
-    return Parameter(cursor.spelling, space, dtype, untyped, spare_lane, is_read_only)
+    spare_lane = bool(value and value.size < value.footprint)
+    variable = tree.expanded.declared.get(cursor.spelling)
+    return Parameter(name, space, dtype, untyped, spare_lane, is_read_only, variable)
 
 
 def dtype_of(declared: Type) -> np.dtype[Any] | None:
@@ -71,7 +75,7 @@ def dtype_of(declared: Type) -> np.dtype[Any] | None:
     if any(each is None for each in formats):
         return None
     layout: Any = {
-        "names": [field.spelling for field in fields],
+        "names": [as_written(field.spelling) for field in fields],
         "formats": formats,
         "offsets": [field.get_field_offsetof() // 8 for field in fields],
         "itemsize": value.size,
@@ -87,6 +91,8 @@ def bind(
 
     One array that is given twice is one buffer, if both parameters read it as one type.
     """
+    starts = {p.name: start for p in parameters if (start := starting_value(p)) is not None}
+    given = {**starts, **given}
     _check_names(f"{kernel}'s args", [parameter.name for parameter in parameters], given)
     args: dict[str, Argument] = {}
     arrays: dict[str, Array] = {}
@@ -99,7 +105,7 @@ def bind(
         elif parameter.space is None:
             args[name] = _by_value(name, value, parameter.dtype)
         elif parameter.space != "local":
-            array = _buffer(parameter, value)
+            array = (_variable if parameter.declared else _buffer)(parameter, value)
             twins = (n for n in arrays if given[n] is value and arrays[n].dtype == array.dtype)
             args[name] = buffer = Buffer(next(twins, name))
             arrays[buffer.name] = array
@@ -108,6 +114,15 @@ def bind(
         else:
             args[name] = LocalMemory(_buffer(parameter, value).nbytes)
     return args, arrays
+
+
+def starting_value(parameter: Parameter) -> Array | None:
+    """What a __device__ variable holds if nothing is given for it."""
+    if parameter.declared is None or (start := parameter.declared.start) is None:
+        return None
+    array = np.zeros(parameter.declared.shape, parameter.dtype)
+    array.flat[: len(start)] = start
+    return array
 
 
 def _check_names(owner: str, wanted: Sequence[str], given: Mapping[str, object]) -> None:
@@ -149,6 +164,20 @@ def _buffer(parameter: Parameter, value: object) -> Array:
     is_half_as_bits = array.dtype.name == "float16" and element == np.uint16
     keep = holds_its_own_bytes or is_half_as_bits
     return converted(name, array, array.dtype.name if keep else element)
+
+
+def _variable(parameter: Parameter, value: object) -> Array:
+    """As cudaMemcpyToSymbol fills it: from the start, and the rest stays zero."""
+    assert parameter.declared
+    given = _buffer(parameter, np.reshape(value, 1) if np.isscalar(value) else value)
+    whole = np.zeros(parameter.declared.shape, parameter.dtype)
+    if given.size > whole.size:
+        raise InputError(
+            f"{parameter.name} is declared with {whole.size:,} elements; give it no more, not "
+            f"{given.size:,}."
+        )
+    whole.flat[: given.size] = given.ravel()
+    return given if given.size == whole.size else whole
 
 
 def _structs(name: str, value: object, dtype: np.dtype[Any]) -> Array:

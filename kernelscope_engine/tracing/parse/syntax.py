@@ -20,6 +20,7 @@ from kernelscope_engine.tracing.parse.preprocess import (
     UnreadableSourceError,
     without_literals,
 )
+from kernelscope_engine.tracing.parse.translated import LANES_STRUCT, as_written
 from kernelscope_engine.tracing.sites import Space
 
 Cursor = Any
@@ -76,7 +77,10 @@ def value_type(declared: Type) -> ValueType | None:
     type_ = declared.get_canonical()
     if type_.kind == TypeKind.RECORD:
         spelling = type_.get_declaration().type.spelling
-        return ValueType(spelling, None, 0, type_.get_size(), type_.get_size())
+        element, lanes = None, 0
+        if cuda := LANES_STRUCT.fullmatch(spelling):
+            element, lanes = dict(_SCALARS.values())[cuda[1]], int(cuda[2] or 1)
+        return ValueType(spelling, element, lanes, type_.get_size(), type_.get_size())
     is_vector = type_.kind == TypeKind.EXTVECTOR
     scalar = type_.element_type.get_canonical() if is_vector else type_
     if scalar.kind not in _SCALARS:
@@ -220,7 +224,7 @@ class Tree:
 
     def readable(self, source: str) -> str:
         """A piece of `text`, for a message."""
-        return " ".join(as_unicode(source).split())
+        return as_written(" ".join(as_unicode(source).split()), self.expanded.wording)
 
     def span(self, cursor: Cursor) -> tuple[int, int]:
         start, end = cursor.extent.start.offset, cursor.extent.end.offset
@@ -283,7 +287,8 @@ class Tree:
 
     def refusal_at(self, line_of_text: int, construct: str, fix: str) -> InputError:
         file, line = self.expanded.origin(line_of_text)
-        return InputError(f"The recorder cannot follow {construct} at {file} line {line}; {fix}.")
+        message = f"The recorder cannot follow {construct} at {file} line {line}; {fix}."
+        return InputError(as_written(message))
 
 
 def _level(part: Cursor, whole: Cursor, of_whole: int) -> int:

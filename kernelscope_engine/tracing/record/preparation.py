@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kernelscope_engine.base.errors import BuildError, InputError
 from kernelscope_engine.device import warps
-from kernelscope_engine.device.launch import Program
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import Launch, Program
+from kernelscope_engine.tracing.cuda.source import CudaSource
 from kernelscope_engine.tracing.parse.preprocess import UnreadableSourceError, expand
 from kernelscope_engine.tracing.parse.syntax import Tree
+from kernelscope_engine.tracing.parse.translated import as_written
 from kernelscope_engine.tracing.rewrite.program import Rewritten, rewrite
 
 if TYPE_CHECKING:
@@ -22,7 +26,7 @@ def prepare(session: "Session", program: Program, kernel: str) -> Rewritten:
     """Rewrites and builds, once for each program."""
     key = (repr(program), kernel, session.device.extensions)
     if key not in _rewrites:
-        with parsed(session, program) as tree:
+        with parsed(session, program, kernel) as tree:
             rewritten = rewrite(tree, kernel, program.is_foreign)
             for site in () if warps.has_warps(session.device) else rewritten.sites:
                 if site.kind == "meeting":
@@ -35,8 +39,15 @@ def prepare(session: "Session", program: Program, kernel: str) -> Rewritten:
 
 
 @contextmanager
-def parsed(session: "Session", program: Program) -> Iterator[Tree]:
-    """If parsing or a build inside fails, the device's compiler says whose fault that is."""
+def parsed(session: "Session", program: Program, kernel: str = "") -> Iterator[Tree]:
+    """If parsing or a build inside fails, the device's compiler says whose fault that is.
+
+    Of a CUDA program, the tree holds the translation of that one kernel.
+    """
+    if program.language == "cuda":
+        with translated(CudaSource(program, kernel), kernel, session.device) as tree:
+            yield tree
+        return
     expanded = expand(program, sorted(session.device.extensions))
     try:
         yield Tree(expanded)
@@ -46,3 +57,25 @@ def parsed(session: "Session", program: Program) -> Iterator[Tree]:
             f"The device builds this kernel but the recorder cannot read it ({error}); "
             "keep to OpenCL C 1.2."
         ) from None
+
+
+@contextmanager
+def translated(source: CudaSource, kernel: str, device: Device) -> Iterator[Tree]:
+    """Clang has passed the CUDA, so what fails from here on is no mistake of the user's."""
+    expanded = source.translated(kernel, device.extensions)
+    try:
+        yield Tree(expanded)
+    except (UnreadableSourceError, BuildError) as error:
+        raise InputError(
+            f"Kernelscope cannot run {kernel} on {device.name} ({as_written(str(error))}); "
+            "write that part in plain CUDA C."
+        ) from None
+
+
+def plain(launch: Launch, device: Device) -> Launch:
+    """With a program that a device's compiler takes as it is."""
+    if launch.program.language != "cuda":
+        return launch
+    source = CudaSource(launch.program, launch.kernel)
+    text = source.translated(launch.kernel, device.extensions).for_compiler()
+    return replace(launch, program=Program(text, launch.program.file))

@@ -13,6 +13,7 @@ from kernelscope_engine.tracing.parse.syntax import (
     pointee,
     value_type,
 )
+from kernelscope_engine.tracing.parse.translated import ASSERT, LIBRARY
 from kernelscope_engine.tracing.rewrite.emit import Emitter, block
 from kernelscope_engine.tracing.rewrite.uses import is_tested
 from kernelscope_engine.tracing.sites import (
@@ -173,6 +174,11 @@ def _atomic(call: Call) -> str:
     operands = [emit.temporary() for _ in call.args[1:]]
     real = f"(volatile __{space} {type_} *)(ks__->base__{space}[{place}.buffer] + {place}.offset)"
 
+    if number := call.name.groupdict().get("number"):  # one of CUDA's, which OpenCL lacks
+        after = f"{LIBRARY}after_{number}({', '.join([old, *operands])})"
+    else:
+        after = _AFTER_ATOMIC[operation].format(*operands, old=old)
+
     def signal(kind: SiteKind) -> str:
         return emit.aside(
             kind, call.cursor, f"{place}.offset", buffer=f"{place}.buffer", space=space
@@ -187,9 +193,10 @@ def _atomic(call: Call) -> str:
         *(f"{type_} {name} = {arg};" for name, arg in zip(operands, call.args[1:], strict=True)),
         f"const bool {outside} = {place}.offset < 0 || {place}.offset > {place}.size - {size};",
         f"if (KS__HAS_LOCKS) {signal('release')}",
-        f"{type_} {old} = {outside} || KS__SCOUTS || {place}.offset % {size} ? 0 :",
+        f"{type_} {old} = {outside} || KS__SCOUTS || {place}.offset % {size} ?",
+        f"({type_}){{0}} :" if number else "0 :",
         f"{call.name[0]}({', '.join([real, *operands])});",
-        f"{type_} {new} = {_AFTER_ATOMIC[operation].format(*operands, old=old)};",
+        f"{type_} {new} = {after};",
         emit.log(site, new, f"{place}.buffer", f"{place}.offset", outside),
         f"if ({is_let_in}) {{ {signal('acquire')} ks__->polls++; }}" if _may_guard(call) else "",
         f"{old};",
@@ -221,6 +228,13 @@ def _second_result(call: Call) -> str:
     )
 
 
+def _assertion(call: Call) -> str:
+    tree = call.emit.tree
+    claim = tree.readable(tree.source(children(call.cursor)[1]))
+    site = call.emit.site("assertion", call.cursor, name=claim)
+    return block(call.emit.failure(site, f"!{call.args[0]}")) if call.emit.checks else "(void)0"
+
+
 def _prefetch(call: Call) -> str:
     """A hint, not an access; its address is not a real one here."""
     return f"({', '.join(f'(void){arg}' for arg in call.args)})"
@@ -234,6 +248,8 @@ BUILTINS: dict[str, Callable[[Call], str]] = {
     r"(work_group_)?barrier": _barrier,
     r"sub_group_barrier": _sub_group_barrier,
     rf"atom(ic)?_(?P<operation>{'|'.join(_AFTER_ATOMIC)})": _atomic,
+    rf"{LIBRARY}atomic_(?P<operation>[a-z]+)_(?P<number>\d+)__\w+": _atomic,
+    ASSERT: _assertion,
     r"fract|frexp|lgamma_r|modf|remquo|sincos": _second_result,
     r"prefetch": _prefetch,
 }

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from clang.cindex import CursorKind
 
 from kernelscope_engine.tracing.parse.syntax import Cursor, Tree, Type, pointee, pointee_space
+from kernelscope_engine.tracing.parse.translated import as_written
 from kernelscope_engine.tracing.rewrite.uses import bytes_needed
 from kernelscope_engine.tracing.sites import Site, SiteKind, Space
 
@@ -58,7 +59,7 @@ class Emitter:
     def note_assignment(self, value: Cursor, variable: str) -> None:
         """If `value` turns out to be a load, its site is named after the variable."""
         inner = self.tree.unwrapped(value)
-        self._assigned[self.tree.span(inner)] = variable
+        self._assigned[self.tree.span(inner)] = as_written(variable)
         if inner.kind == CursorKind.CALL_EXPR and inner.spelling.startswith("as_"):
             for same_bits in inner.get_arguments():
                 self.note_assignment(same_bits, variable)

@@ -16,6 +16,7 @@ from kernelscope_engine.tracing.parse.syntax import (
     outwards,
     space_of,
 )
+from kernelscope_engine.tracing.parse.translated import as_written
 from kernelscope_engine.tracing.sites import Memory, Space
 
 
@@ -44,7 +45,7 @@ class Privates:
                 continue
             starts_unset = is_variable and tree.initializer(cursor) is None
             if _holds_array(cursor.type) or (starts_unset and cursor.location.offset in doubtful):
-                memory = declared_memory(cursor, cursor.spelling, "private")
+                memory = declared_memory(cursor, as_written(cursor.spelling), "private")
                 first_bit = 8 * self.set_bytes if starts_unset else -1
                 self._known[cursor.location.offset] = len(self.memories), first_bit
                 self.memories.append(memory)

@@ -11,7 +11,7 @@ from clang.cindex import CursorKind, TypeKind
 
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.limits import MAX_BRACKETS, MAX_EVENTS, MAX_NESTING, MAX_RECORDS
-from kernelscope_engine.device.launch import Launch
+from kernelscope_engine.device.launch import TRANSLATED_KERNEL, Launch
 from kernelscope_engine.tracing.log import MOST_UNRECORDED_FAULTS, record_dtype
 from kernelscope_engine.tracing.parse.nesting import bracket_past
 from kernelscope_engine.tracing.parse.preprocess import without_literals
@@ -26,6 +26,7 @@ from kernelscope_engine.tracing.parse.syntax import (
     pointee,
     space_of,
 )
+from kernelscope_engine.tracing.parse.translated import LIBRARY, as_written
 from kernelscope_engine.tracing.rewrite.accesses import BodyRewriter, register
 from kernelscope_engine.tracing.rewrite.emit import Edit, Emitter, apply_edits
 from kernelscope_engine.tracing.rewrite.privates import Privates, declared_memory
@@ -109,7 +110,7 @@ def rewrite(tree: Tree, kernel_name: str, is_foreign: bool = False) -> Rewritten
         variables[cursor.location.offset] = len(memories)
         if cursor.location.offset < tree.span(kernel)[0]:
             constants += register(space, len(memories), f"&{cursor.spelling}")
-        name = cursor.spelling
+        name = as_written(cursor.spelling)
         while name in (each.name for each in memories):  # one variable hides another
             name += "'"
         memory = declared_memory(cursor, name, space)
@@ -180,7 +181,8 @@ def _refuse_what_no_compiler_takes(tree: Tree, rewritten: str) -> None:
 
 
 def _functions(tree: Tree) -> list[Cursor]:
-    return [each for each in tree.declarations if each.kind == CursorKind.FUNCTION_DECL]
+    functions = (each for each in tree.declarations if each.kind == CursorKind.FUNCTION_DECL)
+    return [each for each in functions if not each.spelling.startswith(LIBRARY)]
 
 
 def _body(function: Cursor) -> Cursor:
@@ -198,6 +200,7 @@ def _is_kernel(tree: Tree, function: Cursor) -> bool:
 
 def _find_kernel(tree: Tree, name: str) -> Cursor:
     kernels = kernels_of(tree)
+    name = TRANSLATED_KERNEL if TRANSLATED_KERNEL in kernels else name
     if name not in kernels:
         fix = f"choose from {', '.join(kernels)}" if kernels else "mark a function __kernel"
         raise InputError(f"The source has no kernel named {name!r}; {fix}.")
@@ -240,7 +243,8 @@ def _trail_words(tree: Tree, function: Cursor, callers: int, known: dict[int, in
         return known[function.location.offset]
     known[function.location.offset], most = 0, 1  # 0 while it is under way
     for cursor in tree.contents(function):
-        callee = cursor.get_definition() if cursor.kind == CursorKind.CALL_EXPR else None
+        is_call = cursor.kind == CursorKind.CALL_EXPR and not cursor.spelling.startswith(LIBRARY)
+        callee = cursor.get_definition() if is_call else None
         if callee is None and cursor.kind not in LOOPS:
             continue
         words = 1 + 2 * sum(each.kind in LOOPS for each in outwards(cursor))
@@ -322,7 +326,7 @@ def _kernel_edits(
         _add_parameters(tree, kernel, _EXTRA_PARAMETERS, first=False),
     ]
     pointers = [
-        (cursor, parameter.name, parameter.space)
+        (cursor, cursor.spelling, parameter.space)
         for cursor, parameter in zip(kernel.get_arguments(), parameters, strict=True)
         if parameter.space
     ]
