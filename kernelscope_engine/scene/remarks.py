@@ -26,6 +26,7 @@ LABELS: dict[FindingKind, str] = {
     "misaligned": "Misaligned",
     "unwritten": "Never written",
     "division_by_zero": "Division by zero",
+    "assertion": "Failed assert",
     "async_copy": "Async copy",
     "warp_mask": "Wrong mask",
     "wrong_value": "Wrong value",
