@@ -20,7 +20,8 @@ _SUB_GROUPS = {
 
 
 def has_warps(device: Device) -> bool:
-    return _takes_ptx(device) or device.extensions >= _SUB_GROUPS
+    """Later PoCLs list the extensions too, but hang or go wrong if a sub-group diverges."""
+    return _takes_ptx(device) or ("Intel" in device.platform and device.extensions >= _SUB_GROUPS)
 
 
 def _takes_ptx(device: Device) -> bool:

@@ -125,4 +125,5 @@ int main() {
   dim3 grid(CEIL_DIV(n, 16), CEIL_DIV(n, 16));
   sgemm_column<16, 16, 4, 4><<<grid, 64>>>(n, n, n, a.data, a.data, c.data);
   std::cout << cudaGetErrorString(cudaDeviceSynchronize()) << std::endl;
+  return 0;
 }
