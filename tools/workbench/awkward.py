@@ -15,7 +15,7 @@ from kernelscope_engine.tracing.trace import Trace
 from tools.workbench.arguments import Filling
 from tools.workbench.running import Plan, plan_of, run_plan
 from tools.workbench.setup import Setup
-from tools.workbench.varying import free_sizes, in_whole_groups, resized, sizes_text
+from tools.workbench.varying import free_sizes, sizes_text, varied
 
 SECONDS = 20.0  # no new size is begun after this
 _PRIMES = (2, 3, 7, 13)
@@ -84,19 +84,16 @@ def try_awkward_sizes(
             break
         sizes = dict(zip(usual, trial, strict=True))
         progress(done, len(trials), sizes_text(sizes))
-        changed = resized(setup, sizes)
         try:
-            changed = in_whole_groups(plan.of(changed))
-            trace = run_plan(plan.of(changed))
-        except InputError as error:
+            changed = varied(plan, sizes)
+            trace = run_plan(changed)
+        except (InputError, BuildError) as error:
             skipped.append((sizes, str(error)))
-        except BuildError:
-            raise
         except DeviceError as error:
-            failure = Failure(sizes, changed, str(error), None)
+            failure = Failure(sizes, changed.setup, str(error), None)
         else:
             if trace.findings:
-                failure = Failure(sizes, changed, _reason(plan, changed, trace), trace)
+                failure = Failure(sizes, changed.setup, _reason(plan, changed.setup, trace), trace)
             else:
                 passed.append(sizes)
     if not passed and not failure:

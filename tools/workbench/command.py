@@ -107,6 +107,8 @@ def _examined(options: argparse.Namespace) -> Report:
             search = try_awkward_sizes(plan.setup, device, draw)
     if options.time is not None:
         ((timed,),) = time_setups([plan.setup], device, options.time)
+        if timed.status == "untimed" and not trace.findings:
+            raise InputError(timed.reason)
     return Report(trace, model if options.cost else None, search, timed)
 
 

@@ -44,8 +44,11 @@ class Plan:
     slots: Sequence[Slot]
 
     def of(self, setup: Setup) -> "Plan":
-        """The same source with another form."""
-        return replace(self, setup=setup)
+        """With other values, which must leave the kernel's parameters as they are."""
+        if (setup.files, setup.defines) == (self.setup.files, self.setup.defines):
+            return replace(self, setup=setup)
+        program = own_program(setup.files, setup.defines, self.program.language)
+        return replace(self, setup=setup, program=program)
 
     @cached_property
     def given(self) -> dict[str, Given]:
@@ -94,7 +97,7 @@ class Plan:
 
 def plan_of(setup: Setup, device: Device) -> Plan:
     program = own_program(setup.files, setup.defines, setup.language)
-    kernels = read_kernels(program, device)
+    kernels = read_kernels(program, device, setup.kernel)
     name = setup.kernel or (next(iter(kernels)) if len(kernels) == 1 else "")
     if name not in kernels:
         raise InputError(f"Choose a kernel by its name; the file has {', '.join(kernels)}.")

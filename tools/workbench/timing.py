@@ -23,7 +23,7 @@ from tools.workbench.arguments import Filling, outputs_of
 from tools.workbench.running import Plan, plan_of, run_plan
 from tools.workbench.setup import Setup
 from tools.workbench.sizes import read_named_sizes
-from tools.workbench.varying import free_sizes, in_whole_groups, resized, sizes_text, varied
+from tools.workbench.varying import free_sizes, sizes_text, varied
 
 MOST_VALUES = 8
 BYTES_COUNTED = (
@@ -88,7 +88,7 @@ def usual_real_sizes(plan: Plan, trace: Trace) -> str:
     with suppress(InputError):
         for _ in range(_LARGE.bit_length()):
             doubled = {name: 2 * size for name, size in sizes.items()}
-            scope = plan.of(resized(plan.setup, doubled)).scope
+            scope = varied(plan, doubled).scope
             if max((prod(scope.sizes("", text)) for text in texts), default=most + 1) > most:
                 break
             sizes = doubled
@@ -144,11 +144,8 @@ def _timed(pool: Pool, plan: Plan, real: dict[str, str], vary: str, value: str) 
     known = {*read_named_sizes(plan.setup.sizes), *free_sizes(plan)}
     if unknown := sorted(real.keys() - known):
         raise InputError(f"No shape of its form uses a size called {unknown[0]}; name one so.")
-    small, large = plan, plan.of(resized(plan.setup, real))
-    if vary:
-        small = plan_of(varied(small, vary, value), plan.device)
-        large = small.of(varied(large, vary, value))
-    small, large = (each.of(in_whole_groups(each)) for each in (small, large))
+    swept = {vary: value} if vary else {}
+    small, large = varied(plan, swept), varied(plan, real | swept)
     trace = run_plan(small)
     if harmful := [each for each in trace.findings if each.kind not in _HARMLESS]:
         return Timed("untimed", f"Unrecorded, this could crash the device: {harmful[0].message}")

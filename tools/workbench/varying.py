@@ -1,7 +1,7 @@
 """A setup at other sizes, or with another tile or work-group."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from kernelscope_engine.base.errors import InputError
@@ -18,12 +18,35 @@ def sizes_text(sizes: Mapping[str, object]) -> str:
     return ", ".join(f"{name}={size}" for name, size in sizes.items())
 
 
-def resized(setup: Setup, sizes: Mapping[str, object]) -> Setup:
-    """Each name is a named size, or else a scalar argument."""
-    named, texts = read_named_sizes(setup.sizes), {n: str(size) for n, size in sizes.items()}
-    scalars = {n: t for n, t in texts.items() if n not in named and n in setup.arguments}
-    named |= {name: text for name, text in texts.items() if name not in scalars}
-    return replace(setup, sizes=sizes_text(named), arguments={**setup.arguments, **scalars})
+def varied(plan: Plan, values: Mapping[str, object]) -> Plan:
+    """Each name is a size, a scalar argument, a define or `GROUP`.
+
+    The launch is rounded up to whole work-groups, as a host would do.
+    """
+    for name, value in values.items():
+        plan = plan.of(_with_value(plan, name, str(value)))
+    total, local = plan.launch()
+    if not local or len(local) != len(total) or not any(map(int.__mod__, total, local)):
+        return plan
+    rounded = (blocks(n, side) * side for n, side in zip(total, local, strict=True))
+    return plan.of(replace(plan.setup, global_size="x".join(map(str, rounded))))
+
+
+def _with_value(plan: Plan, name: str, value: str) -> Setup:
+    setup, named = plan.setup, read_named_sizes(plan.setup.sizes)
+    if name == GROUP:  # the number of work-items stays
+        total = "x".join(map(str, plan.launch()[0]))
+        return replace(setup, global_size=total, local_size=value, is_grid=False)
+    if name in named:
+        setup = replace(setup, sizes=sizes_text(named | {name: value}))
+    if any(slot.name == name and slot.kind == "value" for slot in plan.slots):
+        return replace(setup, arguments={**setup.arguments, name: name if name in named else value})
+    if name in plan.program.defines:
+        setup = replace(setup, defines=f"{setup.defines} {shlex.quote(f'-D{name}={value}')}")
+    elif name not in {**named, **constants_of(plan.program)}:
+        raise InputError(f"It has no size, number or define called {name}; choose another.")
+    files = {file: with_constant(text, name, value) for file, text in setup.files.items()}
+    return replace(setup, files=files)
 
 
 def free_sizes(plan: Plan) -> dict[str, int]:
@@ -31,23 +54,21 @@ def free_sizes(plan: Plan) -> dict[str, int]:
     setup, scope = plan.setup, plan.scope
     shapes = [each.text for each in setup.arguments.values() if isinstance(each, Filling)]
     used = set().union(*map(scope.names_in, [setup.global_size, *shapes]))
-    named = read_named_sizes(setup.sizes)
-    free = {
-        name: size
-        for name in [*named, *(slot.name for slot in plan.slots if slot.name in used)]
-        if isinstance(size := scope[name], int) and scope.needs(name) == {name}
-    }
+    given = [*read_named_sizes(setup.sizes), *(s.name for s in plan.slots if s.name in used)]
+    defined = sorted(set().union(*map(scope.names_in, shapes)))
     tiles = scope.names_in(setup.local_size)
-    return {name: size for name, size in free.items() if name not in tiles} or free
 
+    def plain(names: Iterable[str]) -> dict[str, int]:
+        return {
+            n: size for n in names if isinstance(size := scope[n], int) and scope.needs(n) == {n}
+        }
 
-def in_whole_groups(plan: Plan) -> Setup:
-    """A host rounds the launch up."""
-    total, local = plan.launch()
-    if not local or len(local) != len(total) or not any(map(int.__mod__, total, local)):
-        return plan.setup
-    rounded = (blocks(n, side) * side for n, side in zip(total, local, strict=True))
-    return replace(plan.setup, global_size="x".join(map(str, rounded)))
+    # A define costs a build for each value, and is more often a tile than a size.
+    return (
+        plain(name for name in given if name not in tiles)
+        or plain(name for name in defined if name not in tiles)
+        or plain(given)
+    )
 
 
 def tunable(plan: Plan) -> list[str]:
@@ -73,21 +94,3 @@ def usual_values(plan: Plan, name: str, local_size: Size) -> str:
     now = plan.scope[name]
     near = (0, 1, 2) if now in (0, 1) else (now / 2, now, 2 * now, 4 * now)
     return ", ".join(dict.fromkeys(str(type(now)(each)) for each in near))
-
-
-def varied(plan: Plan, name: str, value: str) -> Setup:
-    """A new work-group size leaves the number of work-items as it was."""
-    setup = plan.setup
-    if name == GROUP:
-        total = "x".join(map(str, plan.launch()[0]))
-        return replace(setup, global_size=total, local_size=value, is_grid=False)
-    if name in read_named_sizes(setup.sizes) or isinstance(setup.arguments.get(name), str):
-        return resized(setup, {name: value})
-    if not any(name in text for text in [*setup.files.values(), setup.kernel]):
-        raise InputError(f"It has no define, constant or size called {name}; vary another.")
-    files = {file: with_constant(text, name, value) for file, text in setup.files.items()}
-    is_in_the_text = name in constants_of(replace(plan.program, defines={}))
-    defines = setup.defines
-    if name in plan.program.defines or not is_in_the_text:
-        defines += " " + shlex.quote(f"-D{name}={value}")
-    return replace(setup, files=files, defines=defines)

@@ -94,6 +94,11 @@ def _blamed(trace: Trace, wrong: Comparison, stores: Array) -> tuple[Comparison,
     if not len(stores):
         file, line = trace.origin
         text = f"nothing writes {cell}, so it is still {got}, but NumPy has {wanted} ({tally})."
+        if (
+            got != "NaN"
+            and not trace.events["is_store"][trace.events["buffer"] == wrong.buffer].any()
+        ):
+            text += f" If {wrong.buffer} is only an input, do not assign it in the reference."
         return wrong, Finding(
             "wrong_value", line, wrong.buffer, f"{file} line {line}: {text}", file
         )

@@ -77,6 +77,12 @@ def judge(
             first = np.unravel_index(wrong.argmax(), view.shape)
             offset = view.ctypes.data - after[name].ctypes.data + np.dot(first, view.strides)
             comparisons.append(Comparison(part, got, wanted, wrong, allowed, name, int(offset)))
+    changed = [name for name in writable if before[name].tobytes() != after[name].tobytes()]
+    if changed and outputs.keys().isdisjoint(changed) and all(each.ok for each in comparisons):
+        raise InputError(
+            f"The {FILE} assigns only {listing(outputs)}, which the kernel leaves alone; assign "
+            f"{listing(changed)}."
+        )
     return comparisons
 
 

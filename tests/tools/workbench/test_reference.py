@@ -151,6 +151,11 @@ def test_a_reference_as_people_write_it(text):
     assert judged(text, np.arange(3), **inputs) == [False]
 
 
+def test_an_input_that_is_only_converted_is_no_result():
+    with pytest.raises(InputError, match="assigns only a, which the kernel leaves alone"):
+        judged("a = a.astype(float)\nOut = a", np.arange(3), a=np.arange(3))
+
+
 def test_buffers_in_place_and_of_structs():
     assert judged("out *= 2", np.array([2, 4]), start=np.array([1, 2])) == [True]
     assert judged("out[:] = 0", np.array([0, 1])) == [False]

@@ -11,7 +11,7 @@ from tools.workbench.running import plan_of, run_plan
 from tools.workbench.setup import Setup
 from tools.workbench.sizes import with_constant
 from tools.workbench.timing import Timed, read_values, time_setups, usual_real_sizes
-from tools.workbench.varying import GROUP, tunable
+from tools.workbench.varying import GROUP, free_sizes, tunable, varied
 from tools.workbench.versions import Version, comparison_as_html, speed_up, times_as_html
 
 # It works in place, so a repeat that did not start afresh would be wrong.
@@ -60,6 +60,17 @@ def test_a_sweep_changes_the_source_s_own_define_or_the_group(best_device):
     assert [timed.status for (timed,) in rows] == ["right", "wrong"]
     (odd,), (huge,) = time_setups([scale()], best_device, "n=999", GROUP, ["3", "65536"])
     assert (odd.status, huge.status, "too large" in huge.reason) == ("right", "untimed", True)
+
+
+def test_a_size_changes_wherever_it_is_given(best_device):
+    twice = plan_of(scale(sizes="n=32"), best_device)
+    assert varied(twice, {"n": 5}).args()["n"] == [5]
+    shapes = dict.fromkeys(("x", "y", "out", "unused"), Filling("N"))
+    fixed = scale(defines="N=32", global_size="N", arguments=shapes | {"n": "N", "flaw": "0"})
+    plan = twice.of(fixed)
+    smaller = varied(plan, {"N": 5})
+    assert (free_sizes(plan), smaller.program.defines) == ({"N": 32}, {"N": "5"})
+    assert (smaller.launch(), len(smaller.args()["x"])) == (((8,), (8,)), 5)
 
 
 def test_the_values_of_a_sweep_and_where_they_go():
