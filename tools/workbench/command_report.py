@@ -37,7 +37,7 @@ def as_text(report: Report) -> str:
     trace, timed = report.trace, report.timed
     launch = f"{times(trace.global_size)} work-items in groups of {times(trace.local_size)}"
     if trace.program.language == "cuda":
-        launch = f"{times(trace.launch.group_grid)} blocks of {times(trace.local_size)} threads"
+        launch = f"grid {times(trace.launch.group_grid)}, block {times(trace.local_size)}"
     recorded = f"{count(len(trace.events), 'access', 'accesses')} recorded on {trace.device}"
     lines = [f"{trace.kernel}: {launch}, {recorded}"]
     lines += (f"{summary(each)}." for each in trace.comparisons)
@@ -80,7 +80,15 @@ def as_json(report: Report) -> str:
         tried = {"passed": search.passed, "skipped": skipped, "untried": search.untried}
         fields["awkward"] = {"failure": failure, **tried}
     if timed:
-        measured = {"seconds": timed.seconds, "bytes": timed.nbytes} if timed.is_sound else {}
+        measured: dict[str, object] = {}
+        if timed.is_sound:
+            low, median, high = timed.quartiles
+            measured = {
+                "seconds": median,
+                "spread": [low, high],
+                "runs": len(timed.seconds),
+                "bytes": timed.nbytes,
+            }
         fields["time"] = {"status": timed.status, "reason": timed.reason, **measured}
     return _versioned(report.is_good, fields)
 

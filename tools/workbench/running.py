@@ -100,7 +100,7 @@ def plan_of(setup: Setup, device: Device) -> Plan:
     kernels = read_kernels(program, device, setup.kernel)
     name = setup.kernel or (next(iter(kernels)) if len(kernels) == 1 else "")
     if name not in kernels:
-        raise InputError(f"Choose a kernel by its name; the file has {', '.join(kernels)}.")
+        raise InputError(f"Choose a kernel, as --kernel does; the file has {', '.join(kernels)}.")
     if isinstance(signature := kernels[name], InputError):
         raise signature
     return Plan(setup, device, program, name, slots_of(signature.parameters))
@@ -111,8 +111,8 @@ def record_plan(plan: Plan, groups: Groups = None) -> Trace:
     sizes, local = plan.launch()
     if prod(sizes) > MAX_OWN_WORK_ITEMS:
         raise InputError(
-            f"The launch makes {prod(sizes):,} work-items, past the limit of "
-            f"{MAX_OWN_WORK_ITEMS:,}; use a smaller one."
+            f"The launch makes {prod(sizes):,} {plan.program.say('work-items')}, past the limit "
+            f"of {MAX_OWN_WORK_ITEMS:,}; use a smaller one."
         )
     junk = outputs_of(plan.slots, plan.given)
     # Only a whole recording shows what is never written, but so does a reference.

@@ -228,6 +228,8 @@ class _Parser:
         if digits := self._take(f"(?ai:{_DECIMAL})"):
             real, whole = re.findall(_DECIMAL, digits.lower())[0]
             return float(real) if real else int(whole)
+        if truth := self._take(r"(?i:true|false)\b"):
+            return int(truth.lower() == "true")
         if text := self._take(_SIZEOF.pattern):
             element, lanes = _SIZEOF.findall(text)[0]
             return _BYTES[element] * int(lanes or 1)

@@ -26,7 +26,7 @@ NAMES = {"M": "6", "K": "0x10", "N": "M*3 + 1", "n": "300u", "nx": "5", "x": "2"
     ("(n+255)/256*256", (512,)), ("cdiv(n, 7), min(M, K)", (43, 6)), ("nx x x", (5, 2)),
     ("nxxnx", (5, 5)), ("max_n", (9,)), ("1 << M", (64,)), ("2**M - 1", (63,)), ("1e3", (1000,)),
     ("K * sizeof(float4)", (256,)), ("n // 7 % 5", (2,)), ("ceil(n / 256.0f)", (2,)),
-    ("M - 1 x K + 1", (5, 17)),
+    ("M - 1 x K + 1", (5, 17)), ("true + false", (1,)),
 ])  # fmt: skip
 def test_sizes_as_people_write_them(text, sizes):
     assert Scope(NAMES).sizes("It", text) == sizes

@@ -243,3 +243,35 @@ def test_json_is_all_that_is_printed_even_for_an_error(best_device, capsys):
     assert (code, late["findings"], late["awkward"]["failure"]["sizes"]) == (1, [], {"n": 7})
     code, broken = report("--reference", "c = a + b")
     assert (code, broken["ok"], "assigns no buffer" in broken["error"]) == (2, False, True)
+
+
+SUMS = """\
+#include <cstdio>
+template <typename T, int BLOCK>
+__global__ void reduce(const T *global, T *sums, int n) {
+  extern __shared__ T part[];
+  const int t = threadIdx.x, i = blockIdx.x * BLOCK + t;
+  part[t] = i < n ? global[i] : 0;
+  __syncthreads();
+  for (int s = BLOCK / 2; s > 0; s /= 2) {
+    if (t < s) part[t] += part[t + s];
+    __syncthreads();
+  }
+  if (t == 0) atomicAdd(sums, part[0]);
+}
+int main() { reduce<int, 64><<<1, 64, 256>>>(0, 0, 0); }
+"""
+
+
+def test_a_cuda_template_with_a_grid_and_shared_bytes(trace, tmp_path):
+    (tmp_path / "sums.cu").write_text(SUMS)
+    launch = (
+        tmp_path / "sums.cu", "--kernel", "reduce<float, 32>", "--size=n=100", "--block=32",
+        "--grid=(n+31)/32", "--arg=global=n:random", "--arg=sums=1:zeros",
+    )  # fmt: skip
+    shared = "--shared=32*sizeof(float)"
+    code, text = trace(*launch, shared, "--reference=sums = global_.sum()", "--time=n=10000")
+    assert (code, "grid 4, block 32" in text, "GB/s" in text) == (0, True, True), text
+    code, text = trace(*launch, shared, "--reference=sums = global_[1:].sum()")
+    assert (code, "sums.cu line 12: thread 0 of block" in text) == (1, True), text
+    assert "writes part[31], but part has 31" in trace(*launch, "--shared=124")[1]
