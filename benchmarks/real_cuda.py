@@ -58,7 +58,7 @@ def _built(file: str, folder: Path) -> ctypes.CDLL:
                 "0, cudaMemcpyDeviceToDevice);"
                 for name in case.constants
             )
-            text += _LAUNCH % (number, copies, case.kernel, case.shared)
+            text += _LAUNCH % (number, copies, case.kernel, sum(case.shared.values()))
     source, library = folder / file, folder / f"{file}.so"
     source.write_text(text, encoding="utf-8")
     options = "-std=c++17", "-arch=native", "-shared", "-Xcompiler=-fPIC"

@@ -87,7 +87,9 @@ def test_a_warp_is_32_threads_in_a_row_whatever_the_block(warped, grid, block, b
 
 
 def test_the_active_mask_is_the_lanes_of_a_branch(warped):
-    assert set(masks(warped, 0).buffers["out"].view("u4")[1::3]) == {0b10110110110110110110110110110110}
+    assert set(masks(warped, 0).buffers["out"].view("u4")[1::3]) == {
+        0b10110110110110110110110110110110
+    }
 
 
 def test_parts_of_a_warp_vote_apart(warped):
@@ -112,7 +114,11 @@ def test_a_mask_may_name_lanes_that_have_returned(warped):
 @pytest.mark.parametrize(
     ("which", "line", "words"),
     [
-        (4, "not all come", "thread 0 calls __shfl_sync with the mask 0xffffffff, which names lane 16"),
+        (
+            4,
+            "not all come",
+            "thread 0 calls __shfl_sync with the mask 0xffffffff, which names lane 16",
+        ),
         (5, "not their own", "0x0000ffff, which leaves out its own lane, 16"),
         (6, "two masks", "names lane 0, which gives another mask"),
     ],

@@ -13,6 +13,8 @@ from zlib import crc32
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+import kernelscope
+
 FOLDER = Path(__file__).parent
 f2, f4, f8, i4, u1, u4 = np.float16, np.float32, np.float64, np.int32, np.uint8, np.uint32
 
@@ -34,7 +36,7 @@ class Case:
     grid: tuple
     block: tuple
     make: Callable
-    shared: int  # bytes of `extern __shared__`
+    shared: dict  # the bytes of its `extern __shared__` array, by name
     constants: tuple  # the arguments that are `__constant__` variables, which come last
 
     @property
@@ -52,6 +54,18 @@ class Case:
         given = self.make(Random(np.random.PCG64(crc32(self.kernel.encode()))))
         outputs = {name: each for name, each in given.items() if isinstance(each, Out)}
         return given | {name: each.start for name, each in outputs.items()}, outputs
+
+    def recorded(self, device):
+        args, outputs = self.data()
+        return kernelscope.record(
+            self.source,
+            self.kernel,
+            self.global_size,
+            self.block,
+            args=args | self.shared,
+            outputs=[name for name, each in outputs.items() if each.is_poisoned],
+            device=device,
+        )
 
 
 class Random(np.random.Generator):
@@ -77,13 +91,13 @@ def assert_same(actual, expected, name):
 CASES = {}
 
 
-def case(file, grid, block, *kernels, shared=0, constants=()):
+def case(file, grid, block, *kernels, shared=(), constants=()):
     """With no `kernels`, the function is named after its kernel."""
 
     def add(make):
         for kernel in kernels or [make.__name__]:
             sizes = (size if isinstance(size, tuple) else (size,) for size in (grid, block))
-            CASES[kernel] = Case(f"{file}.cu", kernel, *sizes, make, shared, constants)
+            CASES[kernel] = Case(f"{file}.cu", kernel, *sizes, make, dict(shared), constants)
 
     return add
 
@@ -170,8 +184,8 @@ def product(m, n, k):
     return make
 
 case("matrices", (3, 2), (8, 8), "sgemm_tiled")(product(10, 19, 13))
-case("matrices", (2, 1), 64, "sgemm_column<16, 16, 4, 4>")(product(16, 32, 12))
-case("matrices", (1, 2), 16, "sgemm_float4<16, 4>")(product(32, 16, 8))
+case("matrices", (2, 1), (64, 1), "sgemm_column<16, 16, 4, 4>")(product(16, 32, 12))
+case("matrices", (1, 2), (16, 1), "sgemm_float4<16, 4>")(product(32, 16, 8))
 
 @case("matrices", (3, 2), (8, 2), "transpose<float>")
 def transpose(r):
@@ -183,7 +197,7 @@ def negated(r):
     a = r.ints(17, 9)
     return {"out": Out(-a.T, i4), "in": a, "rows": 17, "cols": 9}
 
-@case("blocks", 3, 16, shared=64)
+@case("blocks", 3, 16, shared={"partial": 64})
 def sum_interleaved(r):
     x = r.ints(41)
     return {"in": x, "sums": Out(sums_of(x, 16), i4), "n": 41}
@@ -193,7 +207,7 @@ def reduce(r):
     x = r.floats(900) / 8
     return {"in": x, "sums": Out(sums_of(x, 512)), "n": 900}
 
-@case("blocks", 3, 12, shared=96)
+@case("blocks", 3, 12, shared={"both": 96})
 def scan(r):
     x = r.floats(3, 12)
     return {"in": x, "out": Out(x.cumsum(1))}
@@ -209,7 +223,7 @@ def cosines(r):
     lengths = np.linalg.norm(rows, axis=1) * np.linalg.norm(query)
     return dict(rows=rows, query=query, out=Out(rows @ query / lengths), count=11)
 
-@case("blocks", 3, 16, shared=128)
+@case("blocks", 3, 16, shared={"room": 128})
 def argmax(r):
     x = r.floats(3, 13)
     return {"in": x, "best": Out(x.max(1)), "where": Out(x.argmax(1), i4), "n": 13}
@@ -254,7 +268,7 @@ def relu4(r):
     x = r.floats(52)
     return {"in": x, "out": Out(x.clip(0)), "quads": 13}
 
-@case("vectors", 3, 4, shared=64)
+@case("vectors", 3, 4, shared={"near": 64})
 def gravity(r):
     bodies = r.floats(12, 4)
     apart = bodies[None, :, :3] - bodies[:, None, :3]
