@@ -97,7 +97,7 @@ class Calls(Initializers):
             [p.name for p in function.arguments],
         )
         if how == "inline":
-            return Value(re.sub(r"\$(\d)", lambda at: values[int(at[1])].tight, text), result)
+            return Value(re.sub(r"\$(\d)", lambda at: values[int(at[1])].text, text), result)
         spelled = self.declare(result)
         if how == "as":
             parameters = [

@@ -107,8 +107,12 @@ class Initializers(Expressions):
     def fields_given(self, type_: Type, given: Mapping[int, Node]) -> str:
         """`given` holds a constructor's initializers, by field."""
         fields = _initialized_fields(type_)
+        for field in type_.fields[len(fields) :]:  # of a union
+            if field.identity in given:
+                name, levels = self.field(type_, field)
+                return f"{{.{name} = {self.initial(given[field.identity], field.type, levels)}}}"
         if set(given) - {field.identity for field in fields}:
-            raise self.refusal("an initializer for a member of a union", "assign it in the body")
+            raise self.refusal("an initializer inside a nameless union", "assign it in the body")
         return _braced(
             self.initial(given[field.identity], field.type, self.field(type_, field)[1])
             if field.identity in given

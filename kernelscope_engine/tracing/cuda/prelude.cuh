@@ -115,11 +115,12 @@ unsigned long long ks__block_rank()
     AS("get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2))");
 unsigned long long ks__grid_size() AS("get_num_groups(0) * get_num_groups(1) * get_num_groups(2)");
 
+#define __syncthreads ks__hidden___syncthreads  // Clang has one of its own, for the host
 F void __syncthreads() BARRIER;
 F void __threadfence() FENCE;
 F void __threadfence_block() FENCE;
 F void __threadfence_system() FENCE;
-F void __nanosleep(unsigned) INLINE("(void)$0");
+F void __nanosleep(unsigned) INLINE("(void)($0)");
 void ks__watch(int) INLINE("ks__watch");
 void ks__assert(bool) INLINE("ks__lib_assert($0)");
 int printf(const char *, ...) INLINE("printf");
@@ -191,7 +192,7 @@ BINARY(pow) BINARY(atan2) BINARY(fmod) BINARY(remainder) BINARY(hypot) BINARY(fm
 BINARY(fdim) BINARY(copysign) BINARY(nextafter) BINARY_AS(rhypot, "1 / hypot(x, y)")
 BOTH(fma, XYZ, "fma(x, y, z)") BOTH(ldexp, XN, "ldexp(x, n)") BOTH(scalbn, XN, "ldexp(x, n)")
 BOTH(norm3d, XYZ, "hypot(hypot(x, y), z)") BOTH(rnorm3d, XYZ, "1 / hypot(hypot(x, y), z)")
-float pow(float x, int n) AS("pown(x, n)");
+float pow(float x, int n) AS("pow(x, (float)n)");
 #define TEST(name) F bool name(float x) AS(#name "(x) != 0"); F bool name(double x) AS(#name "(x) != 0");
 TEST(isnan) TEST(isinf) TEST(isfinite) TEST(signbit)
 #define TO_LONG(name, how)                                  \
@@ -358,6 +359,13 @@ HALF_TEST(__heq, ==) HALF_TEST(__hlt, <) HALF_TEST(__hle, <=) HALF_TEST(__hgt, >
 F bool __hne(__half x, __half y) { return x < y || x > y; }
 F bool __hisnan(__half x) { return x != x; }
 F int __hisinf(__half x) { return isinf((float)x) ? (x < 0 ? -1 : 1) : 0; }
+
+#define SHUFFLE_PAIR(name, Lane)                                                      \
+  F __half2 name(unsigned mask, __half2 v, Lane lane, int width = 32) {               \
+    return make_half2(name(mask, v.x, lane, width), name(mask, v.y, lane, width));    \
+  }
+SHUFFLE_PAIR(__shfl_sync, int) SHUFFLE_PAIR(__shfl_xor_sync, int)
+SHUFFLE_PAIR(__shfl_up_sync, unsigned) SHUFFLE_PAIR(__shfl_down_sync, unsigned)
 
 // Atomics
 

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from clang.cindex import TemplateArgumentKind
 
-from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.errors import BuildError, InputError
 from kernelscope_engine.device.launch import Program
 from kernelscope_engine.device.stages import Stage, during
 from kernelscope_engine.tracing.cuda.kernel import Translation
@@ -17,7 +18,7 @@ from kernelscope_engine.tracing.cuda.nodes import Node
 from kernelscope_engine.tracing.cuda.unit import Unit, statement_end
 from kernelscope_engine.tracing.parse.preprocess import Expanded, expand_cuda
 
-_MOST_INSTANCES = 16  # of one template, that are offered
+_MOST_INSTANCES = 24  # that are offered, shared out among the templates
 _INSTANCE = re.compile(r"([\w:]+) *<[\w :<>,*+/().-]*>")
 _ASKED = "ks__asked"
 _TEMPLATE_PARAMETERS = (
@@ -40,6 +41,7 @@ class CudaSource:
         kernels = [f for f in unit.functions if f.has("GLOBAL") and not f.template]
         self._templates = {_full_name(f): f for f in kernels if f.kind == "FUNCTION_TEMPLATE"}
         plain = [f for f in kernels if f.kind != "FUNCTION_TEMPLATE" and self._is_defined(f)]
+        self._listed: dict[str, tuple[Unit, Node]] = {}  # the instances that have been met
         overloads = Counter(map(_full_name, plain))
         self._plain = {
             _full_name(f) + f.cursor.displayname[len(f.name) :] * (overloads[_full_name(f)] > 1): f
@@ -70,33 +72,39 @@ class CudaSource:
 
     @during(Stage.PARSING)
     def translated(self, name: str, extensions: Collection[str]) -> Expanded:
-        unit, kernel = self._find(name)
-        return Translation(unit, extensions).of(kernel)
+        found, arguments = self._find(name)
+        kernel = self._templates[found] if arguments else self._plain[found]
+        known = self._listed.get(found + arguments) if arguments else (self._unit, kernel)
+        if known:
+            with suppress(BuildError):  # which may be a neighbour's, in a template that both use
+                return Translation(known[0], extensions).of(known[1])
+        unit = self._without_host(kernel.name, [found + arguments] if arguments else [])
+        kernel = next(each for each in unit.functions if each.span[0] == kernel.span[0])
+        instances = _requested(unit) if arguments else [kernel]
+        if not instances:
+            unit.check(kernel)
+            raise InputError(f"{name} does not fit its template; {self._how_to_name(found)}.")
+        return Translation(unit, extensions).of(instances[0])
 
-    def _find(self, name: str) -> tuple[Unit, Node]:
+    def _find(self, name: str) -> tuple[str, str]:
+        """The kernel's full name, and its template's arguments in their brackets."""
         instance = _INSTANCE.fullmatch(name.strip())
         wanted = instance[1] if instance else name
         known = [*self._templates, *(() if instance else self._plain)]
-        matches = [each for each in known if each == wanted]
-        matches = matches or [each for each in known if each.endswith(f"::{wanted}")]
+        matches = {each for each in known if each == wanted}
+        matches = matches or {each for each in known if each.endswith(f"::{wanted}")}
         if len(matches) != 1:
-            self._explain_lost_kernel() if not known else None
             names = ", ".join(each for each in self.names() if each != self._asked)
             fix = f"choose from {names}" if names else "mark a function __global__"
             raise InputError(f"The source has no kernel named {name!r}; {fix}.")
         (found,) = matches
-        if instance:
-            arguments = self._asked_in_full if name == self._asked else name
-            return self._instance(name, found, arguments[arguments.index("<") :].strip())
-        if found in self._plain:
-            kernel = self._plain[found]
-            if not self._unit.errors:
-                return self._unit, kernel
-            unit = self._alone(kernel.name)
-            return unit, next(each for each in unit.functions if each.span[0] == kernel.span[0])
-        if len(offered := self._instances[found]) == 1:
-            return self._find(offered[0])
-        raise InputError(f"{found} is a template; {self._how_to_name(found)}.")
+        if not instance and found in self._plain:
+            return found, ""
+        if not instance and len(self._instances[found]) != 1:
+            raise InputError(f"{found} is a template; {self._how_to_name(found)}.")
+        whole = self._asked_in_full if name == self._asked else name
+        whole = whole if instance else self._instances[found][0]
+        return found, whole[whole.index("<") :].strip()
 
     def _how_to_name(self, template: str) -> str:
         parameters = _template_parameters(self._templates[template])
@@ -108,20 +116,12 @@ class CudaSource:
             f"in, such as {offered[0] if offered else f'{template}<{example}>'}"
         )
 
-    def _instance(self, name: str, template: str, arguments: str) -> tuple[Unit, Node]:
-        unit = self._alone(self._templates[template].name, [template + arguments])
-        kernel = next(iter(_requested(unit)), None)
-        if kernel is None:
-            unit.check(next(f for f in unit.functions if f.span == self._templates[template].span))
-            raise InputError(f"{name} does not fit its template; {self._how_to_name(template)}.")
-        return unit, kernel
-
-    def _alone(self, kernel: str, requests: Sequence[str] = ()) -> Unit:
-        """With no host code and no other kernel, whose use of a template might be in error."""
+    def _without_host(self, only: str, requests: Sequence[str]) -> Unit:
+        """Parsed again, with instances asked for. With `only`, the other kernels are empty too."""
         unit = self._unit
         text = list(unit.text)
         for function in unit.functions:
-            is_other = function.has("GLOBAL") and function.name != kernel
+            is_other = only and function.has("GLOBAL") and function.name != only
             if (body := function.body) and (is_other or not unit.is_device(function)):
                 start, end = body.span[0] + 1, body.span[1] - 1
                 text[start:end] = re.sub(".", " ", unit.text[start:end])
@@ -129,28 +129,37 @@ class CudaSource:
         kept += "".join(f";auto {_ASKED}{n} = &{each};\n" for n, each in enumerate(requests))
         return Unit(replace(unit.expanded, text=kept), self._missing)
 
+    def _launched(self) -> Iterator[Node]:
+        """The instances that host code uses, also by way of its own templates."""
+        unit, seen = self._unit, set()
+        waiting = [each for each in unit.functions if not unit.is_device(each)]
+        for node in (node for function in waiting for node in function.walk()):
+            used = node.referenced if node.kind == "DECL_REF_EXPR" else None
+            is_instance = used and used.kind == "FUNCTION_DECL" and used.template and used.line
+            if used and is_instance and used.identity not in seen:
+                seen.add(used.identity)
+                if used.has("GLOBAL"):
+                    yield used.definition or used
+                else:
+                    waiting.append(used.definition or used)
+
     @cached_property
     def _instances(self) -> dict[str, list[str]]:
         """Those that host code launches, then those that are only written out somewhere."""
-        unit, found = self._unit, list[Node]()
-        waiting = [f for f in unit.functions if self._templates and not unit.is_device(f)]
-        seen = set()
-        for function in waiting:
-            for node in function.walk():
-                used = node.referenced if node.kind == "DECL_REF_EXPR" else None
-                if used and used.kind == "FUNCTION_DECL" and used.template and used.line:
-                    if used.identity not in seen:
-                        (found if used.has("GLOBAL") else waiting).append(used.definition or used)
-                    seen.add(used.identity)
+        if not self._templates:
+            return {}
         written = [
             name + arguments
             for name, kernel in self._templates.items()
-            for arguments in ["<>", *_written_arguments(unit.code, kernel.name)]
+            for arguments in ["<>", *_written_arguments(self._unit.code, kernel.name)]
         ]
-        found += _requested(self._alone("", list(dict.fromkeys(written)))) if written else []
-        names = dict.fromkeys(filter(None, map(_instance_name, found)))
+        asking = self._without_host("", list(dict.fromkeys(written)))
+        for unit, kernels in ((self._unit, self._launched()), (asking, _requested(asking))):
+            for kernel in kernels:
+                self._listed.setdefault(_instance_name(kernel), (unit, kernel))
+        most = max(_MOST_INSTANCES // len(self._templates), 1)
         return {
-            template: [each for each in names if each.startswith(f"{template}<")][:_MOST_INSTANCES]
+            template: [each for each in self._listed if each.startswith(f"{template}<")][:most]
             for template in self._templates
         }
 
@@ -163,7 +172,7 @@ def _requested(unit: Unit) -> list[Node]:
 
 
 def _written_arguments(code: str, template: str) -> list[str]:
-    found = re.findall(rf"\b{template}\s*(<[^;{{}}]*?>)\s*(?:<<<|[(,;)])", code)
+    found = re.findall(rf"\b{template}\s*(<[^;{{}}]*?>)\s*(?:<< ?<|[(,;)])", code)
     return [" ".join(each.split()) for each in found]
 
 

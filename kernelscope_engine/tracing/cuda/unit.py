@@ -21,7 +21,7 @@ _CLANG_OPTIONS = [
     # CUDA's rules for device code, with Linux's sizes. Clang's own GPU target lacks _Float16.
     *("--cuda-host-only", "-target", "x86_64-unknown-linux-gnu", "-Xclang", "-fcuda-is-device"),
     *("-Xclang", "-fcuda-allow-variadic-functions"),
-    *("-Wno-everything", "-ferror-limit=0", "-fno-spell-checking"),
+    *("-Wno-everything", "-ferror-limit=0", "-fspell-checking"),
     f"-fbracket-depth={2 * MAX_NESTING}",
 ]
 FUNCTIONS = (
@@ -37,6 +37,7 @@ _OWN_NAMES = (
     *("TEMPLATE_TYPE_PARAMETER", "TEMPLATE_NON_TYPE_PARAMETER", *_ALIASES, *FUNCTIONS),
 )
 _NAME = re.compile(r"[^\W\d]\w*")
+_OPERATOR = re.compile(r"[-+*/%&|^<>?=!~]")
 _PLAIN = "write it in plain CUDA C"
 # Clang knows none of these. It would call each a mistake, which it is not.
 _UNSUPPORTED = {
@@ -45,7 +46,7 @@ _UNSUPPORTED = {
     r"<<<": ("a launch from a kernel", "launch each kernel by itself"),
     r"(__)?nv_(bfloat|fp8)\w+": ("{0}", "use half or float"),
     r"(tex|surf)([123]D|Cubemap)\w*|cuda(Texture|Surface)Object_t": ("textures", "use a pointer"),
-    r"(cub|thrust|cuda|at|torch|c10)(?= ?::)|curand(State|_)\w*": ("the library call {0}", _PLAIN),
+    r"(cub|thrust|cuda|at|torch|c10)::\w+|curand(State|_)\w*": ("the library's {0}", _PLAIN),
     r"(malloc|free|clock|clock64|memcpy_async|__trap)(?= ?\()": ("{0}()", _PLAIN),
     r"__(shfl(_up|_down|_xor)?|ballot|any|all)(?= ?\()": ("{0}()", "use {0}_sync"),
     r"__(match|reduce)_\w+_sync|__pipeline_\w+": ("{0}()", _PLAIN),
@@ -63,7 +64,8 @@ def _prelude(hidden: frozenset[str]) -> str:
     text = Path(__file__).with_name("prelude.cuh").read_text(encoding="utf-8")
     renaming = "".join(f"#define {name} ks__hidden_{name}\n" for name in hidden)
     own = [*re.findall(r"#define ([A-Z]\w*)", text), *hidden]
-    return renaming + text + "".join(f"#undef {name}\n" for name in own)
+    wrapped = f'extern "C++" {{\n{text}}}\n'  # one declaration is quicker to pass over
+    return renaming + wrapped + "".join(f"#undef {name}\n" for name in own)
 
 
 class Unit:
@@ -76,6 +78,11 @@ class Unit:
         if (at := bracket_past(self.code, MAX_NESTING)) is not None:
             construct = f"brackets nested past the limit of {MAX_NESTING:,} levels"
             raise self.refusal(self.line_at(at), construct, "split it into several statements")
+        for piece in re.finditer(r"[^;,{}]+", self.code):  # before Clang runs out of stack
+            if len(piece[0]) > MAX_NESTING and len(_OPERATOR.findall(piece[0])) > 4 * MAX_NESTING:
+                construct = f"code nested past the limit of {MAX_NESTING:,} levels"
+                line = self.line_at(piece.end() - len(piece[0].lstrip()))
+                raise self.refusal(line, construct, "split it into several statements")
         self._parse(frozenset())
         # Without cuda_fp16.h, a file may call a constant `half`.
         clashes = (each.offset for each in self.errors if "redefinition" in each.message)
@@ -86,7 +93,8 @@ class Unit:
     def _parse(self, hidden: frozenset[str]) -> None:
         files = [(MAIN, self.expanded.text), (_PRELUDE, _prelude(hidden))]
         self._unit = cindex.Index.create().parse(MAIN, _CLANG_OPTIONS, files)
-        self.errors = [error for each in self._unit.diagnostics for error in _errors(each)]
+        self.diagnostics = list(self._unit.diagnostics)
+        self.errors = [error for each in self.diagnostics for error in _errors(each)]
 
     @cached_property
     def declarations(self) -> list[Node]:
@@ -154,7 +162,7 @@ class Unit:
         """Its text, with what Clang gave up on at either end, but not a struct's methods."""
         start, end = node.span
         start = max(self.code.rfind(mark, 0, start) for mark in ";{}") + 1
-        if node.kind in FUNCTIONS and not node.body:
+        if node.kind in FUNCTIONS and self.code[end - 1] != "}":
             end = statement_end(self.code, end)
         elif node.kind not in FUNCTIONS:
             end = max(self.code.find(";", end), end)
@@ -173,7 +181,9 @@ class Unit:
         lines = []
         for error in errors:
             file, number = self.expanded.origin(error.line)
-            message = re.sub(r" \(aka '[^']*'\)", "", error.message).replace("_Float16", "half")
+            message = re.sub(r" \(aka '[^']*'\)|ks__(hidden_)?", "", error.message).replace(
+                "_Float16", "half"
+            )
             if self._missing and re.search("undeclared|unknown type|no template named", message):
                 message += f"; if {' or '.join(self._missing[:3])} has it, supply that header"
             lines.append(f"{file}:{number}: error: {message}")

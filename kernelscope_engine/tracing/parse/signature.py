@@ -121,7 +121,8 @@ def starting_value(parameter: Parameter) -> Array | None:
     if parameter.declared is None or (start := parameter.declared.start) is None:
         return None
     array = np.zeros(parameter.declared.shape, parameter.dtype)
-    array.flat[: len(start)] = start
+    for index, number in enumerate(start):
+        array.flat[index] = number
     return array
 
 

@@ -35,6 +35,6 @@ def as_written(text: str, wording: Mapping[str, str] | None = None) -> str:
         text = text if text in pieces or f"({text})" not in pieces else f"({text})"
         found = sorted((each for each in pieces if each in text), key=len, reverse=True)
         if found:
-            pattern = "|".join(re.escape(each) + r"\b" * each[-1].isalnum() for each in found)
+            pattern = "|".join(re.sub(r"^\b|\b$", r"\\b", re.escape(each)) for each in found)
             text = re.sub(pattern, lambda at: pieces[at[0]], text)
     return _RENAMED.sub("", text)
