@@ -13,6 +13,7 @@ from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.words import byte_size
 from kernelscope_engine.data import read_text
 from kernelscope_engine.tracing.parse.signature import Parameter
+from kernelscope_engine.tracing.parse.translated import Declared
 from tools.workbench.sizes import Scope
 
 OUTPUT = "output"  # starts as junk, and every element must be written
@@ -31,6 +32,7 @@ class Slot:
     dtype: np.dtype[Any]
     is_untyped: bool = False
     is_read_only: bool = False
+    declared: Declared | None = None  # if it is a variable of a CUDA file
 
     @property
     def type_name(self) -> str:
@@ -61,8 +63,18 @@ def slots_of(parameters: Sequence[Parameter]) -> list[Slot]:
             slots += values(each.name, each.dtype)
         else:
             kind: Any = "local" if each.space == "local" else "buffer"
-            slots.append(Slot(each.name, kind, each.dtype, each.untyped, each.is_read_only))
+            facts = each.untyped, each.is_read_only, each.declared
+            slots.append(Slot(each.name, kind, each.dtype, *facts))
     return slots
+
+
+def as_declared(variable: Declared) -> Filling:
+    """A __device__ variable starts as its file says. A __constant__ one only has its shape."""
+    if variable.start and any(variable.start):
+        return Filling(" ".join(map(str, variable.start)), TYPED)
+    return Filling(
+        "x".join(map(str, variable.shape)), FILLS[0] if variable.start is None else "zeros"
+    )
 
 
 def read_sizes(what: str, text: str) -> tuple[int, ...]:

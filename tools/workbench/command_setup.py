@@ -14,7 +14,7 @@ from kernelscope_engine.base.limits import MAX_SOURCE
 from kernelscope_engine.base.paths import read_bytes
 from kernelscope_engine.data import read_file
 from kernelscope_engine.data.sizes import MOST_FILE_BYTES
-from tools.workbench.arguments import Filling, Given, Slot
+from tools.workbench.arguments import Filling, Given, Slot, as_declared
 from tools.workbench.running import Plan
 from tools.workbench.setup import Setup
 from tools.workbench.setup_file import MOST_BYTES, from_file
@@ -70,7 +70,9 @@ def with_arguments(plan: Plan, options: argparse.Namespace) -> Plan:
     values = {name: value for name, _, value in (text.partition("=") for text in texts)}
     named = read_named_sizes(plan.setup.sizes)
     sized = {s.name: s.name for s in plan.slots if s.kind == "value" and s.name in named}
-    slots, saved = {slot.name: slot for slot in plan.slots}, sized | {**plan.setup.arguments}
+    variables = {slot.name: slot.declared for slot in plan.slots if slot.declared}
+    starts = {name: as_declared(each) for name, each in variables.items() if each.start is not None}
+    slots, saved = {s.name: s for s in plan.slots}, {**sized, **starts, **plan.setup.arguments}
     if len(values) < len(texts) or not set(values) <= set(slots) <= {*values, *saved}:
         forms = {"buffer": "SHAPE", "local": "BYTES", "value": "NUMBER"}
         wanted = " ".join(f"--arg {slot.name}={forms[slot.kind]}" for slot in plan.slots)

@@ -175,9 +175,10 @@ class Expressions(Converting, ABC):
         name, levels = self.field(whole.type, member)
         if whole.arms and whole.arms[1].home == whole.arms[2].home:
             whole = target_of(self.pointer_to(whole))
-        return named(
+        part = named(
             f"{whole.text}.{name}", member.type, levels, None if whole.arms else whole.home
         )
+        return replace(part, is_stray=whole.is_stray or bool(whole.arms))
 
     def _subscript(self, node: Node) -> Value:
         array, index = sorted(node.operands, key=lambda part: part.type.is_number)
@@ -185,9 +186,9 @@ class Expressions(Converting, ABC):
         if base.type.kind != "pointer":
             return self._refuse(node)
         self.note_view(base, base.type.inner)
-        is_postfix = array.unwrapped.type.kind == "array" and base.text[-1] not in ")"
-        text = f"{base.text if is_postfix and array.kind != 'PAREN_EXPR' else base.tight}"
-        text += f"[{self.quotable(index).text}]"
+        text = (
+            f"{base.text if array is node.operands[0] else base.tight}[{self.quotable(index).text}]"
+        )
         return Value(text, base.type.inner, base.levels[1:], base.levels[0])
 
     def _unary(self, node: Node) -> Value:
@@ -206,7 +207,7 @@ class Expressions(Converting, ABC):
             return self._refuse(node)
         place = self.assignable(value).tight
         text = place + operator[1:] if operator.startswith("x") else f"({operator}{place})"
-        return Value(text, value.type, value.levels)
+        return Value(text, value.type, value.levels, is_stray=True)
 
     def assignable(self, place: Value) -> Value:
         if place.arms or place.home is None:
@@ -217,7 +218,7 @@ class Expressions(Converting, ABC):
         place = self.assignable(place)
         value = self.converted(value, place.type)
         self.join(place.levels, value.levels)
-        return Value(f"{place.text} = {value.text}", place.type, place.levels)
+        return Value(f"{place.text} = {value.text}", place.type, place.levels, is_stray=True)
 
     def _operands(self, node: Node) -> tuple[Value, Value]:
         left, right = node.children
@@ -230,7 +231,7 @@ class Expressions(Converting, ABC):
             return self.assignment(left, right)
         if operator == ",":
             right = self.decayed(right)
-            return Value(f"({left.effect}, {right.text})", right.type, right.levels)
+            return Value(f"({left.effect}, {right.text})", right.type, right.levels, is_stray=True)
         if operator in (".*", "->*"):
             return self._refuse(node)
         return self.operation(self.decayed(left), operator, self.decayed(right), node.type.decayed)
@@ -240,8 +241,8 @@ class Expressions(Converting, ABC):
         left, kinds = self.assignable(left), (left.type.kind, right.type.kind)
         is_wide_shift = operator in ("<<", ">>") and not is_small_count(right)
         if "half" in kinds or kinds[0] == "bool" or kinds == ("integer", "real") or is_wide_shift:
-            return self.updated(left, operator, right)
-        return Value(f"{left.text} {operator}= {right.text}", left.type, left.levels)
+            return replace(self.updated(left, operator, right), is_stray=True)
+        return Value(f"{left.text} {operator}= {right.text}", left.type, left.levels, is_stray=True)
 
     def _conditional(self, node: Node) -> Value:
         condition, first, second = (self.expression(each) for each in node.children)
@@ -250,7 +251,7 @@ class Expressions(Converting, ABC):
         text = f"({condition.text} ? {first.tight} : {second.tight})"
         is_place = all(arm.home is not None and not arm.is_read for arm in (first, second))
         if not is_place:
-            return Value(text, first.type, first.levels)
+            return Value(text, first.type, first.levels, is_stray=first.is_stray or second.is_stray)
         return Value(
             text, first.type, first.levels, first.home, "", (condition.text, first, second)
         )

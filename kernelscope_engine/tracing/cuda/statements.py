@@ -10,6 +10,7 @@ from kernelscope_engine.tracing.cuda.unit import Unit
 from kernelscope_engine.tracing.cuda.values import Value, named
 
 WIDE_ALIGNMENT = " __attribute__((aligned(16)))"  # kernels read arrays of floats as float4
+_IF_CONSTEXPR = re.compile(r"if\s+constexpr\b")
 _WITHOUT_CODE = (
     *("TYPEDEF_DECL", "TYPE_ALIAS_DECL", "STRUCT_DECL", "CLASS_DECL", "UNION_DECL", "ENUM_DECL"),
     *("STATIC_ASSERT", "USING_DIRECTIVE", "USING_DECLARATION", "NAMESPACE_ALIAS", "FUNCTION_DECL"),
@@ -117,7 +118,8 @@ class Statements(Calls):
 
     def _if(self, node: Node) -> str:
         first, condition, arms = self._tested(node)
-        if node.line and re.match(r"if\s+constexpr", self.unit.source(node)):
+        is_constexpr = node.line and _IF_CONSTEXPR.match(self.unit.code, node.span[0])
+        if is_constexpr or _is_settled(condition, arms):
             return f"{{ {first} {self._each(arms[:1] if condition.value else arms[1:])} }}"
         text = f"if ({self.expression(condition).text}) {self._block(arms[0])}"
         for other in arms[1:]:  # a long chain of `else if` must not nest
@@ -184,3 +186,17 @@ class Statements(Calls):
         value = self.passed(self.expression(node.children[0]), frame.result)
         self.join(frame.levels, value.levels)
         return f"return {value.text};"
+
+
+def _is_settled(condition: Node, arms: list[Node]) -> bool:
+    """`if (BLOCK >= 512 && ...)` may be known now. Its dead arm is then no line that never ran."""
+    if condition.value is None:
+        return False
+    changes = ("=", "++", "--", "x++", "x--")
+    has_effect = any(
+        each.kind in ("CALL_EXPR", "COMPOUND_ASSIGNMENT_OPERATOR")
+        or (each.kind in ("UNARY_OPERATOR", "BINARY_OPERATOR") and each.operator in changes)
+        for each in condition.walk()
+    )
+    entries = "LABEL_STMT", "CASE_STMT", "DEFAULT_STMT"
+    return not has_effect and not any(n.kind in entries for arm in arms for n in arm.walk())

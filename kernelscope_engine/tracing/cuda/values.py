@@ -20,6 +20,7 @@ class Value:
     address: str = ""  # if that is at hand
     arms: tuple[str, "Value", "Value"] | None = None  # of `c ? a : b`, whose homes may differ
     is_read: bool = False  # C++ has taken its value, and not its place
+    is_stray: bool = False  # C++ gives it a place and C does not, as `++i`
 
     @property
     def tight(self) -> str:
@@ -71,7 +72,7 @@ class Converting(Declaring):
             return self.converted(value, to)
         if value.type != to.inner and to.inner.kind != "array":
             value = self.converted(value, to.inner)
-        if value.home is not None:
+        if value.home is not None or (value.is_stray and "const" not in to.inner.qualifiers):
             return self.pointer_to(value)
         holder = self.new_name("temporary")
         self.temporaries.append(f"{self.declare(to.inner, value.levels, holder)};")

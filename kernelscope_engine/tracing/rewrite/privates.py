@@ -27,6 +27,8 @@ def declared_memory(variable: Cursor, name: str, space: Space) -> Memory:
         shape.append(type_.element_count)
         type_ = type_.element_type.get_canonical()
     dtype = dtype_of(type_) or np.dtype((np.void, max(type_.get_size(), 1)))
+    if space == "private" and dtype.shape and type_.kind == TypeKind.RECORD:  # CUDA's float4
+        dtype = np.dtype([(lane, dtype.base) for lane in "xyzw"[: dtype.shape[0]]])
     return Memory(name, space, dtype.base, (*shape, *dtype.shape), is_declared=True)
 
 

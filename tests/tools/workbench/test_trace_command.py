@@ -275,3 +275,14 @@ def test_a_cuda_template_with_a_grid_and_shared_bytes(trace, tmp_path):
     code, text = trace(*launch, shared, "--reference=sums = global_[1:].sum()")
     assert (code, "sums.cu line 12: thread 0 of block" in text) == (1, True), text
     assert "writes part[31], but part has 31" in trace(*launch, "--shared=124")[1]
+
+
+def test_a_device_variable_starts_as_the_file_says(trace, tmp_path):
+    (tmp_path / "count.cu").write_text("""
+    __constant__ int step[2];
+    __device__ int count = 5, other;
+    __global__ void k() { atomicAdd(&count, step[1] + other); }""")
+    launch = tmp_path / "count.cu", "--global=4", "--reference=count = [13]"
+    code, text = trace(*launch, "--arg=step=2")
+    assert code == 0, text
+    assert "--arg step=SHAPE" in trace(*launch)[1]

@@ -134,6 +134,7 @@ def test_an_instance_in_error_spares_the_others():
         ("", "*g = __shfl_down(*g, 1); // here", "use __shfl_down_sync"),
         ("", "auto f = [&] { return n; }; // here", "a lambda"),
         pytest.param("", f"n = n{' + n' * 30000}; // here", "nested past the limit", id="long"),
+        ("", "int &r = ++n; // here", "a reference to this value"),
         ("", "g = new float; // here", "cannot run new"),
         ("", "n = n ?: 2; // here", r"`n \?: 2`"),
         ("__device__ int f(int n) { return n ? f(n - 1) : 0; } // here", "f(n);", "recursion"),

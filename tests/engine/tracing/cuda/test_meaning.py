@@ -87,6 +87,7 @@ LANGUAGE = {
     "const float *p = nullptr; if (one) p = g; r = p ? p[3] : -1": 4,
     "switch (one) { case 1: int t; t = 4; r = t; [[fallthrough]]; case SLOW: r++; }": 5,
     "if (int y = one + 1; y > 1) r = y": 2,
+    "r = 0; if (r++ && false) r = 5; if (SLOW > 9 && one) r = 7; else r += one[g]": 3,
     "for (r = 0;;) if (++r > 5) goto done; done:": 6,
     "static const int steps[] = {4, 5, 6}; r = steps[one] + int() + int{1'000}": 1005,
     "int local = 1, global = 2, kernel = 3, half = 4, dot = 5, float8 = 6, restrict = 7;"

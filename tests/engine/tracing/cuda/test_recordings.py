@@ -9,14 +9,13 @@ from tests.engine.tracing.recorded import accesses, line_of
 
 FAULTS = """
 #define SIDE 4
-struct Pair { int first, second; };
 __device__ void put(float (*rows)[SIDE], int &local, float value) {
   rows[0][local + 4] = value;
 }
 __global__ void step(float *global, int *constant, int kernel) {
   __shared__ float half[SIDE][SIDE];
   int local = threadIdx.x;
-  Pair dot;
+  int2 dot;
   put(half, local, 1);
   half[local + 1][1] =
       global[local
@@ -25,7 +24,7 @@ __global__ void step(float *global, int *constant, int kernel) {
   WATCH(mix * 2.0f);
   constant[local] = 7 / (kernel - blockDim.x);
   assert(local < 1 && "one thread");
-  constant[local] += dot.second;
+  constant[local] += dot.y;
 }
 """
 
@@ -39,8 +38,8 @@ def test_findings_quote_the_source(device):
         ("out_of_bounds", "global[local", "reads global[4]"),
         ("division_by_zero", "7 /", "by (kernel - blockDim.x), which is 0"),
         ("assertion", "assert", 'hread 1 fails assert(local < 1 && "one thread")'),
-        ("uninitialized", "dot.second", "reads dot.second before it has a value"),
-        ("race", "rows[0]", "writes half[1][1] and thread 0 writes it on line 12"),
+        ("uninitialized", "dot.y", "reads dot.y before it has a value"),
+        ("race", "rows[0]", "writes half[1][1] and thread 0 writes it on line 11"),
     ]:
         assert words in said.pop((kind, line_of(FAULTS, place)))
     assert said == {}
@@ -60,6 +59,7 @@ __global__ void k(const float3 *points, const bool *wanted, half bias, float *to
   int i = threadIdx.x;
   const float3 point = points[i];
   kept[i] = wanted[i] ? point.z * tap(i) : 0;
+  if (sizeof(half) > 2 && i) kept[i] = 0;
   __syncthreads();
   atomicAdd(total, kept[5 - i]);
   out[i] = bias + (half)kept[i];
@@ -76,7 +76,7 @@ def test_variables_of_the_file_become_arguments(device):
     args |= {"out": np.full(6, np.nan), "taps": taps, "gain": 2}
     trace = kernelscope.record(ARGUMENTS, "k", 6, args=args, outputs="out", device=device)
     kept = wanted * points[:, 2] * 2 * np.append(taps, 0)
-    assert trace.findings == []
+    assert trace.findings + trace.notes == []
     assert trace.buffers["total"] == kept.sum()
     assert trace.buffers["visits"] == 6
     np.testing.assert_array_equal(trace.buffers["out"], (kept + 0.5).astype("f2"), strict=True)
