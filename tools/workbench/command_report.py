@@ -15,7 +15,7 @@ from kernelscope_engine.tracing.trace import Comparison, Finding, Trace
 from tools.workbench import costs
 from tools.workbench.awkward import Search
 from tools.workbench.checks import summary
-from tools.workbench.timing import BYTES_COUNTED, Timed, duration
+from tools.workbench.timing import Timed, duration, fine_print
 
 VERSION = 1
 
@@ -48,7 +48,7 @@ def as_text(report: Report) -> str:
     if timed and timed.is_sound:
         checked = "It matches NumPy" if timed.status == "right" else "Its result was not checked"
         lines += ["", f"Time: {duration(timed.median)}, {timed.rate}; {timed.spread}."]
-        lines.append(f"{checked} at that size. {BYTES_COUNTED}")
+        lines.append(f"{checked} at that size. {fine_print([trace.program])}")
     elif timed:
         lines += ["", f"No time{', since it is wrong' * (timed.status == 'wrong')}. {timed.reason}"]
     if report.model:

@@ -1,7 +1,7 @@
 """Times a user's kernel at a real size, once a recording at the form's size has shown it safe."""
 
 import re
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
@@ -13,7 +13,7 @@ from kernelscope_engine.base.errors import DeviceError, InputError
 from kernelscope_engine.base.limits import MAX_TIMED_BYTES
 from kernelscope_engine.base.words import count, number
 from kernelscope_engine.device.info import Device
-from kernelscope_engine.device.launch import work_size
+from kernelscope_engine.device.launch import Program, work_size
 from kernelscope_engine.device.pool import Pool
 from kernelscope_engine.run.unrecorded import junk_left, time_launch
 from kernelscope_engine.tracing.record.checking import longest_chain
@@ -26,9 +26,6 @@ from tools.workbench.sizes import read_named_sizes
 from tools.workbench.varying import free_sizes, sizes_text, varied
 
 MOST_VALUES = 8
-BYTES_COUNTED = (
-    "GB/s counts the whole of each buffer: once if it is read or written, and twice if both."
-)
 _LARGE, _LARGE_IF_IT_LOOPS = 1 << 22, 1 << 18  # elements in a buffer
 # Any other could crash or hang a device, once the recorder no longer steps in.
 _HARMLESS: set[FindingKind] = {"race", "unwritten", "wrong_value"}
@@ -77,6 +74,18 @@ def duration(seconds: float) -> str:
         if seconds * s >= 0.9995 or u == "µs"
     )
     return f"{number(seconds * scale, 3)} {unit}"
+
+
+def fine_print(programs: Iterable[Program]) -> str:
+    """What a reader must know of how these were timed."""
+    texts = [(each.language, text) for each in programs for text in each.files.values()]
+    is_cuda = any(language == "cuda" for language, _ in texts)
+    has_hints = any(re.search(r"pragma\W+unroll", text, re.IGNORECASE) for _, text in texts)
+    return (
+        "GB/s counts the whole of each buffer: once if it is read or written, and twice if both."
+        + " CUDA is timed as its translation into OpenCL." * is_cuda
+        + " Hints to unroll are left out." * has_hints
+    )
 
 
 def usual_real_sizes(plan: Plan, trace: Trace) -> str:

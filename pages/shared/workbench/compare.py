@@ -13,7 +13,7 @@ from pages.shared import editor, results
 from pages.shared.text import literal
 from pages.shared.workbench import kept
 from tools.workbench import timing, versions
-from tools.workbench.running import Plan, plan_of, run_plan
+from tools.workbench.running import Plan, own_program, plan_of, run_plan
 from tools.workbench.setup import Setup
 from tools.workbench.setup_file import SUFFIX, as_file
 from tools.workbench.varying import GROUP, tunable, usual_values
@@ -146,12 +146,12 @@ def _time(plan: Plan, trace: Trace, setups: dict[str, Setup]) -> None:
     if len(setups) > 1 and not vary and (sentence := versions.speed_up(*rows[""])):
         st.markdown(f"**{sentence}**")
     st.html(versions.times_as_html(list(setups), rows))
-    is_cuda = plan.program.language == "cuda"
+    programs = (own_program(each.files, "", each.language) for each in setups.values())
     st.caption(
         f"At {literal(sizes.strip() or 'the sizes of the form')}, unrecorded, on "
-        f"{literal(plan.device)}{', translated to OpenCL' * is_cuda}. A bar is the median "
+        f"{literal(plan.device)}. A bar is the median "
         "of repeated runs by the device's clock, so shorter is faster. Its whisker spans their "
-        f"middle half. {timing.BYTES_COUNTED}"
+        f"middle half. {timing.fine_print(programs)}"
         + " This is a CPU, and a GPU may rank them otherwise."
         * (plan.device.kind == "CPU")
     )
