@@ -35,6 +35,9 @@ static uint __ballot_sync(uint mask, int vote) { return sub_group_ballot(vote !=
 static uint ks__word_of(uint mask, uint word, uint lane) { return sub_group_shuffle(word, lane); }
 static void __syncwarp(uint mask) { sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
+static float4 __attribute__((overloadable)) ks__four(float x) { return x; }
+static double4 __attribute__((overloadable)) ks__four(double x) { return x; }
+
 // A sub-group never spans two rows of a work-group, but a warp does. So a block is launched as
 // one row, and its real shape comes as the global offset.
 static size_t ks__local_id(uint axis) {
@@ -64,13 +67,22 @@ static int __all_sync(uint mask, int vote) { return __ballot_sync(mask, !vote) =
   KS__SHUFFLE(shuffle, int) KS__SHUFFLE(shuffle, uint) KS__SHUFFLE(shuffle, float) \
   KS__SHUFFLE(shuffle, long) KS__SHUFFLE(shuffle, ulong) KS__SHUFFLE(shuffle, double)
 
-#define KS__SHUFFLE(shuffle, T)                                                               \
-  static T __attribute__((overloadable)) shuffle(uint mask, T value, int operand, int width) { \
-    union { T value; uint words[2]; } bits = {value};                                         \
-    const int source = ks__source##shuffle(operand, width);                                   \
-    bits.words[0] = ks__word_of(mask, bits.words[0], source);                                 \
-    if (sizeof(T) == 8) bits.words[1] = ks__word_of(mask, bits.words[1], source);             \
-    return bits.value;                                                                        \
+// A lane that nobody reads may offer a variable with no value. Clang must not take that for a
+// branch that never runs.
+#if __has_attribute(maybe_undef)
+#define KS__MAY_BE_UNSET __attribute__((maybe_undef))
+#else
+#define KS__MAY_BE_UNSET
+#endif
+
+#define KS__SHUFFLE(shuffle, T)                                                   \
+  static T __attribute__((overloadable))                                          \
+  shuffle(uint mask, T KS__MAY_BE_UNSET value, int operand, int width) {          \
+    union { T value; uint words[2]; } bits = {value};                             \
+    const int source = ks__source##shuffle(operand, width);                       \
+    bits.words[0] = ks__word_of(mask, bits.words[0], source);                     \
+    if (sizeof(T) == 8) bits.words[1] = ks__word_of(mask, bits.words[1], source); \
+    return bits.value;                                                            \
   }
 
 KS__SOURCE(__shfl_sync, first | (by & ~part), true)

@@ -11,6 +11,7 @@ from kernelscope_engine.device.launch import Size, with_original_lines
 SHUFFLE = r"__shfl(?:_up|_down|_xor)?_sync"
 VOTE = r"__(?:ballot|any|all)_sync"
 _CALL = re.compile(rf"\b({SHUFFLE}|{VOTE}|__syncwarp|__activemask)\s*\(")
+_NOT_32_WIDE = re.compile(r"\b(?:convert_u?(?:int|long)_sat\w*|ilogb|ldexp)\b")
 _FUNCTIONS = Path(__file__).with_suffix(".cl").read_text(encoding="utf-8")
 _SUB_GROUPS = {
     "cl_intel_required_subgroup_size",
@@ -43,7 +44,16 @@ def with_warps(text: str, device: Device) -> str:
         line = text.count("\n", 0, call.start()) + 1
         file, _, own_line = with_original_lines(f"<kernel>:{line}", text).rpartition(":")
         raise refusal(device, file, int(own_line), call[1])
-    return f"#define KS__PTX {int(_takes_ptx(device))}\n{_FUNCTIONS}{text}"
+    if _takes_ptx(device):
+        return f"#define KS__PTX 1\n{_FUNCTIONS}{text}"
+    repairs = "".join(map(_lane_by_lane, sorted(set(_NOT_32_WIDE.findall(text)))))
+    return f"#define KS__PTX 0\n{_FUNCTIONS}{repairs}{text}"
+
+
+def _lane_by_lane(name: str) -> str:
+    """Intel's runtime fails to link these for 32 lanes, but leaves their vector forms alone."""
+    of_vectors = name.replace("_sat", "4_sat")
+    return f"#define {name}(x, ...) {of_vectors}(ks__four(x), ##__VA_ARGS__).s0\n"
 
 
 def runs_in_rows(text: str, device: Device) -> bool:

@@ -40,7 +40,7 @@ def test_so_it_does_on_other_devices(device, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "output"), [("segments", "sums"), ("block_sum<double>", "sums"), ("last_warp", "sums")]
+    ("name", "output"), [("segments", "sums"), ("tickets", "count"), ("last_warp", "sums")]
 )
 def test_warps_work_unrecorded_too(best_device, name, output):
     if not has_warps(best_device):

@@ -346,6 +346,18 @@ def shuffle_edges(r):
             "crossed": Out([x[:16], x[:16]], i4),
             "raised": Out(x.reshape(8, 4)[:, [0, 1, 2, 0]], i4)}
 
+@case("warps", 1, 96)
+def tickets(r):
+    kept = ((x := r.ints(96)) > 0).sum()
+    return {"in": x, "count": Out(kept, start=i4([0])),
+            "taken": Out(np.arange(96) < kept, start=np.zeros(96, i4))}
+
+@case("warps", 1, 64)
+def quantize(r):
+    most = abs(x := r.floats(8, 8)).max(1, keepdims=True)
+    return {"in": x, "rounded": Out(np.rint(x / most * 127), i4),
+            "cut": Out((most * 1024).repeat(8), i4)}
+
 @case("transformer", 2, 32)
 def gelu(r):
     x = r.floats(45) * 3

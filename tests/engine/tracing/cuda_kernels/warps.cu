@@ -1,4 +1,6 @@
 // Shuffles and votes.
+#include <cooperative_groups.h>
+
 #define FULL_MASK 0xffffffff
 
 template <typename T> __inline__ __device__ T warp_sum(T value) {
@@ -89,4 +91,25 @@ __global__ void shuffle_edges(const int *in, int *wrapped, int *crossed, int *ra
   wrapped[lane] = __shfl_sync(FULL_MASK, value, lane - 1, 8);
   crossed[lane] = __shfl_xor_sync(FULL_MASK, value, 16, 16);
   raised[lane] = __shfl_up_sync(FULL_MASK, value, 3, 4);
+}
+
+// One atomic for each warp, made by the first lane that has something to keep.
+__global__ void tickets(const int *in, int *count, int *taken) {
+  const bool keeps = in[threadIdx.x] > 0;
+  const unsigned keepers = __ballot_sync(FULL_MASK, keeps);
+  if (!keeps) return;
+  const int lane = threadIdx.x % 32, leader = __ffs(keepers) - 1;
+  int first;
+  if (lane == leader) first = atomicAdd(count, __popc(keepers));
+  first = __shfl_sync(keepers, first, leader);
+  taken[first + __popc(keepers << (31 - lane)) - 1] = 1;
+}
+
+__global__ void quantize(const float *in, int *rounded, int *cut) {
+  auto tile = cooperative_groups::tiled_partition<8>(cooperative_groups::this_thread_block());
+  const float value = in[threadIdx.x];
+  float most = fabsf(value);
+  for (int bit = tile.size() / 2; bit > 0; bit /= 2) most = fmaxf(most, tile.shfl_xor(most, bit));
+  rounded[threadIdx.x] = __float2int_rn(value / most * 127);
+  cut[threadIdx.x] = ldexpf(most, 10);
 }
