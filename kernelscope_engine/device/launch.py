@@ -14,6 +14,7 @@ from kernelscope_engine.base.dialect import Language as Language
 from kernelscope_engine.base.dialect import worded
 from kernelscope_engine.base.errors import InputError, TooLargeForDeviceError
 from kernelscope_engine.base.limits import MAX_WORK_ITEMS
+from kernelscope_engine.base.words import times
 from kernelscope_engine.device.info import Device
 
 Size = tuple[int, ...]
@@ -114,6 +115,15 @@ class Launch:
     def symbol(self) -> str:
         """What the driver calls the kernel."""
         return TRANSLATED_KERNEL if self.program.language == "cuda" else self.kernel
+
+    def __post_init__(self) -> None:
+        """A CPU would run such a block, and so pass what no NVIDIA GPU launches."""
+        is_too_large = prod(self.local_size) > 1024 or prod(self.local_size[2:]) > 64
+        if self.program.language == "cuda" and is_too_large:
+            raise InputError(
+                f"A CUDA block holds at most 1,024 threads, and 64 along z, not "
+                f"{times(self.local_size)}; use more blocks of fewer threads."
+            )
 
     @property
     def group_grid(self) -> Size:

@@ -1,6 +1,7 @@
 """An exercise is a kernel, and several versions of a few of its lines."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,12 +48,11 @@ class Exercise:
 
     @property
     def may_be_answered_in_cuda(self) -> bool:
-        """Besides OpenCL C. A kernel with headers needs their OpenCL types."""
-        return (
-            self.kernel_file.endswith(".cl")
-            and "#include" not in self.above + self.below
-            and not self.other_files
+        """Besides OpenCL C. CUDA has no __local parameters, and no use for OpenCL's headers."""
+        is_tied = re.search(
+            r"#include|#if(n?def)? (?!WATCH)|__local \w+ \*", self.above + self.below
         )
+        return self.kernel_file.endswith(".cl") and not (is_tied or self.other_files)
 
     @property
     def choices(self) -> list[str]:
