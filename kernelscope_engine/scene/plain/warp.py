@@ -48,7 +48,7 @@ class WarpLanes:
         self.panel = board.add(
             Panel(
                 title="Warp",
-                note="a row for each lane",
+                note="a row for each lane, or thread",
                 weight=6,
                 values=np.full(roles.shape, np.nan),
                 roles=roles,
