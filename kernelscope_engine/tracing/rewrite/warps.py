@@ -8,6 +8,7 @@ from clang.cindex import CursorKind
 
 from kernelscope_engine.device.warps import SHUFFLE, VOTE
 from kernelscope_engine.tracing.parse.syntax import ValueType, children, value_type
+from kernelscope_engine.tracing.parse.translated import as_written
 from kernelscope_engine.tracing.rewrite.builtins import Call
 from kernelscope_engine.tracing.rewrite.emit import block
 from kernelscope_engine.tracing.sites import FENCES, SiteKind
@@ -27,7 +28,7 @@ def _step(call: Call, kind: SiteKind, value: str, type_: ValueType, lanes: str =
     name = call.name[0]
     if kind == "offer":  # it is named after its variable, if it is one
         given = call.emit.tree.unwrapped(children(call.cursor)[2])
-        name = given.spelling if given.kind == CursorKind.DECL_REF_EXPR else ""
+        name = as_written(given.spelling) if given.kind == CursorKind.DECL_REF_EXPR else ""
     site = call.emit.site(kind, call.cursor, type_.size, element=type_.element, name=name)
     return call.emit.log(site, value, offset=lanes)
 

@@ -114,6 +114,7 @@ def test_a_shuffle_is_drawn_as_values_that_move_between_lanes(best_device):
     ]
     assert [w.value for w in writes if w.role == Role.CONSTANT] == list(values[16:32])
     assert "Lane 0 gets lane 16's value, lane 1 gets lane 17's" in opening.caption
+    assert steps[scene.opening - 2].caption.endswith("each offers its v to the others.")
     assert any("a vote, which gives 0xaaaaaaaa" in step.caption for step in steps)
     for track in scene.tracks:  # in any order of play, a value leaves a cell that shows it
         shown = {}
