@@ -17,7 +17,7 @@ KS__HELPER void ks__fail(ks__state *ks__, uint site, int variable, long offset, 
 
 #if KS__PRIVATES
 // Each mention of a variable says where it really is, so a jump past its declaration is harmless.
-static void *ks__own(ks__state *ks__, uint variable, uchar *base, uint size, int first_bit) {
+KS__FREQUENT void *ks__own(ks__state *ks__, uint variable, uchar *base, uint size, int first_bit) {
   ks__->privates[variable].base = base;
   ks__->privates[variable].size = size;
   ks__->privates[variable].first_bit = first_bit;

@@ -138,6 +138,7 @@ def rewrite(tree: Tree, kernel_name: str, is_foreign: bool = False) -> Rewritten
     settings = {
         "KS__CHECKS": int(is_foreign),
         "KS__HAS_LOCKS": int("acquire" in kinds),
+        "KS__HAS_WARPS": int("meeting" in kinds),
         "KS__PRIVATES": len(privates.memories),
         "KS__SET_BYTES": max(privates.set_bytes, 1),
         "KS__TRAIL": trail_words,

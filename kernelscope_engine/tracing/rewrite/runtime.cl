@@ -9,6 +9,11 @@
 #define KS__ADDRESS(space, k) ((space void *)(size_t)((ks__->one + k) << KS__SHIFT(space)))
 #define KS__MIXER 0x9E3779B97F4A7C15UL // odd, so that no single change leaves a digest as it was
 #define KS__HELPER __attribute__((noinline)) static
+#if KS__HAS_WARPS // Intel widens every inlined copy to 32 lanes, which slows the build
+#define KS__FREQUENT KS__HELPER
+#else
+#define KS__FREQUENT static
+#endif
 
 enum { ks__in__global, ks__in__local, ks__in__constant };
 
@@ -75,7 +80,7 @@ static void ks__reach(ks__state *ks__, uint site) {
 
 // Once the log is full the run is lost, so loops end. One that may hold a barrier must not: the
 // others would wait for ever, and a second way out of several can stall PoCL's build.
-static bool ks__turn(ks__state *ks__, uint site, uint depth, bool may_wait) {
+KS__FREQUENT bool ks__turn(ks__state *ks__, uint site, uint depth, bool may_wait) {
   if (!ks__->trail[depth + 1]++) ks__reach(ks__, site);
   return ks__gives_up(ks__) || (KS__CHECKS && !may_wait && ks__->is_full);
 }
