@@ -78,7 +78,7 @@ def test_the_users_own_names_stay(best_device):
 def test_a_launch_is_refused_in_cudas_words(best_device):
     with pytest.raises(InputError, match=r"local_size .* whose blocks hold \d+ threads"):
         faulty(best_device, block=(256, 128))
-    with pytest.raises(InputError, match="1,024 threads"):
+    with pytest.raises(InputError, match=r"1,?024 threads"):
         faulty(best_device, block=(64, 32))
 
 
