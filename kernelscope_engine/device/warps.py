@@ -21,7 +21,7 @@ _SUB_GROUPS = {
 
 
 def has_warps(device: Device) -> bool:
-    """Later PoCLs list the extensions too, but hang or go wrong if a sub-group diverges."""
+    """PoCL 5 lists the extensions too, but stalls or goes wrong on these functions."""
     return _takes_ptx(device) or ("Intel" in device.platform and device.extensions >= _SUB_GROUPS)
 
 
