@@ -10,13 +10,15 @@ from kernelscope_engine.base.words import count
 from kernelscope_engine.device.info import Device
 from lessons._kit.address import complaint
 from pages.shared import editor, frame, link, progress
+from pages.shared.attempts import Failure, attempted
 from pages.shared.text import literal
 from tools.exercises import as_html
 from tools.exercises.attempt import Attempt, attempt, first_view
 from tools.exercises.exercise import KINDS, Exercise
 from tools.exercises.shelf import EXTRA, read_shelf
 
-PARAMETER, CHOSEN, LAST = "exercise", "chosen versions", "the last attempt"
+PARAMETER, CHOSEN = "exercise", "chosen versions"
+TRYING = "Running the trials…"
 ABOVE_THE_EDITOR, CHOICE_PADDING, CHOICE_LINE = 196, 12, 15  # pixels
 
 
@@ -71,13 +73,18 @@ def height_of_choices(exercise: Exercise) -> int:
     return -(-len(exercise.choices) // 2) * (CHOICE_PADDING + CHOICE_LINE * lines)
 
 
-def graded(exercise: Exercise, files: dict[str, str], device: Device, run: str) -> Attempt:
+def graded(
+    exercise: Exercise, files: dict[str, str], device: Device, draft: editor.Draft
+) -> tuple[editor.Draft, Attempt] | None:
     """Each press of Run is graded once."""
-    if st.session_state.get(LAST, [None])[0] != (exercise, device, run):
-        made = attempt(exercise, files, device)
-        st.session_state[LAST] = (exercise, device, run), made
-    kept: Attempt = st.session_state[LAST][1]
-    return kept
+    made = attempted(
+        draft, attempt, exercise, files, device, error_in=lambda a: a.grade.error, waiting=TRYING
+    )
+    if made is None:
+        return None
+    if isinstance(made.result, Failure):
+        raise made.result
+    return made.draft, made.result
 
 
 def details(shown: Attempt, device: Device) -> None:
@@ -94,6 +101,7 @@ def details(shown: Attempt, device: Device) -> None:
 
 
 st.html(as_html.STYLE)
+st.html(editor.STYLE)
 shelf = read_shelf()
 names = list(shelf.exercises)
 name = st.query_params.get(PARAMETER, names[0])
@@ -123,32 +131,42 @@ with st.container(key="exercise"):
         frame.explain_no_device()
         st.stop()
     may_edit = editor.may_edit()
-    draft, choice = editor.submitted(key), None if may_edit else choices(exercise)
-    status = st.container(key="graded", horizontal=True, vertical_alignment="center")
-    with frame.errors_as_sentences(), status.empty(), st.spinner("Running the trials…"):
-        shown = start = first_view(exercise, device)
+    draft, choice = editor.heard(key).draft, None if may_edit else choices(exercise)
+    status, ran = st.container(key="graded"), editor.Draft(key)
+    with frame.errors_as_sentences(), status:
+        with st.spinner(TRYING):
+            shown = start = first_view(exercise, device)
         whose = "The starter" if may_edit else "The starter. Editing is off, so run a version above"
-        if draft:
+        if draft.run or draft.is_edited:
             files = exercise.files_with(exercise.starter) | dict(draft.files)
-            shown, whose = graded(exercise, files, device, draft.run), "Your kernel"
+            ran, shown = graded(exercise, files, device, draft) or (ran, shown)
+            whose = "Your kernel"
         elif choice:
-            files = exercise.files_of_choice(choice[0])
-            shown, whose = graded(exercise, files, device, choice[1]), f"Version {choice[0] + 1}"
+            files, pressed = exercise.files_of_choice(choice[0]), editor.Draft(key, run=choice[1])
+            ran, shown = graded(exercise, files, device, pressed) or (ran, shown)
+            whose = f"Version {choice[0] + 1}"
     is_solved = shown.grade.passed and shown is not start
-    status.html(as_html.verdict(shown.grade, whose, shown.note))
-    if is_solved and name != names[-1]:
-        following = names[names.index(name) + 1]
-        status.button("Next exercise", on_click=open_exercise, args=(following,), type="primary")
+    with status:
+        if draft.is_waiting:
+            editor.say_not_run()
+        else:
+            with editor.about(ran, "verdict", horizontal=True, vertical_alignment="center"):
+                st.html(as_html.verdict(shown.grade, whose, shown.note))
+                if is_solved and name != names[-1]:
+                    following = (names[names.index(name) + 1],)
+                    st.button("Next exercise", None, None, open_exercise, following, type="primary")
     editor.show(
         key,
         start.files if may_edit else shown.files,
+        ran,
         shown.scene,
         shown.problems,
         reserve=ABOVE_THE_EDITOR + (0 if may_edit else height_of_choices(exercise)),
         with_facts=False,
     )
 
-details(shown, device)
+with editor.about(ran, "below"):
+    details(shown, device)
 if not may_edit:
     st.caption(literal(editor.EDITING_IS_OFF))
 if is_solved:

@@ -51,7 +51,8 @@ def side_by_side(
     if wrong is not None:
         first, last = (list(matrices.values())[end] for end in (0, -1))
         with np.errstate(invalid="ignore"):
-            gaps = np.nan_to_num(abs(first.astype(float) - last), posinf=0)
+            signed = first.astype(float) - last
+        gaps = np.nan_to_num(abs(signed), posinf=0)
         if gaps.any() and not wrong.any():
             axes = axes_at(len(matrices), f"Difference: up to {number(gaps.max(), 2)}, all allowed")
             draw_matrix(axes, gaps, theme, shading(theme), (0, gaps.max()))
@@ -59,7 +60,8 @@ def side_by_side(
         total = int(np.count_nonzero(wrong))
         axes = axes_at(len(matrices), f"Difference: {total:,} of {count(wrong.size, 'cell')}")
         colours = ListedColormap([theme.card, theme.fills[Role.FAULT]])
-        draw_matrix(axes, _any_within(wrong).astype(int), theme, colours, (0, 1), wrong.shape)
+        marks = _any_within(wrong).astype(int)
+        draw_matrix(axes, marks, theme, colours, (0, 1), wrong.shape, np.where(wrong, signed, 0))
     return figure
 
 
@@ -90,8 +92,12 @@ def draw_matrix(
     colours: Colormap,
     scale: tuple[float, float],
     shape: tuple[int, ...] | None = None,
+    numbers: Array | None = None,
 ) -> None:
-    """`shape` is that of the matrix which this one is a thinned copy of."""
+    """`shape` is that of the matrix which this one is a thinned copy of.
+
+    `numbers` are written in place of its own.
+    """
     rows, columns = shape or matrix.shape
     down, across = _thinning(matrix)
     shown = matrix[::down, ::across].astype(float)
@@ -110,8 +116,9 @@ def draw_matrix(
         axes.hlines(np.arange(rows - 1) + 0.5, -0.5, columns - 0.5, theme.page, linewidth=1)
         axes.vlines(np.arange(columns - 1) + 0.5, -0.5, rows - 0.5, theme.page, linewidth=1)
         centres = np.indices(shown.shape).reshape(2, -1)[::-1].T
-        room = max(5, letters_for(shown[~np.isnan(shown)]))
-        texts = [short_number(value, room) for value in shown.flat]
+        written = shown if numbers is None else numbers
+        room = max(5, letters_for(written[~np.isnan(written)]))
+        texts = [short_number(value, room) for value in written.flat]
         write_in_cells(axes, texts, centres, colours(norm(shown)), 0.48, 0.84)
 
 

@@ -38,10 +38,12 @@ class WorkItems:
         weight: float = 0.22,
         wrap: bool = False,
         cut_short: Collection[int] = (),
+        finished: Collection[int] = (),
     ) -> None:
         """With `wrap`, a launch that is one long row is folded into rows.
 
-        The work-items in `cut_short` did more than `moments` shows, so they never finish.
+        The work-items in `cut_short` did more than `moments` shows, so they never finish. Those
+        in `finished` may have ended before it.
         """
         width, height, depth = (*trace.global_size, 1, 1)[:3]
         items = np.arange(width * height * depth)
@@ -54,6 +56,7 @@ class WorkItems:
         group, lane = group_and_lane(items, trace.global_size, trace.local_size)
         self._endings = _endings(moments, prod(trace.local_size), cut_short)
         roles = np.where(np.isin(group, trace.groups), Role.IDLE, Role.UNRECORDED)
+        roles[list(finished)] = Role.DONE
         roles[list({moment.item for moment in moments} | {*cut_short})] = Role.EMPTY
         about = f"Work-item {name}\nnumber {{lane}} in work-group {{group}}"
         unrecorded = trace.say("It ran, but its work-group was not recorded.")

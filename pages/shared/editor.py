@@ -1,71 +1,131 @@
-"""The player with a code editor in it, and the rule on who may use that."""
+"""The player with a code editor in it, what it has told us, and the rule on who may use it."""
 
-import uuid
+import hashlib
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from streamlit.components.v1 import declare_component
+from streamlit.delta_generator import DeltaGenerator
 
 from kernelscope_engine.base.limits import MAX_SOURCE
+from kernelscope_engine.base.markup import render
 from kernelscope_engine.player.bundle import VENDOR, player_script, player_style
 from kernelscope_engine.player.standalone import Look, player_data
 from kernelscope_engine.scene.model import Remark, Scene
-from kernelscope_engine.scene.source_text import PHRASE, WORDS
+from kernelscope_engine.scene.source_text import DIALECTS, PHRASE
 from tools.workbench import drafts, permission
 
 EDITING_IS_OFF = (
     "Editing is off here, since a kernel is native code that would run on the server. To edit, "
     "run Kernelscope on your own computer, or ask its owner to start it with --allow-edit."
 )
-_COMPONENT, _DRAFTS, _SENT = "editor", "drafts that were run", "the editor's data"
+STYLE = Path(__file__).with_suffix(".css")
+_COMPONENT, _HEARD, _SENT = "editor", "what each editor said", "the editor's data"
 _MOST_DRAFTS = 40
 
 
 @dataclass(frozen=True)
 class Draft:
+    key: str  # the browser keeps it under this
     files: Mapping[str, str] = field(default_factory=dict)  # only those that differ
-    defines: str = ""
-    run: str = ""  # changes with each press of Run, so that the same text runs again
+    defines: str = ""  # empty for those of the originals
+    run: str = ""  # names the press of Run for this very text, if there was one
+
+    @property
+    def is_edited(self) -> bool:
+        return bool(self.files or self.defines)
+
+    @property
+    def is_waiting(self) -> bool:
+        """A user's text runs only once they have pressed Run."""
+        return self.is_edited and not self.run
+
+    @property
+    def stamp(self) -> str:
+        text = json.dumps([self.key, self.files, self.defines], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str = ""
+    what: str = ""  # "link", "file" or "open"
+    name: str = ""
+    text: str = ""
+
+
+@dataclass
+class Heard:
+    """The last word of the editor that has this draft."""
+
+    draft: Draft
+    editor: str = ""  # changes when the editor is made anew, as by a reload
+    forms: dict[str, dict[str, str]] = field(default_factory=dict)  # by kernel
+    question: Question | None = None  # until it is answered
+    answer: Mapping[str, object] | None = None
+
+    def reply(self, **answer: object) -> None:
+        assert self.question
+        self.answer, self.question = {"id": self.question.id, **answer}, None
 
 
 def may_edit() -> bool:
     return permission.may_edit(st.get_option("server.address"), st.context.headers.to_dict())
 
 
-def submitted(key: str) -> Draft | None:
-    """What this session last ran. Text gets here by the Run button alone, never by a link."""
-    draft: Draft | None = st.session_state.get(_DRAFTS, {}).get(key)
-    return draft if may_edit() else None
+def heard(key: str) -> Heard:
+    kept: dict[str, Heard] = st.session_state.setdefault(_HEARD, {})
+    kept[key] = latest = kept.pop(key, None) or Heard(Draft(key))
+    if len(kept) > _MOST_DRAFTS:
+        del kept[next(iter(kept))]
+    return latest
+
+
+def about(ran: Draft, place: str, **layout: Any) -> DeltaGenerator:
+    """For all that a page says of a run. It counts as current only beside the text that ran."""
+    return st.container(key=f"ran-{ran.stamp}-{place}", **layout)
+
+
+def say_not_run(advice: str = "Press Run, or Ctrl+Enter.") -> None:
+    """In a verdict's place. With no advice, it only keeps that place."""
+    st.html(render(__file__, "waiting", advice))
 
 
 def show(
     key: str,
     originals: Mapping[str, str],
-    scene: Scene | None,
+    ran: Draft | None,
+    scene: Scene | None = None,
     problems: Sequence[Remark] = (),
     *,
     reserve: int = 0,
-    is_open: bool = False,
-    is_locked: bool = False,
+    defines: str | None = None,
+    language: str = "",
+    family: str = "",
     with_facts: bool = True,
 ) -> None:
-    """`originals` starts with the kernel's file. `problems` say why there is no scene.
+    """`originals` starts with the kernel's file. `problems` say why `ran` made no scene.
 
-    The browser keeps a draft under `key`. With `is_open`, the user may add headers and defines.
+    A kernel that stands alone has `defines`, if only empty ones, and runs nothing until the editor
+    has spoken. `family` starts the keys of the drafts that other settings would use.
     """
-    draft = submitted(key) or Draft()
     setup = {
         "key": key,
+        "family": family,
         "originals": list(originals.items()),
+        "defines": defines or "",
         "digests": drafts.digests(originals),
         "released": drafts.released_digests(key),
-        "dialect": {"words": WORDS, "phrase": PHRASE},
-        "isOpen": is_open,
-        "isLocked": is_locked or not may_edit(),
+        "dialects": {"words": DIALECTS, "phrase": PHRASE},
+        "isOpen": defines is not None,
+        "isLocked": not may_edit(),
         "mostCharacters": MAX_SOURCE,
     }
-    content = setup, reserve, draft, scene, list(problems)
+    content = setup, reserve, ran, scene, list(problems)
     if st.session_state.get(_SENT, [None])[0] != content:
         st.session_state[_SENT] = (
             content,
@@ -73,24 +133,42 @@ def show(
                 scene,
                 Look(reserve, with_facts=with_facts),
                 setup=setup,
-                ran=asdict(draft),
+                ran=ran and asdict(ran),
+                stamp=ran and ran.stamp,
                 problems=[problem._asdict() for problem in problems],
             ),
         )
+    last = heard(key)
+    news = {
+        "heard": last.editor,
+        "isAwaited": defines is not None and may_edit(),
+        "forms": last.forms,
+        "language": language,
+        "answer": last.answer,
+    }
+    data = b"[%b,%b]" % (json.dumps(news).encode(), st.session_state[_SENT][1])
     # As a file of its own, CodeMirror is fetched once, and travels with no rerun.
     vendor = declare_component("vendor", VENDOR)
     component = st.components.v2.component(
         _COMPONENT, css=player_style(with_editor=True), js=player_script(f"component/{vendor.name}")
     )
-    component(key=_COMPONENT, data=st.session_state[_SENT][1], on_run_change=_take_draft)
+    component(key=_COMPONENT, data=data, on_told_change=_listen)
 
 
-def _take_draft() -> None:
-    match st.session_state[_COMPONENT].get("run"):
-        case {"key": str(key), "files": dict(files), "defines": str(defines)} if may_edit():
-            kept = st.session_state.setdefault(_DRAFTS, {})
-            kept.pop(key, None)
-            texts = {name: str(text) for name, text in files.items()}
-            kept[key] = Draft(texts, defines, uuid.uuid4().hex)
-            if len(kept) > _MOST_DRAFTS:
-                del kept[next(iter(kept))]
+def _listen() -> None:
+    match told := st.session_state[_COMPONENT].get("told"):
+        case {"key": str(key), "editor": str(editor), "defines": str(defines), "run": str(run)}:
+            if not may_edit():
+                return
+            last = heard(key)
+            last.draft = Draft(key, _texts(told.get("files")), defines, run)
+            if editor != last.editor and isinstance(forms := told.get("forms"), dict):
+                last.forms |= {kernel: _texts(values) for kernel, values in forms.items()}
+            last.editor, asked = editor, _texts(told.get("question"))
+            is_new = asked and asked.get("id") != (last.answer or {}).get("id")
+            parts = {name: asked.get(name, "") for name in asdict(Question())}
+            last.question = Question(**parts) if is_new else None
+
+
+def _texts(given: object) -> dict[str, str]:
+    return {name: str(text) for name, text in given.items()} if isinstance(given, dict) else {}

@@ -30,6 +30,9 @@ function keep(url, names) {
 function pushOncePerAction(state, unused, address) {
   const url = new URL(address ?? "", location.href);
   if (url.pathname === location.pathname) keep(url, PLAYERS_OWN);
+  // A shared kernel's text follows the #.
+  const [shared, was] = [url, location].map((at) => new URLSearchParams(at.search).get("shared"));
+  if (shared && shared === was) url.hash = location.hash;
   if (view(url) === view(location)) return;
   if (mayAddEntry) push(state, unused, url);
   else history.replaceState(state, unused, url);

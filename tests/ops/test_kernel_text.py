@@ -17,7 +17,7 @@ ALONE = [
     *("gemm/interleave.cl", "gemm/transpose.cl"),
     *("im2col/im2col_generic.cl", "im2col/col2im.cl", "concat/concat.cl", "binarize/binarize.cl"),
     *("conv3x3/conv3x3.cl", "conv3x3/conv3x3_scalar.cl"),
-    *(file for file in FILES if file.startswith(("primer/", "workbench/"))),
+    *(file for file in FILES if re.fullmatch(r"(primer|workbench)/\w+\.cl", file)),
 ]
 GROUP = 16
 

@@ -59,7 +59,7 @@ def test_a_student_fails_then_solves_and_goes_on(visit, address, harness):
 
     page.reload()
     harness.settle(page)
-    assert "The starter" in student.verdict  # the text is kept, but only Run runs it
+    assert "Not run yet" in student.verdict  # the text is kept, but only Run runs it
     assert "mask = -c" in student.source
     assert row(page, "mask").get_by_role("img").get_attribute("aria-label") == "Solved"
     run(page)

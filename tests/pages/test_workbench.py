@@ -49,7 +49,7 @@ def test_a_finding_leads_to_its_step_and_an_edit_mends_it(visit, address):
 
 
 @pytest.mark.exhaustive
-def test_a_kernel_of_ones_own_gets_a_form_and_survives_a_reload(visit, address, harness):
+def test_a_kernel_of_ones_own_gets_a_form_and_survives_a_reload(visit, address):
     visitor = visit(f"{address}/workbench?lesson=own")
     page = visitor.page
     files = [
@@ -74,13 +74,8 @@ def test_a_kernel_of_ones_own_gets_a_form_and_survives_a_reload(visit, address, 
     visitor.press("To the end")
     assert visitor.values("out") == list(range(3, 35, 2))
 
-    page.reload()
-    harness.settle(page)
-    assert (visitor.source, visitor.text(".status")) == (
-        MINE,
-        "Changed since this run",
-    )
-    assert "add" in visitor.verdict  # nothing of the user's ran by itself
+    visitor.reload()
+    assert (visitor.source, "Not run yet" in visitor.verdict) == (MINE, True)
     visitor.run()
     assert ("mine" in visitor.verdict, findings(visitor).count()) == (True, 0)
     assert page.evaluate("window.harmed") is None
@@ -110,7 +105,7 @@ def test_the_server_refuses_source_where_editing_is_off(visit, address, harness)
     assert visitor.editor.get_attribute("aria-readonly") == "true"
     sly = EXAMPLES["transpose"].source.replace("void transpose", "void sly")
     with visitor.message():
-        visitor.ask("p.source.onRun({files: {'kernel.cl': argument}, defines: ''})", sly)
+        visitor.ask("p.source.dialogue.run({files: {'kernel.cl': argument}, defines: ''})", sly)
     with visitor.new_picture():  # messages are handled in order, so this one's answer comes later
         page.locator(".st-key-local input").fill("2x2")
         page.keyboard.press("Enter")

@@ -36,6 +36,31 @@ class Visitor:
         with self.new_picture():
             self.press("Run (Ctrl+Enter)")
 
+    def reload(self):
+        self.page.reload()
+        settle(self.page)
+
+    def in_another_tab(self):
+        with self.page.context.expect_page() as opened:
+            self.page.evaluate("open(location.href, '_blank', 'noopener')")
+        opened.value.set_default_timeout(PATIENCE_MS)
+        settle(opened.value)
+        return Visitor(opened.value, [])
+
+    def field(self, key):
+        return self.page.locator(f".st-key-{key} input").input_value()
+
+    def fill(self, key, text):
+        field = self.page.locator(f".st-key-{key} input")
+        field.fill(text)
+        with self.whole_run():
+            field.press("Enter")
+
+    def sees(self, words):
+        """Waits for them in the verdict."""
+        self.page.locator(".verdict").first.filter(has_text=words).wait_for()
+        settle(self.page)
+
     def text(self, selector):
         return self.player.locator(selector).inner_text()
 

@@ -57,9 +57,11 @@ def perform_edited(
     return Edited(run, traces, scene)
 
 
-def plain_picture(traces: Sequence[Trace], model: Profile) -> tuple[Scene, str]:
+def plain_picture(
+    traces: Sequence[Trace], model: Profile, part: int | None = None
+) -> tuple[Scene, str]:
     """Of the first. A fault that only the others have is listed too."""
-    scene, note = plain_scene(traces[0], model)
+    scene, note = plain_scene(traces[0], model, part=part)
     others = {(f.kind, f.file, f.line): f for trace in traces[1:] for f in trace.findings}
     for shown in traces[0].findings:
         others.pop((shown.kind, shown.file, shown.line), None)

@@ -3,7 +3,8 @@
 /** @typedef {import("./drafts.js").Texts} Texts */
 
 const COMMENTS = /\/\/.*|\/\*[^]*?\*\//g;
-const HEADING = /kernel\s+(?:__attribute__\s*\(\(.*?\)\)\s*)*void\s+\w+\s*\(([^{;]*)\)\s*\{/;
+const HEADING =
+  /(?:kernel|__global__)\s+(?:__attribute__\s*\(\(.*?\)\)\s*)*void\s+\w+\s*\(([^{;]*)\)\s*\{/;
 
 /** @param {string[]} names */
 export const listing = (names) => new Intl.ListFormat("en-GB").format(names);

@@ -1,47 +1,90 @@
-// A user's text, kept in their own browser. What cannot be read is never written over.
+// A user's text and form values, kept in their own browser. What cannot be read is never written over.
 
 /** @typedef {Record<string, string>} Texts by file name */
 /** @typedef {{files: Texts, defines: string}} Draft only the files that differ */
 /** @typedef {Draft & {base?: Texts}} Kept `base` has a digest of each file that it began from */
+/** @typedef {Record<string, Texts>} Forms each kernel's values, by their names in the URL */
 
 const VERSION = 1;
+const DRAFT = "kernelscope draft ";
+const OF_ANOTHER_TAB = "other";
+/** @type {Draft} */
+export const UNTOUCHED = { files: {}, defines: "" };
 
 /** @param {unknown} texts */
 const areTexts = (texts) => Object.values(texts ?? [0]).every((each) => typeof each === "string");
 
-export class Slot {
-  /** @param {string} name in local storage */
-  constructor(name) {
+class Slot {
+  /** @param {string} name @param {"localStorage" | "sessionStorage"} store */
+  constructor(name, store = "localStorage") {
     this.name = name;
+    this.store = store;
   }
 
-  /** @returns {Kept | null} null if the browser refuses, or holds another version's */
-  load() {
+  /** @returns {any} undefined if it is empty; null if the browser refuses, or holds another version's */
+  read() {
     try {
-      const stored = localStorage.getItem(this.name);
-      if (stored === null) return { files: {}, defines: "" };
-      const { version, files, defines, base } = JSON.parse(stored);
-      const isSound = [files, [defines], base ?? {}].every(areTexts);
-      return version === VERSION && isSound ? { files, defines, base } : null;
+      const stored = JSON.parse(window[this.store].getItem(this.name) ?? "0");
+      return stored === 0 ? undefined : stored.version === VERSION ? stored : null;
     } catch {
       return null;
     }
   }
 
-  /** @param {Kept} kept @returns {boolean} whether the browser kept it */
-  save(kept) {
+  /** @param {object} fields @returns {boolean} whether the browser kept them */
+  write(fields) {
     try {
-      if (!this.load()) return false;
-      localStorage.setItem(this.name, JSON.stringify({ version: VERSION, ...kept }));
+      if (this.read() === null) return false;
+      window[this.store].setItem(this.name, JSON.stringify({ version: VERSION, ...fields }));
       return true;
     } catch {
       return false;
     }
   }
+
+  /** @returns {Kept | null | undefined} */
+  load() {
+    const stored = this.read();
+    if (!stored) return stored;
+    const { files, defines, base } = stored;
+    return [files, [defines], base ?? {}].every(areTexts) ? { files, defines, base } : null;
+  }
+
+  /** @param {Kept} kept */
+  save(kept) {
+    return this.load() !== null && this.write(kept);
+  }
 }
 
-/** The texts that a user has put aside, to start again from today's kernel. */
-export class Shelf {
+/**
+ * Each tab keeps its own text, and a new tab starts from the latest. Text that this tab has not
+ * seen goes on the shelf before it is written over.
+ */
+export class Drafts {
+  /** @param {string} key */
+  constructor(key) {
+    this.latest = new Slot(DRAFT + key);
+    this.ofThisTab = new Slot(DRAFT + key, "sessionStorage");
+    this.shelf = new Shelf(key);
+    /** @type {Kept} */
+    this.mine = this.ofThisTab.load() ?? this.latest.load() ?? UNTOUCHED;
+  }
+
+  /** @param {Kept} kept @returns {boolean} whether the browser kept it */
+  save(kept) {
+    const [before, latest] = [this.mine, this.latest.load() ?? UNTOUCHED];
+    this.mine = kept;
+    this.ofThisTab.save(kept);
+    if (!areEqual(latest, before)) {
+      this.shelf.dropCopyOf(before);
+      if (!areEqual(latest, kept) && !this.shelf.add(latest, OF_ANOTHER_TAB)) return false;
+    }
+    return this.latest.save(kept);
+  }
+}
+
+/** The texts that are put aside: by a user who starts afresh, or by another tab. */
+class Shelf {
   /** @param {string} key */
   constructor(key) {
     this.slot = new Slot(`kernelscope old drafts ${key}`);
@@ -52,13 +95,20 @@ export class Shelf {
   }
 
   /** Under names that are still free. @param {Draft} draft @returns {boolean} */
-  add({ files, defines }) {
-    const texts = Object.entries(defines ? { ...files, "defines.txt": defines } : files);
-    const all = this.files;
-    let prefix = "old_";
-    for (let n = 2; texts.some(([name]) => prefix + name in all); n++) prefix = `old${n}_`;
+  add(draft, word = "old") {
+    const [texts, all] = [textsOf(draft), this.files];
+    let prefix = `${word}_`;
+    for (let n = 2; texts.some(([name]) => prefix + name in all); n++) prefix = `${word}${n}_`;
     for (const [name, text] of texts) all[prefix + name] = text;
     return this.slot.save({ files: all, defines: "" });
+  }
+
+  /** Two tabs that take turns would otherwise leave a copy at each. @param {Draft} draft */
+  dropCopyOf(draft) {
+    const texts = new Map(textsOf(draft));
+    for (const [name, text] of Object.entries(this.files))
+      if (name.startsWith(OF_ANOTHER_TAB) && texts.get(name.replace(/^\w+?_/, "")) === text)
+        this.remove(name);
   }
 
   /** @param {string} name */
@@ -69,9 +119,51 @@ export class Shelf {
   }
 }
 
+/** The form's values for each kernel that has been run from one starting point. */
+export class KeptForms {
+  /** @param {string} key */
+  constructor(key) {
+    this.slot = new Slot(`kernelscope forms ${key}`);
+    this.known = this.all;
+  }
+
+  /** @returns {Forms} */
+  get all() {
+    return this.slot.read()?.forms ?? {};
+  }
+
+  /** Only what this tab has changed, since another may have changed the rest. @param {Forms} forms */
+  save(forms) {
+    const changed = Object.entries(forms).filter(
+      ([kernel, values]) => JSON.stringify(values) !== JSON.stringify(this.known[kernel] ?? {}),
+    );
+    if (changed.length) this.slot.write({ forms: { ...this.all, ...Object.fromEntries(changed) } });
+    this.known = forms;
+  }
+}
+
+/** The edited files of each other draft whose key starts so. @param {string} family @param {string} key */
+export function editsBeside(family, key) {
+  try {
+    return Object.keys(localStorage)
+      .filter((name) => family && name.startsWith(DRAFT + family) && name !== DRAFT + key)
+      .map((name) => ({
+        kernel: name.slice((DRAFT + family).length),
+        files: Object.keys(new Slot(name).load()?.files ?? {}),
+      }))
+      .filter(({ files }) => files.length);
+  } catch {
+    return [];
+  }
+}
+
+/** @param {Draft} draft */
+function textsOf({ files, defines }) {
+  return Object.entries(defines ? { ...files, "defines.txt": defines } : files);
+}
+
 /** @param {Draft} one @param {Draft} other */
 export function areEqual(one, other) {
-  const spelled = (/** @type {Draft} */ { files, defines }) =>
-    JSON.stringify([Object.entries(files).sort(), defines]);
-  return spelled(one) === spelled(other);
+  const names = Object.keys({ ...one.files, ...other.files });
+  return one.defines === other.defines && names.every((n) => one.files[n] === other.files[n]);
 }

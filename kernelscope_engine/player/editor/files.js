@@ -1,6 +1,8 @@
 // Source files, to and from the user's disk.
 import { element } from "../browser/dom.js";
 
+export const REFERENCE = "reference.py";
+
 /** Windows saves UTF-16 with a byte-order mark. @param {File} file */
 export async function textOf(file) {
   const bytes = new Uint8Array(await file.arrayBuffer());

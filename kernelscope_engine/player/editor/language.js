@@ -1,4 +1,4 @@
-// OpenCL C for CodeMirror: its own C, with the words and phrases of scene/source_text.py.
+// OpenCL C and CUDA for CodeMirror: its own C, with the words and phrases of scene/source_text.py.
 import { hanging } from "../browser/source.js";
 import {
   Decoration,
@@ -8,11 +8,13 @@ import {
   StreamLanguage,
   ViewPlugin,
   c,
+  python,
   syntaxHighlighting,
   tags,
 } from "./vendor/codemirror.js";
 
-/** @typedef {{words: Record<string, string>, phrase: string}} Dialect patterns, as text */
+/** @typedef {Record<string, string>} Words patterns, as text */
+/** @typedef {{words: Record<string, Words>, phrase: string}} Dialects by language */
 
 const STYLE = HighlightStyle.define([
   { tag: tags.comment, class: "comment" },
@@ -21,12 +23,13 @@ const STYLE = HighlightStyle.define([
   { tag: tags.strong, class: "call" },
 ]);
 
-/** @param {Dialect} dialect */
-export function openCL({ words, phrase }) {
-  return [coloured(words), syntaxHighlighting(STYLE), wrapped(phrase)];
+/** @param {Dialects} dialects @param {string} language one of them, or "python" */
+export function support({ words, phrase }, language) {
+  const colours = language === "python" ? StreamLanguage.define(python) : coloured(words[language]);
+  return [colours, syntaxHighlighting(STYLE), wrapped(phrase)];
 }
 
-/** @param {Dialect["words"]} words */
+/** @param {Words} words */
 function coloured(words) {
   const patterns = Object.entries(words).map(([kind, word]) => ({
     kind,

@@ -1,44 +1,36 @@
 // The way in for a player with an editor. A host calls this again whenever its data changes.
 import { Player } from "../browser/player.js";
-import { decodeScene } from "../browser/scene.js";
 import { Editor } from "./editor.js";
+import { Outcome } from "./outcome.js";
 
 /**
- * @typedef {object} Data
- * @property {string} id changes with the outcome
- * @property {unknown} scene null if nothing ran
- * @property {import("../browser/scene.js").Remark[]} problems why not
- * @property {import("./editor.js").Setup} setup
- * @property {import("./drafts.js").Draft} ran
+ * @typedef {import("./outcome.js").Data & import("../browser/player.js").Options
+ *   & {setup: import("./editor.js").Setup}} Data
  */
 /** @typedef {import("../browser/mount.js").Host & {setTriggerValue: (name: string, value: unknown) => void}} Host */
 
-/** @type {WeakMap<object, {player: Player, editor?: Editor, id?: string}>} */
+/** @type {WeakMap<object, {player: Player, outcome?: Outcome}>} */
 const mounted = new WeakMap();
 
 /** @param {Host} host @param {import("../browser/theme.js").Themes} themes */
 export function mount({ parentElement, data: bytes, setTriggerValue }, themes) {
-  /** @type {Data & import("../browser/player.js").Options} */
-  const data = JSON.parse(new TextDecoder().decode(bytes));
+  /** @type {[import("./dialogue.js").News, Data]} */
+  const [news, data] = JSON.parse(new TextDecoder().decode(bytes));
   const entry = mounted.get(parentElement) ?? { player: new Player(parentElement, themes, data) };
   mounted.set(parentElement, entry);
   entry.player.fit(data);
-  if (!entry.editor || JSON.stringify(entry.editor.setup) !== JSON.stringify(data.setup)) {
-    entry.editor?.destroy();
-    entry.editor = new Editor(data.setup, /** @type {ShadowRoot} */ (parentElement), (draft) =>
-      setTriggerValue("run", { key: data.setup.key, ...draft }),
+  if (!entry.outcome || JSON.stringify(entry.outcome.editor.setup) !== JSON.stringify(data.setup)) {
+    entry.outcome?.destroy();
+    const editor = new Editor(data.setup, /** @type {ShadowRoot} */ (parentElement), (message) =>
+      setTriggerValue("told", message),
     );
+    entry.outcome = new Outcome(entry.player, editor);
   }
-  if (entry.id !== data.id) {
-    entry.id = data.id;
-    const scene = data.scene ? decodeScene(data.scene) : null;
-    entry.editor.showOutcome(data.ran, scene?.findings ?? data.problems);
-    if (scene) entry.player.show(scene, entry.editor);
-    else entry.player.showNothing(entry.editor, data.problems);
-  }
+  entry.outcome.editor.hear(news, data.ran);
+  entry.outcome.take(data);
   return () => {
     entry.player.destroy();
-    entry.editor?.destroy();
+    entry.outcome?.destroy();
     mounted.delete(parentElement);
   };
 }

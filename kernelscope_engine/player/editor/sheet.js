@@ -1,16 +1,17 @@
 // One file in the editor.
 import { element } from "../browser/dom.js";
 import { keepInView } from "../browser/source.js";
-import { openCL } from "./language.js";
+import { support } from "./language.js";
 import * as cm from "./vendor/codemirror.js";
 
 /** @typedef {{line: number, tone: string}} Lit */
 /**
  * @typedef {object} Options
- * @property {import("./language.js").Dialect} dialect
+ * @property {import("./language.js").Dialects} dialects
+ * @property {string} hint shown while there is no text
  * @property {ShadowRoot | Document} root where CodeMirror puts its styles
  * @property {boolean} isLocked
- * @property {() => void} onChange
+ * @property {(isTyped: boolean) => void} onChange
  */
 
 const TIME_TO_LEAVE_MS = 60_000;
@@ -30,6 +31,7 @@ const litLines = cm.StateField.define({
   provide: (field) => cm.EditorView.decorations.from(field),
 });
 
+const LANGUAGE = new cm.Compartment();
 const KEYS = cm.keymap.of([
   { key: "Mod-Enter", run: () => true }, // the editor around it runs the kernel
   ...cm.closeBracketsKeymap,
@@ -43,7 +45,9 @@ const KEYS = cm.keymap.of([
 
 export class Sheet {
   /** @param {string} name @param {string} text @param {Options} options */
-  constructor(name, text, { dialect, root, isLocked, onChange }) {
+  constructor(name, text, { dialects, hint, root, isLocked, onChange }) {
+    this.dialects = dialects;
+    this.language = "";
     this.isLocked = isLocked;
     /** @type {Lit[]} */
     this.lit = [];
@@ -61,7 +65,8 @@ export class Sheet {
         cm.bracketMatching(),
         cm.closeBrackets(),
         cm.indentOnInput(),
-        openCL(dialect),
+        LANGUAGE.of([]),
+        hint ? cm.placeholder(hint) : [],
         litLines,
         KEYS,
         cm.EditorState.readOnly.of(isLocked),
@@ -69,10 +74,12 @@ export class Sheet {
           "aria-label": `${name}. Tab indents; press Escape first to leave with it.`,
         }),
         cm.EditorView.scrollHandler.of((_view, _range, { y }) => y === "end" && this.#showLit()),
-        cm.EditorView.updateListener.of(({ docChanged }) => {
+        cm.EditorView.updateListener.of(({ docChanged, transactions }) => {
           if (!docChanged) return;
           this.text = this.view.state.doc.toString();
-          onChange();
+          const isWhole = (/** @type {import("@codemirror/state").Transaction} */ each) =>
+            each.isUserEvent("input.paste") || each.isUserEvent("replace");
+          onChange(!transactions.some(isWhole));
         }),
       ],
     });
@@ -85,8 +92,16 @@ export class Sheet {
       changes: { from: 0, to: this.view.state.doc.length, insert: text },
       selection: { anchor: 0 },
       scrollIntoView: true,
+      userEvent: "replace",
     });
     this.view.focus();
+  }
+
+  /** @param {string} language */
+  colourAs(language) {
+    if (language === this.language) return;
+    this.language = language;
+    this.view.dispatch({ effects: LANGUAGE.reconfigure(support(this.dialects, language)) });
   }
 
   find() {

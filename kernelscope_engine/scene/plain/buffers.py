@@ -10,10 +10,11 @@ from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import labels, span, times
 from kernelscope_engine.scene.model import NO_CELL, Board, Field, Panel, Role, value_range
 from kernelscope_engine.scene.moments import Moment, moves_halves, with_halves_decoded
+from kernelscope_engine.scene.plain.excerpt import Excerpt
 from kernelscope_engine.tracing.cost.profiles import BANK_BYTES
 from kernelscope_engine.tracing.findings.ordering import accesses_to
 from kernelscope_engine.tracing.sites import Memory
-from kernelscope_engine.tracing.spans import byte_offsets
+from kernelscope_engine.tracing.spans import byte_offsets, grains_of
 from kernelscope_engine.tracing.trace import Trace
 
 _MOST_SHOWN_WHOLE = 4096  # elements; of more, only the rows that are touched
@@ -23,7 +24,9 @@ _MOST_STRAYS = 8
 
 
 class BufferView:
-    def __init__(self, board: Board, trace: Trace, memory: Memory, banks: int = 0) -> None:
+    def __init__(self, board: Board, shown: Excerpt, memory: Memory, banks: int = 0) -> None:
+        trace, names = shown.trace, shown.trace.names_of(memory.name)
+        self._is_unfinished = not shown.unfinished.isdisjoint(names)
         self.memory, self.dtype = memory, _cell_type(memory)
         self._banks = banks * (memory.space == "local" and self.dtype.itemsize == BANK_BYTES)
         self._events = events = trace.events[accesses_to(trace, memory.name).rows]
@@ -31,6 +34,9 @@ class BufferView:
         self._bytes = np.zeros(memory.nbytes, np.uint8)  # as playback leaves them
         if memory.name in trace.before:
             self._bytes[:] = np.frombuffer(trace.before[memory.name].tobytes(), np.uint8)
+        self._stored_earlier = self._catch_up(
+            shown.earlier[np.isin(shown.earlier["buffer"], names)]
+        )
         holds_halves = memory.space == "local" and self.dtype == np.uint16 and moves_halves(trace)
         self.values = self._bytes.view(np.float16 if holds_halves else self.dtype)
         touched = np.unique(byte_offsets(events) // self.dtype.itemsize)
@@ -77,6 +83,13 @@ class BufferView:
         where = f"{first} to {last}" if first < 0 and first != last else span(first, last)
         return f"{name}[{where}]".replace("-", "−")
 
+    def _catch_up(self, stores: Array) -> Array:
+        """Puts in place what earlier parts of the run stored, and gives those elements."""
+        rows, offsets, within = grains_of(stores, 1)
+        is_inside = (offsets >= 0) & (offsets < len(self._bytes))
+        self._bytes[offsets[is_inside]] = stores["raw"][rows[is_inside], within[is_inside]]
+        return np.unique(offsets[is_inside] // self.dtype.itemsize)
+
     def _grid(self, trace: Trace, touched: Array) -> Panel:
         memory, size = self.memory, self._size
         shape = memory.shape if self.dtype == memory.dtype else (prod(memory.shape), -1)
@@ -98,6 +111,7 @@ class BufferView:
         starts_empty = memory.name not in trace.before or kinds == {"store"}
         values = self.values[addresses.clip(max=size - 1)].astype(float)
         roles = np.where(addresses < size, Role.EMPTY if starts_empty else Role.DATA, Role.ABSENT)
+        roles[np.isin(addresses, self._stored_earlier)] = Role.DATA
         events = self._events[stores] if stores.any() else self._events
         is_decoded = self.values.dtype == np.float16
         moved = (with_halves_decoded(trace, events) if is_decoded else events)["value"]
@@ -113,13 +127,14 @@ class BufferView:
             )
         return Panel(
             title=" = ".join(trace.names_of(memory.name)),
-            note=f"{trace.say(memory.space)}, {times(memory.shape)}"
+            note="unfinished, " * self._is_unfinished
+            + f"{trace.say(memory.space)}, {times(memory.shape)}"
             + (", a column for each bank" if self._banks else "")
             + (", rows touched" if addresses.size < size else ""),
             weight=max(addresses.size, 8) ** 0.9 / (15 if self._banks else 40),
             values=np.where(roles == Role.DATA, values, np.nan),
             roles=roles,
-            scale=value_range(moved if starts_empty else np.append(values, moved)),
+            scale=value_range(moved, values[roles == Role.DATA]),
             block_labels=labels(range(blocks)) if blocks > 1 else (),
             row_labels=labels(rows[: len(rows) // blocks] * (1 if is_matrix else columns)),
             column_labels=labels(range(columns)),

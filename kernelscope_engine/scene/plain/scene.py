@@ -10,7 +10,7 @@ import numpy as np
 from kernelscope_engine.scene.arrangement import Part, arrange, beside, in_lines
 from kernelscope_engine.scene.facts import access_facts
 from kernelscope_engine.scene.launch_panels import Registers, WorkItems
-from kernelscope_engine.scene.model import Board, Fact, Panel, Role, Scene, value_range
+from kernelscope_engine.scene.model import Board, Fact, Panel, Remark, Role, Scene, value_range
 from kernelscope_engine.scene.moments import moments_of, with_halves_decoded
 from kernelscope_engine.scene.plain.actions import PlainFlow
 from kernelscope_engine.scene.plain.buffers import BufferView
@@ -34,16 +34,20 @@ _MOST_REGISTERS = 8
 _MOST_WORK_ITEMS = 16_384
 
 
-def plain_scene(whole: Trace, model: Profile = NVIDIA, by_bank: bool = False) -> tuple[Scene, str]:
+def plain_scene(
+    whole: Trace, model: Profile = NVIDIA, by_bank: bool = False, part: int | None = None
+) -> tuple[Scene, str]:
     """The scene, and a note on what it leaves out.
 
     With `by_bank`, local memory is drawn a bank to a column, and the scene opens in lock-step.
+    `part` counts those of `parts_of`.
     """
     banks = model.banks * by_bank
-    trace, note, cut_short = excerpt(replace(whole, sites=tuple(_named(whole.sites))))
+    shown = excerpt(replace(whole, sites=tuple(_named(whole.sites))), part)
+    trace = shown.trace
     moments, board = moments_of(trace, with_barriers=True), Board()
-    used = {*trace.before, *np.unique(trace.events["buffer"])}
-    drawn = [BufferView(board, trace, m, banks) for m in distinct_memories(trace) if m.name in used]
+    used = {*trace.before, *np.unique(trace.events["buffer"]), *np.unique(shown.earlier["buffer"])}
+    drawn = [BufferView(board, shown, m, banks) for m in distinct_memories(trace) if m.name in used]
     views = {name: view for view in drawn for name in trace.names_of(view.memory.name)}
     parts: list[Part] = [beside(*view.panels) for view in drawn]
 
@@ -58,7 +62,7 @@ def plain_scene(whole: Trace, model: Profile = NVIDIA, by_bank: bool = False) ->
     items, launched = None, prod(trace.global_size)
     if launched <= _MOST_WORK_ITEMS:
         weight = min(launched, 1024) ** 0.8 / 100
-        items = WorkItems(board, trace, moments, weight, wrap=True, cut_short=cut_short)
+        items = WorkItems(board, trace, moments, weight, True, shown.cut_short, shown.finished)
         parts.append(items.panel)
     if not parts:
         nothing = np.full((1, 1, 1), np.nan), np.full((1, 1, 1), Role.EMPTY)
@@ -87,6 +91,8 @@ def plain_scene(whole: Trace, model: Profile = NVIDIA, by_bank: bool = False) ->
     elif warp and not findings:  # lanes trade values only together
         tracks.insert(0, tracks.pop(1))
         opening = first_exchange(tracks[0], moments)
+    warnings = [Remark("Part of the run", shown.warning, is_note=True)] if shown.warning else []
+    elsewhere = {Role.UNRECORDED: "in another part"} if whole.is_whole else {}
     scene = Scene(
         description=f"The buffers, registers and {trace.say('work-items')} of {trace.kernel}.",
         panels=board.panels,
@@ -97,12 +103,12 @@ def plain_scene(whole: Trace, model: Profile = NVIDIA, by_bank: bool = False) ->
         language=trace.program.language,
         links=np.array(sorted(set(flow.links)), np.int32).reshape(-1, 2),
         facts=facts,
-        findings=[*findings, *remarks_of(trace.notes, moments)],
-        legend={Role.POISON: "outside the buffer", **LEGEND},
+        findings=[*findings, *warnings, *remarks_of(trace.notes, moments)],
+        legend={Role.POISON: "outside the buffer", **LEGEND, **elsewhere},
         outline_names=OUTLINES if warp else {},
         opening=opening,
     )
-    return scene, note
+    return scene, shown.note
 
 
 def _lanes_active(trace: Trace, model: Profile) -> Fact:

@@ -1,25 +1,25 @@
 """What both kinds of workbench show about a run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from kernelscope_engine.base.errors import BuildError, DeviceError, InputError
+from kernelscope_engine.base.errors import BuildError, DeviceError
 from kernelscope_engine.scene.model import Scene
+from kernelscope_engine.scene.plain.excerpt import parts_of
 from kernelscope_engine.tracing.cost.profiles import PROFILES, Profile
 from kernelscope_engine.tracing.trace import Trace
 from lessons._kit.controls import Choice
-from pages.shared import exports, link, results
+from pages.shared import editor, exports, link, results
+from pages.shared.attempts import Failure, is_loss
 from tools import verdict
 from tools.export.material import Material
 from tools.workbench import costs
 
-Result = TypeVar("Result")
-Args = TypeVarTuple("Args")
-Failure = InputError | DeviceError
-
+_PART = "part"
 _OWN = "own"
 _PROFILE = Choice("profile", "Counted for", (*PROFILES, _OWN))
 _NUMBERS = {
@@ -29,18 +29,9 @@ _NUMBERS = {
 }
 
 
-def attempt(
-    key: str, run: str, compute: Callable[[*Args], Result], *args: *Args
-) -> Result | Failure:
-    """A failure is remembered too, or an endless loop would be waited for on every click."""
-
-    def caught(_: str, *args: *Args) -> Result | Failure:
-        try:
-            return compute(*args)
-        except (InputError, DeviceError) as error:
-            return error.with_traceback(None)
-
-    return results.remembered(key, caught, run, *args)
+def verdict_row(ran: editor.Draft) -> DeltaGenerator:
+    layout = {"horizontal": True, "vertical_alignment": "center", "gap": "xsmall", "wrap": False}
+    return editor.about(ran, "verdict", **layout)
 
 
 def badge(is_good: bool | None, headline: str, details: Sequence[str] = ()) -> None:
@@ -50,8 +41,30 @@ def badge(is_good: bool | None, headline: str, details: Sequence[str] = ()) -> N
 def failure_badge(error: Failure) -> None:
     if isinstance(error, BuildError):
         badge(False, "Did not build", ["Click an error to see its line."])
+    elif is_loss(error):
+        badge(False, "Did not finish", ["It is not tried again until you press Run."])
     else:
-        badge(False, "Did not run" if isinstance(error, InputError) else "Did not finish")
+        badge(False, "Did not run")
+
+
+def chosen_part(trace: Trace) -> int | None:
+    """Of a recording that is too long to animate whole."""
+    numbers = map(str, range(1, len(results.remembered("parts", parts_of, trace).labels) + 1))
+    asked = st.query_params.get(_PART, "")
+    return int(asked) - 1 if asked in numbers else None
+
+
+def choose_part(trace: Trace) -> None:
+    labels, usual = results.remembered("parts", parts_of, trace)
+    if len(labels) > 1:
+        numbers = range(1, len(labels) + 1)
+        st.selectbox(
+            options=numbers,
+            format_func=lambda number: f"Part {number} of {len(labels)}: {labels[number - 1]}",
+            label_visibility="collapsed",
+            width=330,
+            **link.kept_in_url(Choice(_PART, "The part to animate", numbers), usual + 1),
+        )
 
 
 def driver_log(error: Failure) -> None:
@@ -77,7 +90,7 @@ def _title(name: str) -> str:
     return PROFILES.get(name, Profile()).title
 
 
-def below_the_player(trace: Trace, scene: Scene) -> None:
+def show_costs(trace: Trace) -> None:
     st.header("What each line costs")
     with st.container(horizontal=True):
         bound = link.kept_in_url(_PROFILE, _profile_name())
@@ -90,4 +103,7 @@ def below_the_player(trace: Trace, scene: Scene) -> None:
     is_cuda = trace.program.language == "cuda"
     st.caption(costs.about(model(), trace.program.language))
     st.caption(trace.say(results.ORDER) if is_cuda else results.ORDER_IS_A_MODEL)
+
+
+def offer_exports(trace: Trace, scene: Scene) -> None:
     exports.offer(Material("workbench", trace.kernel, scene, f"recorded on {trace.device}"))

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 import kernelscope
+from kernelscope_engine.player.standalone import trace_page
 from kernelscope_engine.scene.model import NO_CELL, Role, panel_of
-from kernelscope_engine.scene.plain.excerpt import MOST_VALUES
+from kernelscope_engine.scene.plain.excerpt import MOST_VALUES, parts_of
 from kernelscope_engine.scene.plain.scene import plain_scene
 from kernelscope_engine.scene.playback import state_after
 from kernelscope_engine.tracing.cost.profiles import Profile
@@ -56,7 +57,9 @@ def test_a_long_recording_is_cut_but_keeps_the_step_of_each_finding(best_device)
     scene, note = plain_scene(trace)
     assert note.endswith("of 414 work-groups animated")
     assert len(scene.actions) <= MOST_VALUES + 10
-    assert [each.text for each in scene.findings] == [each.message for each in trace.findings]
+    *findings, warning = scene.findings
+    assert [each.text for each in findings] == [each.message for each in trace.findings]
+    assert (warning.label, warning.is_note) == ("Part of the run", True)
     stray = next(each for each in scene.findings if "reads in[" in each.text)
     assert scene.tracks[0].steps[stray.actions[0]].caption.endswith("in[6300], outside the buffer.")
     assert scene.opening == scene.findings[0].actions[0] + 1
@@ -97,3 +100,30 @@ def test_a_work_item_whose_end_is_not_animated_never_finishes(best_device):
     scene, note = plain_scene(one_group(best_device, body, items=3))
     assert note.endswith("steps animated")
     assert ticked(scene, scene.tracks[0], len(scene.actions)) == [0, 1]
+
+
+def test_each_part_starts_where_the_last_ended_and_says_that_it_is_one(best_device):
+    source = f"""kernel void k(global int *out) {{
+      local int tile[2];
+      int i = get_local_id(0);
+      tile[i] = 7 + get_global_id(0);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      int sum = 0;
+      for (int n = 0; n < {MOST_VALUES * 2 // 3}; n++) sum += tile[1 - i];
+      out[get_global_id(0)] = sum;
+    }}"""
+    trace = kernelscope.record(source, "k", 4, 2, args={"out": [0] * 4}, device=best_device)
+    assert len(parts_of(trace).labels) == 4
+    steps = 0
+    for part, tile in enumerate([[7, 8], [7, 8], [9, 10], [9, 10]]):
+        scene, _ = plain_scene(trace, part=part)
+        end, steps = (
+            state_after(scene, scene.tracks[0], len(scene.actions)),
+            steps + len(scene.actions),
+        )
+        out = np.nan_to_num(end.of(panel(scene, "out"))[0].ravel())
+        assert out.tolist() == [*trace.buffers["out"][: part + 1], *[0] * (3 - part)]
+        assert end.of(panel(scene, "tile"))[0].ravel().tolist() == tile
+        assert ("Later parts store to out" in scene.findings[0].text) == (part < 3)
+    assert steps == len(trace.events) + len(trace.barriers)
+    assert "steps animated" in trace_page(trace)

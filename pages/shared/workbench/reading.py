@@ -1,0 +1,144 @@
+"""Reads the editor's text, and draws its form."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.launch import Program
+from kernelscope_engine.tracing.record.reading import Signature, read_kernels
+from lessons._kit.controls import Choice
+from pages.shared import link
+from pages.shared.attempts import Failure, caught, is_loss
+from pages.shared.editor import Heard
+from pages.shared.text import literal
+from pages.shared.workbench import belonging, form
+from pages.shared.workbench.start import Start
+from tools.workbench.arguments import slots_of
+from tools.workbench.guesses import first_values
+from tools.workbench.running import Plan, own_program
+from tools.workbench.setup import Setup
+from tools.workbench.values import LAUNCHES, parameters_in, with_values
+
+_LANGUAGES = {"auto": "As the text tells", "cuda": "CUDA", "opencl": "OpenCL C"}
+_LANGUAGE = Choice("language", "Language", list(_LANGUAGES))
+_KERNEL, _INSTANCE = "kernel", "template-arguments"
+_LAST, _LAST_READABLE = "the last reading", "the last reading with a form"
+
+
+@dataclass(frozen=True)
+class _Reading:
+    program: Program
+    kernels: Mapping[str, Signature | InputError]
+
+
+def language(start: Start) -> str:
+    """Empty if the text is to tell."""
+    usual = start.setup.language if start.setup.language in _LANGUAGES else "auto"
+    return str(link.value_of(_LANGUAGE, usual)).removeprefix("auto")
+
+
+def choose_language(start: Start) -> None:
+    usual = start.setup.language if start.setup.language in _LANGUAGES else "auto"
+    st.selectbox(
+        options=_LANGUAGE.options,
+        format_func=_LANGUAGES.__getitem__,
+        help="A text with `__global__` is read as CUDA.",
+        **link.kept_in_url(_LANGUAGE, usual),
+    )
+
+
+def planned(
+    start: Start, heard: Heard, text: Setup, device: Device, notices: DeltaGenerator
+) -> tuple[Setup, Plan | Failure]:
+    """The text with its form. While it cannot be read, the form of the last that could stays."""
+    wanted = st.query_params.get(_KERNEL, start.setup.kernel)
+    reading = _remembered(text, wanted if "<" in wanted else "", heard.draft.run, device)
+    failure = None if isinstance(reading, _Reading) else reading
+    if not failure:
+        st.session_state[_LAST_READABLE] = start.key, reading
+    key, shown = st.session_state.get(_LAST_READABLE, (None, None))
+    if failure and key != start.key:
+        st.caption("The form comes back, with your values, once the source can be read.")
+        return with_values(text, {**start.values, **belonging.in_the_address()}), failure
+
+    name = _chosen_kernel(shown, start.setup.kernel)
+    text = replace(text, kernel=name)
+    if isinstance(signature := shown.kernels[name], InputError):
+        return text, failure or signature
+    slots = slots_of(signature.parameters)
+    kernel = belonging.Kernel(name, signature.dimensions, frozenset(slot.name for slot in slots))
+    with notices:
+        given = belonging.settle(heard, kernel)
+    is_the_start = _is_the_start(start, heard, kernel)
+    usual = dict(start.values) if is_the_start else {}
+    if "global" in given or "grid" in given:
+        other = LAUNCHES["global" in given]
+        usual = {key: value for key, value in usual.items() if key not in other}
+    usual = first_values(shown.program, name, slots, kernel.dimensions, usual | given) | usual
+    if not is_the_start and text.reference == start.originals["reference.py"]:
+        text = replace(text, reference="")
+    setup = with_values(text, form.ask(shown.program, slots, usual, bool(text.reference)))
+    return setup, failure or Plan(setup, device, shown.program, name, slots)
+
+
+def _chosen_kernel(reading: _Reading, usual: str) -> str:
+    kernels = reading.kernels
+    name = link.value_of(Choice(_KERNEL, "", list(kernels)), None) or usual
+    name = name if name in kernels else next(iter(kernels))
+    # A template that has an instance need not be listed too.
+    listed = [each for each in kernels if not name.startswith(f"{each}<")]
+    if len(listed) > 1:
+        st.session_state[_KERNEL] = name
+        st.selectbox("Kernel", listed, key=_KERNEL, on_change=_choose, args=(_KERNEL, "{}"))
+    template, _, arguments = name.removesuffix(">").partition("<")
+    if arguments or "is a template" in str(kernels[name]):
+        st.session_state[_INSTANCE] = arguments
+        st.text_input(
+            f"**{literal(template)}** :gray[template arguments]",
+            key=_INSTANCE,
+            placeholder="such as float, 256",
+            on_change=_choose,
+            args=(_INSTANCE, f"{template}<{{}}>"),
+        )
+    return str(name)
+
+
+def _choose(widget: str, pattern: str) -> None:
+    """Whoever types the template's name and brackets too means the same."""
+    typed = st.session_state[widget].strip()
+    is_whole = re.fullmatch(rf"(?:{re.escape(pattern.partition('<')[0])})?\s*<(.*)>", typed)
+    link.write({_KERNEL: pattern.format(is_whole[1] if is_whole else typed) if typed else None})
+
+
+def _is_the_start(start: Start, heard: Heard, kernel: belonging.Kernel) -> bool:
+    """Its values and its reference outlast an edit or a new name, but not another kernel."""
+    is_named = kernel.name.partition("<")[0] == start.setup.kernel.partition("<")[0]
+    is_untouched = not heard.draft.is_edited and not start.setup.kernel
+    is_alike = kernel.parameters == parameters_in(start.values) and kernel.could_own(start.values)
+    is_akin = is_named and bool(kernel.parameters & parameters_in(start.values) or not start.values)
+    return is_akin or is_untouched or is_alike
+
+
+def _remembered(text: Setup, instance: str, run: str, device: Device) -> _Reading | Failure:
+    """Only Run tries again what ran out of time."""
+    call = text.files, text.defines, text.language, instance, device
+    last = st.session_state.get(_LAST)
+    if not last or last[0] != call or (is_loss(last[2]) and run not in ("", last[1])):
+        last = st.session_state[_LAST] = call, run, caught(_read, *call)
+    reading: _Reading | Failure = last[2]
+    return reading
+
+
+def _read(
+    files: Mapping[str, str], defines: str, language: str, instance: str, device: Device
+) -> _Reading:
+    program = own_program(files, defines, language)
+    kernels = read_kernels(program, device, instance)
+    if "no kernel named" in str(kernels.get(instance)) and len(kernels) > 1:
+        del kernels[instance]  # it was asked of an earlier text
+    return _Reading(program, kernels)
