@@ -48,7 +48,7 @@ class Memory(Statements):
     def outside_variable(self, variable: Node) -> Value:
         variable = variable.definition or variable
         type_ = variable.type
-        if type_.element.kind in ("pointer", "reference") or self._holds_pointer(type_):
+        if self._holds_pointer(type_):
             raise self.refusal(f"{variable.name}, a pointer kept in memory,", "keep an index")
         self.check_storable(type_)
         start = variable.initializer
@@ -65,11 +65,8 @@ class Memory(Statements):
         if self.frame.is_kernel and outside.role != "pointer":
             return Value(outside.name, type_, (), outside.space)
         pointer = outside.pointer
-        if is_dynamic or pointer.type != (
-            wanted := type_.decayed if type_.shape else type_.pointer
-        ):
-            wanted = type_.decayed
-            pointer = self.cast(pointer, wanted, pointer.levels)
+        if is_dynamic or len(type_.shape) > 1:
+            pointer = self.cast(pointer, type_.decayed, pointer.levels)
         value = (
             Value(pointer.tight, type_, (), outside.space) if type_.shape else target_of(pointer)
         )

@@ -39,6 +39,13 @@ template <int THREADS> __global__ void sum(float *in, float *out, unsigned n) {
   __syncthreads();
   if (threadIdx.x == 0) for (int t = 0; t < THREADS; t++) out[blockIdx.x] += part[t];
 }"""
+WEIGHTED = """
+__constant__ float weights[2][3];
+__device__ float bias[2] = {0.5f, 4};
+__global__ void weigh(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = in[i] * weights[1][2] + bias[0];
+}"""
 
 
 def filled_in(source, kernel, device, form=None, reference=""):
@@ -56,8 +63,9 @@ def filled_in(source, kernel, device, form=None, reference=""):
         (BY_ROWS, "sgemm", "C = A @ B", {"M": "3", "N": "9", "K": "5"}),
         (TURNED, "turn", "out = in.T", {"width": "11", "height": "3"}),
         (SUMMED, "sum<64>", "out[:2] = in[:64].sum(), in[64:].sum()", {"n": "70"}),
+        (WEIGHTED, "weigh", "out = in * weights[1, 2] + 0.5", {"n": "70"}),
     ],
-    ids=["sgemm", "turn", "sum"],
+    ids=["sgemm", "turn", "sum", "variables"],
 )
 def test_a_first_form_is_right_and_follows_its_sizes(best_device, source, kernel, reference, sizes):
     first = filled_in(source, kernel, best_device, reference=reference)
