@@ -12,7 +12,7 @@ from math import prod
 
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.device.launch import Program
-from tools.workbench.arguments import Slot, as_declared
+from tools.workbench.arguments import TYPED, Slot, as_declared
 from tools.workbench.sizes import Scope, constants_of
 from tools.workbench.values import Values
 
@@ -70,7 +70,9 @@ def first_values(
     for slot in slots:
         if slot.declared:
             start = as_declared(slot.declared)
-            values |= {f"arg_{slot.name}": start.text, f"fill_{slot.name}": start.fill}
+            box = "numbers" if start.fill == TYPED else "arg"
+            values[f"arg_{slot.name}"] = _joined(slot.declared.shape)
+            values |= {f"{box}_{slot.name}": start.text, f"fill_{slot.name}": start.fill}
         elif slot.kind == "buffer":
             values[f"arg_{slot.name}"] = shapes[slot.name]
             values[f"fill_{slot.name}"] = "zeros" if _is_a_result(slot, text) else "counting"
