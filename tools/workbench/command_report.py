@@ -8,13 +8,12 @@ import numpy as np
 
 from kernelscope_engine.base import release
 from kernelscope_engine.base.errors import DeviceError, InputError
-from kernelscope_engine.base.words import count, times
+from kernelscope_engine.base.words import count, number, times
 from kernelscope_engine.scene.remarks import LABELS, headline
 from kernelscope_engine.tracing.cost.profiles import Profile
 from kernelscope_engine.tracing.trace import Comparison, Finding, Trace
 from tools.workbench import costs
 from tools.workbench.awkward import Search
-from tools.workbench.checks import summary
 from tools.workbench.timing import Timed, duration, fine_print
 
 VERSION = 1
@@ -40,7 +39,7 @@ def as_text(report: Report) -> str:
         launch = f"grid {times(trace.launch.group_grid)}, block {times(trace.local_size)}"
     recorded = f"{count(len(trace.events), 'access', 'accesses')} recorded on {trace.device}"
     lines = [f"{trace.kernel}: {launch}, {recorded}"]
-    lines += (f"{summary(each)}." for each in trace.comparisons)
+    lines += (f"{_summary(each)}." for each in trace.comparisons)
     lines += (f"{LABELS[each.kind]}: {each.message}" for each in [*trace.findings, *trace.notes])
     lines.append(f"{headline(trace)}.")
     if report.search:
@@ -54,6 +53,14 @@ def as_text(report: Report) -> str:
     if report.model:
         lines += ["", costs.as_text(trace, report.model)]
     return "\n".join(lines)
+
+
+def _summary(each: Comparison) -> str:
+    size, largest = each.wrong.size, np.abs(each.difference).max()
+    if not each.ok:
+        return f"{each.name} differs from NumPy in {each.wrong.sum():,} of {count(size, 'element')}"
+    within = f"within its tolerance (off by {number(largest, 2)} at most)"
+    return f"{each.name} matches NumPy {within if largest else 'exactly'}"
 
 
 def as_json(report: Report) -> str:
@@ -127,5 +134,5 @@ def _comparison(each: Comparison) -> dict[str, object]:
 
 def _number(value: np.generic) -> object:
     """JSON has no number for NaN or an infinity, so they become "NaN" and "Infinity"."""
-    number = value.item()
-    return number if math.isfinite(number) else json.dumps(number)
+    plain = value.item()
+    return plain if math.isfinite(plain) else json.dumps(plain)

@@ -129,20 +129,3 @@ def check_plan(plan: Plan, trace: Trace) -> Trace:
 
 def run_plan(plan: Plan, groups: Groups = None) -> Trace:
     return check_plan(plan, record_plan(plan, groups))
-
-
-@dataclass(frozen=True)
-class Request:
-    kernel: str
-    global_size: str
-    local_size: str  # empty to have it chosen
-    slots: Sequence[Slot]
-    given: Mapping[str, Given]
-    seed: int = 0
-    groups: Groups = None
-
-
-def record_own(program: Program, request: Request, device: Device) -> Trace:
-    launch = request.kernel, request.global_size, request.local_size
-    setup = Setup(program.files, "", "", *launch, arguments=request.given, seed=request.seed)
-    return record_plan(Plan(setup, device, program, request.kernel, request.slots), request.groups)

@@ -129,6 +129,10 @@ def first_wrong_in_words(wrong: Comparison) -> tuple[str, str, str, str]:
         )
         if got != wanted:
             break
+    if (dtype := wrong.device.dtype).kind in "iu" and not (
+        np.iinfo(dtype).min <= wrong.numpy[first].item() <= np.iinfo(dtype).max
+    ):
+        wanted += f", which {dtype.name} cannot hold"
     tally = f"{wrong.wrong.sum():,} of {count(wrong.wrong.size, 'element')} wrong"
     return f"{wrong.name}{list(first)}", got, wanted, tally
 

@@ -16,10 +16,11 @@ from tools.workbench import timing, versions
 from tools.workbench.running import Plan, own_program, plan_of, run_plan
 from tools.workbench.setup import Setup
 from tools.workbench.setup_file import SUFFIX, as_file
-from tools.workbench.varying import GROUP, tunable, usual_values
+from tools.workbench.varying import GROUP, free_sizes, tunable, usual_values
 from tools.workbench.versions import Version
 
 _KEPT, _LAST, _NOTHING = "Kept", "Last run", "nothing"
+_TOO_SHORT = 20e-6  # seconds
 _CHOSEN, _RAN, _TIMES = "kept version", "the kept version's run", "times"
 
 
@@ -116,13 +117,12 @@ def _kept_version(setup: Setup, last: Trace) -> Version:
 def _time(plan: Plan, trace: Trace, setups: dict[str, Setup]) -> None:
     usual, knobs = timing.usual_real_sizes(plan, trace), tunable(plan)
     # What was typed for one kernel's sizes does not outlive them.
-    owner = f"{plan.kernel} {usual}"
+    owner = " ".join([plan.kernel, *free_sizes(plan)])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         sizes = st.text_input(
             "Time at these sizes", usual, key=f"real sizes of {owner}", width=260,
             placeholder="those of the form", disabled=not usual,
-            help="Any of the form's named sizes, such as N=1024." if usual else
-            "Name a size in the form, and use it in the shapes, to time at a larger one.",
+            help="Any of the form's sizes, such as N=1024.",
         )  # fmt: skip
         vary = st.selectbox(
             "Sweep over", [_NOTHING, *knobs], key=f"sweep of {owner}", width=170,
@@ -133,6 +133,11 @@ def _time(plan: Plan, trace: Trace, setups: dict[str, Setup]) -> None:
             tried = usual_values(plan, vary, trace.local_size)
             values = st.text_input("Values", tried, key=f"values of {owner} {vary}", width=260)
         is_asked = st.button("Time both" if len(setups) > 1 else "Time it")
+    if not usual:
+        st.caption(
+            "This form has only fixed sizes. To time a larger one, write its shapes and launch "
+            "with names, such as `rows x columns` and `ceil(n/16)*16`."
+        )
     question = setups, plan.device, sizes, vary, values
     if is_asked:
         try:
@@ -145,6 +150,8 @@ def _time(plan: Plan, trace: Trace, setups: dict[str, Setup]) -> None:
         return
     if len(setups) > 1 and not vary and (sentence := versions.speed_up(*rows[""])):
         st.markdown(f"**{sentence}**")
+    if any(each.is_sound and each.median < _TOO_SHORT for row in rows.values() for each in row):
+        st.caption("A time this short is largely the cost of a launch. Try a larger size.")
     st.html(versions.times_as_html(list(setups), rows))
     programs = (own_program(each.files, "", each.language) for each in setups.values())
     st.caption(

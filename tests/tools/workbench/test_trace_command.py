@@ -12,7 +12,9 @@ from kernelscope_engine.base.paths import KERNELS, ROOT
 from kernelscope_engine.tracing.record.reading import read_kernels
 from tools.workbench.arguments import Filling, slots_of
 from tools.workbench.examples import EXAMPLES
-from tools.workbench.running import Request, own_program, record_own
+from tools.workbench.running import own_program, plan_of, run_plan
+from tools.workbench.setup import Setup
+from tools.workbench.values import with_values
 
 HELPERS = """\
 #pragma once
@@ -50,7 +52,8 @@ __kernel void scale(IMAGE(src), IMAGE(dst), __local int *seen, __global int *tot
 
 def test_a_librarys_kernel_as_it_is_pasted_becomes_a_form_and_runs(device):
     pasted = "\ufeff" + LIBRARY.replace("\n", "\r\n").replace("  ", "\u00a0\u00a0")
-    program = own_program({"k.cl": pasted, "detail/helpers.h": HELPERS}, "-D TYPE=float")
+    files = {"k.cl": pasted, "detail/helpers.h": HELPERS}
+    program = own_program(files, "-D TYPE=float")
     kernels = read_kernels(program, device)
     assert "parameter 'picture'" in str(kernels["first"])
     assert kernels["scale"].dimensions == 2
@@ -68,7 +71,8 @@ def test_a_librarys_kernel_as_it_is_pasted_becomes_a_form_and_runs(device):
         "o.unused": "7",
     }
     assert [slot.name for slot in slots] == list(given)
-    trace = record_own(program, Request("scale", "2x3", "1x3", slots, given), device)
+    setup = Setup(files, "-D TYPE=float", "", "scale", "2x3", "1x3", arguments=given)
+    trace = run_plan(plan_of(setup, device))
     assert trace.findings == []
     expected = trace.before["src_ptr"][:, 1:].reshape(3, 2, 4)[..., ::-1] * np.float32([2, 2, 1, 1])
     expected += np.float32([0, 0, 0, 1])
@@ -78,13 +82,9 @@ def test_a_librarys_kernel_as_it_is_pasted_becomes_a_form_and_runs(device):
 
 def run_example(name, device, mend=("", "")):
     example = EXAMPLES[name]
-    program = own_program({"kernel.cl": example.source.replace(*mend)}, "")
-    slots, form = slots_of(read_kernels(program, device)[example.kernel].parameters), example.form
-    given = {s.name: form[f"arg_{s.name}"] for s in slots}
-    for slot in (each for each in slots if each.kind == "buffer"):
-        given[slot.name] = Filling(given[slot.name], form.get(f"fill_{slot.name}", "random"))
-    request = Request(example.kernel, form["global"], form["local"], slots, given, seed=5)
-    return record_own(program, request, device)
+    source = Setup({"kernel.cl": example.source.replace(*mend)})
+    form = {"fill_in": "random", "seed": "5"} | example.form
+    return run_plan(plan_of(with_values(source, form), device))
 
 
 @pytest.mark.exhaustive
@@ -150,6 +150,12 @@ def test_findings_are_printed_and_exit_with_1_and_the_player_is_written(trace, t
     assert "Out of bounds: add.cl line 13: work-item 12 reads a[12], but a has 12" in text
     assert "Never written: add.cl line 14: the work-items leave 3 of the 16 elements of out" in text
     assert "data-scene=" in (tmp_path / "p.html").read_text(encoding="utf-8")
+
+
+def test_a_result_that_its_type_cannot_hold_is_said_to_be_so(trace):
+    launch = "--global=8", "--local=8", "--arg=in=8", "--arg=sums=1", "--arg=part=32"
+    text = trace(KERNELS / "workbench" / "reduction.cl", *launch, "--reference=sums = 2**31")[1]
+    assert "NumPy has 2147483648, which int32 cannot hold" in text
 
 
 def test_a_buffer_comes_from_a_file(trace, tmp_path):
