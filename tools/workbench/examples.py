@@ -39,7 +39,7 @@ EXAMPLES = {
     }, "C = A @ B\n"),
     "warp_sum": Example("CUDA: warp-shuffle sum", "warp_sum.cu", "warp_sum", {
         "grid": "cdiv(n,32)", "block": "32", "arg_n": "56", "arg_in": "n", "arg_total": "1",
-        "fill_total": "zeros",
+        "fill_in": "random", "fill_total": "zeros",
     }, "total = np.sum(in)\n"),
     "block_sum": Example("CUDA: a template", "block_sum.cu", "block_sum<float, 16>", {
         "grid": "cdiv(n,16)", "block": "16", "arg_n": "40", "arg_in": "n",
