@@ -23,6 +23,7 @@ EDITING_IS_OFF = (
     "Editing is off here, since a kernel is native code that would run on the server. To edit, "
     "run Kernelscope on your own computer, or ask its owner to start it with --allow-edit."
 )
+PRESS_RUN = "Press Run, or Ctrl+Enter."
 STYLE = Path(__file__).with_suffix(".css")
 _COMPONENT, _HEARD, _SENT = "editor", "what each editor said", "the editor's data"
 _MOST_DRAFTS = 40
@@ -90,7 +91,7 @@ def about(ran: Draft, place: str, **layout: Any) -> DeltaGenerator:
     return st.container(key=f"ran-{ran.stamp}-{place}", **layout)
 
 
-def say_not_run(advice: str = "Press Run, or Ctrl+Enter.") -> None:
+def say_not_run(advice: str = PRESS_RUN) -> None:
     """In a verdict's place. With no advice, it only keeps that place."""
     st.html(render(__file__, "waiting", advice))
 

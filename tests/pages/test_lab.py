@@ -1,8 +1,11 @@
 """The workbench's results, references, links and CUDA, as a user meets them."""
 
+import re
+
 import numpy as np
 import pytest
 
+from kernelscope_engine.base.paths import ROOT
 from tests.pages.test_verdicts import OWN, choose, shows_no_outcome
 from tools.workbench.examples import EXAMPLES
 from tools.workbench.setup import Setup
@@ -167,6 +170,16 @@ def test_a_template_is_named_saved_and_opened_again(visit, address):
 
 
 @pytest.mark.exhaustive
+def test_the_manual_s_saved_kernel_opens_with_its_grid(visit, address):
+    saved = re.search(r"(?s)```toml\n(.*?)```", (ROOT / "docs" / "trace.md").read_text("utf-8"))[1]
+    user = visit(address + OWN)
+    upload(user, **{"twice.kernel.toml": saved.replace("\n", "\r\n").encode("utf-16")})
+    user.editor.get_by_text("twice").wait_for()
+    user.run()
+    assert ("Matches NumPy" in user.verdict, user.field("grid")) == (True, "ceil(N/32)")
+
+
+@pytest.mark.exhaustive
 def test_cuda_files_open_and_an_example_s_reference_does_not_judge_them(visit, address):
     user = visit(f"{address}/workbench?lesson=warp_sum")
     assert "Matches NumPy" in user.verdict
@@ -174,7 +187,6 @@ def test_cuda_files_open_and_an_example_s_reference_does_not_judge_them(visit, a
     upload(user, **{"k.cu": source, "one.cuh": b"__device__ int one() { return 1; }"})
     user.player.get_by_role("button", name="Show one.cuh").wait_for()
     user.run()
-    user.fill("grid", "1")
     assert ("No findings" in user.verdict, "another kernel's" in user.verdict) == (True, True)
     choose(user, "Language", "OpenCL C")
     user.sees("Did not build")

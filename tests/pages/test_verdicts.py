@@ -30,7 +30,7 @@ def parameters(user):
 
 def is_dimmed(user, heading):
     part = user.page.locator("[class*=st-key-ran-]").filter(has_text=heading)
-    return part.evaluate("part => getComputedStyle(part).filter") != "none"
+    return part.evaluate("part => getComputedStyle(part.firstElementChild).filter") != "none"
 
 
 def shows_no_outcome(user):
@@ -170,6 +170,12 @@ def test_two_tabs_keep_their_own_texts_and_each_other_s(visit, address):
     (shelved,) = third.player.locator(".tabs .shelved").all()
     shelved.click()
     assert third.source == first.source
+
+    # What a tab wrote outlasts that tab, even if the next saw it before typing over it.
+    third.press("Show kernel.cl")
+    third.write(FLAT)
+    third.player.locator(".tabs .shelved").nth(1).click()
+    assert third.source == second.source
 
 
 @pytest.mark.exhaustive

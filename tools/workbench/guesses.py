@@ -11,22 +11,20 @@ from itertools import zip_longest
 from math import prod
 
 from kernelscope_engine.base.errors import InputError
-from kernelscope_engine.device.launch import Program
+from kernelscope_engine.device.launch import Program, Size
 from tools.workbench.arguments import TYPED, Slot, as_declared
-from tools.workbench.sizes import Scope, constants_of
+from tools.workbench.clues import Clues
 from tools.workbench.values import Values
 
-_GLOBAL_SIZES = (16,), (8, 8), (4, 4, 4)
-_BLOCKS = (32,), (4, 4), (2, 2, 2)
+_GLOBAL_SIZES: tuple[Size, ...] = (16,), (8, 8), (4, 4, 4)
+_BLOCKS: tuple[Size, ...] = (32,), (4, 4), (2, 2, 2)
 _WIDEST_TILE_TWICE = 8  # twice a wider one is too long to animate in one part
-_MOST_READ = 20_000  # characters of the kernel
-_SOUNDS_WRITTEN = re.compile(r"out|dst|dest|result|sum|count|hist|bin|^c$", re.IGNORECASE)
-_SOUNDS_A_SIZE = re.compile(
-    r"[mnkwh]|n_?[xyz]|.*(size|len|length|count|width|height|depth|rows|cols|columns|elements|elems)"
-    r"|n(um)?_\w+|num\w+|numel",
-    re.IGNORECASE,
+_SOUNDS_WRITTEN = r"(?i)out|dst|dest|result|sum|count|hist|bin|^c$"
+_SOUNDS_A_SIZE = (
+    r"(?i)[mnkwh]|n_?[xyz]|n_\w+|num\w+"
+    r"|.*(size|len|length|count|width|height|depth|rows|cols|columns|elements|elems)"
 )
-_SOUNDS_A_DETAIL = re.compile(r"mask|filter|kernel|window|tile|block|stride|bin", re.IGNORECASE)
+_SOUNDS_SMALL = {"0": "offset|pad", "1": "stride|radius|dilation", "3": "mask|filter|kernel|window"}
 _AXES = r"w|n|n_?x|.*(width|cols|columns)", r"h|m|n_?y|.*(height|rows)", r"n_?z|.*depth"
 
 
@@ -34,129 +32,91 @@ def first_values(
     program: Program, kernel: str, slots: Sequence[Slot], dimensions: int, given: Mapping[str, str]
 ) -> Values:
     """For the launch and each slot. What is `given` already decides some of them."""
-    text, scope = (
-        _text_of(program, kernel),
-        Scope(constants_of(program) | _template(program, kernel)),
-    )
-    sizes = [slot.name for slot in slots if _is_a_size(slot)]
-    tile = _tile(text, dimensions, scope)
-    is_grid = program.language == "cuda" and "global" not in given
+    clues = Clues(program, kernel)
+    is_grid = "grid" in given or (program.language == "cuda" and "global" not in given)
+    numbers = [s.name for s in slots if s.kind == "value" and s.dtype.kind in "iu"]
+    sizes = [name for name in numbers if re.fullmatch(_SOUNDS_A_SIZE, name) and not _small(name)]
+    tile = clues.tile(dimensions)
     group = tile or _BLOCKS[dimensions - 1]
-    with suppress(InputError):
-        group = scope.sizes("", given.get("block" if is_grid else "local", ""))
-    group = (*group, 1, 1)[:dimensions]
-    extent: tuple[int, ...] = _GLOBAL_SIZES[dimensions - 1]
+    side = max(group)
+    is_twice = clues.tells_groups_apart and (dimensions == 1 or side <= _WIDEST_TILE_TWICE)
+    extent = _GLOBAL_SIZES[dimensions - 1]
     if tile or is_grid:
-        side = max(tile or _BLOCKS[dimensions - 1])
-        extent = (side * (2 if dimensions == 1 or side <= _WIDEST_TILE_TWICE else 1),) * dimensions
+        extent = (side * (1 + is_twice),) * dimensions
+    with suppress(InputError):
+        asked = clues.scope.sizes("", given.get("block" if is_grid else "local", ""))
+        group = (*asked, 1, 1)[:dimensions]
 
-    if sizes and "global" not in given:
-        axes = [_size_along(axis, text, sizes) for axis in range(dimensions)]
-        counts = [f"cdiv({size},{side})" for size, side in zip(axes, group, strict=True)]
-        whole = [f"{each}*{side}" for each, side in zip(counts, group, strict=True)]
+    if is_sized := bool(sizes) and "global" not in given:
+        axes = [_size_along(axis, clues, sizes) for axis in range(dimensions)]
+        counts = [f"cdiv({size},{n})" for size, n in zip(axes, group, strict=True)]
+        whole = [f"{each}*{n}" for each, n in zip(counts, group, strict=True)]
         launch = _joined(counts if is_grid else whole if tile or "local" in given else axes)
-        shapes = {slot.name: _shape(slot.name, text, axes, sizes) for slot in slots}
     else:
         unit = group if is_grid else (1,) * dimensions  # what the launch is counted in
-        launch = _joined([max(n // side, 1) for n, side in zip(extent, unit, strict=True)])
+        launch = _joined([max(n // each, 1) for n, each in zip(extent, unit, strict=True)])
         with suppress(InputError):
-            asked = scope.sizes("", given.get("grid" if is_grid else "global", launch))
+            asked = clues.scope.sizes("", given.get("grid" if is_grid else "global", launch))
             extent = tuple(map(prod, zip_longest(asked, unit[: len(asked)], fillvalue=1)))
-        shapes = {slot.name: _joined(extent[::-1]) for slot in slots}
+        axes = list(map(str, extent))
 
-    values = {"global": launch, "local": _joined(tile or ())}
-    if is_grid:
-        values = {"grid": launch, "block": _joined(group)}
+    values = {"grid": launch, "block": _joined(group)}
+    if not is_grid:
+        fits = tile and len(tile) == len(extent) and not any(map(int.__mod__, extent, tile))
+        values = {"global": launch, "local": _joined(tile or ()) * bool(fits)}
     for slot in slots:
         if slot.declared:
-            start = as_declared(slot.declared)
-            box = "numbers" if start.fill == TYPED else "arg"
-            values[f"arg_{slot.name}"] = _joined(slot.declared.shape)
-            values |= {f"{box}_{slot.name}": start.text, f"fill_{slot.name}": start.fill}
+            start, text = as_declared(slot.declared), _joined(slot.declared.shape)
+            values[f"fill_{slot.name}"] = start.fill
+            if start.fill == TYPED:
+                values[f"numbers_{slot.name}"] = start.text
+            else:
+                text = start.text
         elif slot.kind == "buffer":
-            values[f"arg_{slot.name}"] = shapes[slot.name]
-            values[f"fill_{slot.name}"] = "zeros" if _is_a_result(slot, text) else "counting"
+            is_free = is_sized or is_grid  # else, as a link with a global size has always meant
+            text = _shape(slot, clues, axes, numbers) if is_free else _joined(axes[::-1])
+            values[f"fill_{slot.name}"] = "zeros" if _is_a_result(slot, clues) else "counting"
         elif slot.kind == "local":
-            values[f"arg_{slot.name}"] = str(max(prod(group), 64) * max(slot.dtype.itemsize, 4))
+            text = str(max(prod(group), 64) * max(slot.dtype.itemsize, 4))
+        elif (small := _small(slot.name)) == "0" or (small and is_sized):
+            text = small
         else:
-            values[f"arg_{slot.name}"] = _number(slot, extent[0])
+            text = "1" if slot.dtype.base.kind in "fb" else str(extent[0])
+        values[f"arg_{slot.name}"] = text
     return values
 
 
 def _joined(sizes: Sequence[object]) -> str:
-    return ("x" if all(isinstance(n, int) for n in sizes) else " x ").join(map(str, sizes))
+    texts = list(map(str, sizes))
+    return ("x" if all(map(str.isdigit, texts)) else " x ").join(texts)
 
 
-def _text_of(program: Program, kernel: str) -> str:
-    """From its name to the next kernel, without comments."""
-    text = re.sub(r"//[^\n]*|/\*.*?(?:\*/|\Z)", " ", program.source, flags=re.DOTALL)
-    heading = (
-        rf"\bvoid\s[^;{{]{{0,80}}?\b{re.escape(kernel.partition('<')[0])}\s*\([^;{{]{{0,2000}}\{{"
-    )
-    start = found.end() if (found := re.search(heading, text)) else 0
-    return re.split(r"\b(?:__global__|__kernel)\b|\bint\s+main\b", text[start:][:_MOST_READ])[0]
+def _small(name: str) -> str:
+    found = (n for n, sound in _SOUNDS_SMALL.items() if re.search(sound, name, re.IGNORECASE))
+    return next(found, "")
 
 
-def _template(program: Program, kernel: str) -> dict[str, str]:
-    """The arguments of an instance, by the names of their parameters."""
-    name, _, arguments = kernel.removesuffix(">").partition("<")
-    heading = rf"template\s*<([^<>;{{]{{0,300}})>[^;{{]{{0,200}}?\b{re.escape(name)}\s*\("
-    found = re.search(heading, program.source)
-    names = re.findall(r"(\w+)\s*(?:=[^,]*)?(?:,|$)", found[1].strip()) if found else []
-    return dict(zip(names, arguments.split(","), strict=False))
+def _size_along(axis: int, clues: Clues, sizes: Sequence[str]) -> str:
+    held = [bound for index in clues.indices_along(axis) for bound in clues.bounds_of(index)]
+    sounding = [name for name in sizes if re.fullmatch(_AXES[axis], name, re.IGNORECASE)]
+    return next(name for name in [*held, *sounding, *sizes] if name in sizes)
 
 
-def _is_a_size(slot: Slot) -> bool:
-    is_whole = slot.kind == "value" and slot.dtype.kind in "iu" and not slot.dtype.shape
-    sounds_so = _SOUNDS_A_SIZE.fullmatch(slot.name) and not _SOUNDS_A_DETAIL.search(slot.name)
-    return is_whole and bool(sounds_so)
-
-
-def _tile(text: str, dimensions: int, scope: Scope) -> tuple[int, ...] | None:
-    """The group that its first array in local memory was made for, less any padding."""
-    declared = re.search(
-        r"\b(?:__shared__|__local|local)\s[\w\s]{1,60}((?:\[[^\]]+\]\s*)+)[;,]", text
-    )
-    sides = re.findall(r"\[([^\]+]+)", declared[1]) if declared else []
-    with suppress(InputError):
-        tile = tuple(scope.sizes("", side)[0] for side in reversed(sides))
-        is_a_group = len(tile) == dimensions and 1 < prod(tile) <= 1024
-        if is_a_group and prod(tile).bit_count() == 1:
-            return tile
-    return None
-
-
-def _size_along(axis: int, text: str, sizes: Sequence[str]) -> str:
-    """The one that the index along that axis is held against, or else one that sounds so."""
-    place = rf"(?:blockIdx\.{'xyz'[axis]}|get_(?:global|group)_id\s*\(\s*{axis})"
-    indices = re.findall(rf"\b(\w+)\s*=[^;,=]{{0,80}}?{place}", text)
-    for index in indices:
-        for bound in re.findall(rf"\b{index}\s*(?:<|>=)\s*(\w+)\s*[)&|;]", text):
-            if bound in sizes:
-                return str(bound)
-    return next((n for n in sizes if re.fullmatch(_AXES[axis], n, re.IGNORECASE)), sizes[0])
-
-
-def _shape(name: str, text: str, axes: Sequence[str], sizes: Sequence[str]) -> str:
-    """An index such as `row * K + k` tells the length of a row."""
-    indices = " ".join(re.findall(rf"\b{re.escape(name)}\s*\[([^;]{{0,120}}?)\]", text))
-    factors = re.findall(r"\*\s*(\w+)|(\w+)(?=\s*\*)", indices)
-    width = next((n for pair in factors for n in pair if n in sizes), None)
+def _shape(slot: Slot, clues: Clues, axes: Sequence[str], numbers: Sequence[str]) -> str:
+    """An index such as `row * K + k` tells the length of a row, and `3 * i` of an element."""
+    products = clues.products_in(slot.name)
+    factors = [factor for pair in products for factor in pair]
+    lanes = [factor for factor in factors if re.fullmatch("[2-9]", factor)][:1]
+    width = next((factor for factor in factors if factor in numbers), None)
     if width is None or len(axes) == 3:
-        return _joined(axes[::-1])
-    others = [n for n in (*axes[::-1], *sizes) if n != width]
-    for row in re.findall(rf"(\w+)\s*\*\s*{width}\b", indices):
-        others[:0] = [n for n in re.findall(rf"\b{row}\s*(?:<|>=)\s*(\w+)", text) if n in sizes]
-    return _joined([(others or [width])[0], width])
+        return _joined([*axes[::-1], *lanes])
+    partners = [name for pair in products if width in pair for name in pair]
+    rows = [bound for name in partners for bound in clues.bounds_of(name)]
+    inner = [name for name in numbers if name not in axes] * slot.is_read_only * (len(axes) == 2)
+    heights = [*(name for name in rows if name in numbers), *inner, *axes[::-1]]
+    return _joined([next((name for name in heights if name != width), width), width, *lanes])
 
 
-def _is_a_result(slot: Slot, text: str) -> bool:
-    uses = re.findall(rf"\b{re.escape(slot.name)}\s*\[[^;\]]{{0,120}}\]\s*(=(?!=))?", text)
-    is_only_stored = bool(uses) and all(uses)
-    return not slot.is_read_only and (is_only_stored or bool(_SOUNDS_WRITTEN.search(slot.name)))
-
-
-def _number(slot: Slot, width: int) -> str:
-    if re.search("offset|pad", slot.name, re.IGNORECASE):
-        return "0"
-    return "1" if slot.dtype.base.kind in "fb" else str(width)
+def _is_a_result(slot: Slot, clues: Clues) -> bool:
+    is_one = clues.is_only_stored_to(slot.name) or re.search(_SOUNDS_WRITTEN, slot.name)
+    return bool(is_one) and not slot.is_read_only

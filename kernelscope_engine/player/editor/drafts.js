@@ -1,4 +1,4 @@
-// A user's text and form values, kept in their own browser. What cannot be read is never written over.
+// A user's text and form values, kept in their browser. What cannot be read is never written over.
 
 /** @typedef {Record<string, string>} Texts by file name */
 /** @typedef {{files: Texts, defines: string}} Draft only the files that differ */
@@ -76,10 +76,27 @@ export class Drafts {
     this.mine = kept;
     this.ofThisTab.save(kept);
     if (!areEqual(latest, before)) {
-      this.shelf.dropCopyOf(before);
-      if (!areEqual(latest, kept) && !this.shelf.add(latest, OF_ANOTHER_TAB)) return false;
+      // Two tabs that take turns would otherwise leave a copy at each.
+      for (const name of this.shelf.copyOf(before)) this.shelf.remove(name);
+      const isSafe = areEqual(latest, kept) || this.shelf.copyOf(latest).length;
+      if (!isSafe && !this.shelf.add(latest, OF_ANOTHER_TAB)) return false;
     }
     return this.latest.save(kept);
+  }
+
+  /** After another tab has written. What this one wrote must outlast its closing. */
+  catchUp() {
+    const isOverwritten =
+      this.ofThisTab.load() && !areEqual(this.latest.load() ?? this.mine, this.mine);
+    if (isOverwritten && !this.shelf.copyOf(this.mine).length)
+      this.shelf.add(this.mine, OF_ANOTHER_TAB);
+  }
+
+  /** But for the copy of this tab's own text. */
+  get shelved() {
+    const { files } = this.shelf;
+    for (const name of this.shelf.copyOf(this.mine)) delete files[name];
+    return files;
   }
 }
 
@@ -97,18 +114,24 @@ class Shelf {
   /** Under names that are still free. @param {Draft} draft @returns {boolean} */
   add(draft, word = "old") {
     const [texts, all] = [textsOf(draft), this.files];
+    if (!texts.length) return true;
     let prefix = `${word}_`;
-    for (let n = 2; texts.some(([name]) => prefix + name in all); n++) prefix = `${word}${n}_`;
+    for (let n = 2; Object.keys(all).some((name) => name.startsWith(prefix)); n++)
+      prefix = `${word}${n}_`;
     for (const [name, text] of texts) all[prefix + name] = text;
     return this.slot.save({ files: all, defines: "" });
   }
 
-  /** Two tabs that take turns would otherwise leave a copy at each. @param {Draft} draft */
-  dropCopyOf(draft) {
-    const texts = new Map(textsOf(draft));
-    for (const [name, text] of Object.entries(this.files))
-      if (name.startsWith(OF_ANOTHER_TAB) && texts.get(name.replace(/^\w+?_/, "")) === text)
-        this.remove(name);
+  /** The names under which a tab has put all of it aside, if one has. @param {Draft} draft */
+  copyOf(draft) {
+    const { files } = this;
+    const texts = textsOf(draft);
+    const prefixes = Object.keys(files).map((name) => name.slice(0, name.indexOf("_") + 1));
+    const prefix = prefixes.find(
+      (each) =>
+        each.startsWith(OF_ANOTHER_TAB) && texts.every(([n, text]) => files[each + n] === text),
+    );
+    return prefix ? texts.map(([name]) => prefix + name) : [];
   }
 
   /** @param {string} name */

@@ -91,6 +91,7 @@ export class Editor {
       this.tools.root,
     );
     this.root.addEventListener("focusout", () => this.#tell());
+    if (!setup.isLocked) addEventListener("storage", this.#onOtherTab);
     this.root.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.run();
       // The page has keys of its own, and cannot see that these were typed into a field.
@@ -103,6 +104,7 @@ export class Editor {
 
   destroy() {
     this.#isSilent = true;
+    removeEventListener("storage", this.#onOtherTab);
     for (const { view } of this.sheets.values()) view.destroy();
   }
 
@@ -316,10 +318,16 @@ export class Editor {
     sheet?.root.remove();
   }
 
-  /** Another tab may have changed it. */
+  /** @param {StorageEvent} event */
+  #onOtherTab = ({ key }) => {
+    if (key === this.drafts.latest.name) this.drafts.catchUp();
+    this.#matchShelf();
+    this.#showLanguage();
+  };
+
   #matchShelf() {
     if (this.setup.isLocked) return;
-    const { files } = this.drafts.shelf;
+    const files = this.drafts.shelved;
     for (const [name, sheet] of this.sheets)
       if (sheet.isLocked && sheet.text !== files[name]) this.#remove(name);
     for (const [name, text] of Object.entries(files))

@@ -42,7 +42,7 @@ def show_lesson(name: str, sidebar: DeltaGenerator, device: Device) -> None:
             file = form.choose("kernel", "Kernel", list(programs), file)
         wants_plain = form.choose("picture", "Picture", _PICTURES, _PICTURES[0]) != _PICTURES[0]
     originals, family = programs[file].files, f"workbench {name} "
-    draft, top = editor.heard(family + file).draft, st.container()
+    draft, top = editor.heard(family + file).draft, st.container(key="top")
     ran = editor.Draft(draft.key, run=draft.run)
     edited: Edited | Failure = as_shipped(showing, file)
     if draft.is_edited:

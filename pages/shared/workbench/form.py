@@ -40,8 +40,9 @@ def choose(key: str, label: str, options: Sequence[str], default: str, help: str
     return str(st.selectbox(options=options, help=help or None, **bound))
 
 
-def text(key: str, label: str, default: str, help: str = "", placeholder: str = "") -> str:
+def _text(key: str, label: str, default: str, help: str = "", placeholder: str = "") -> str:
     bound = link.kept_in_url(Text(key, label), default)
+    st.session_state[key] = st.query_params.get(key, default)  # however long a file's numbers are
     return str(st.text_input(help=help or None, placeholder=placeholder, **bound))
 
 
@@ -52,7 +53,7 @@ def ask(
     values: Values = {}
 
     def field(key: str, label: str, help: str = "", placeholder: str = "") -> None:
-        values[key] = text(key, label, usual.get(key, ""), help, placeholder)
+        values[key] = _text(key, label, usual.get(key, ""), help, placeholder)
 
     with st.expander("**Launch**", expanded=True):
         keys, is_long = LAUNCHES["grid" in usual], _is_long(usual)
@@ -118,9 +119,9 @@ def _buffer(slot: Slot, usual: Mapping[str, str]) -> Values:
         if values[fill] == TYPED:
             about = "Numbers, such as 3 1 4 1 or [1 2; 3 4]."
             first = usual.get(numbers, "3 1 4 1")
-            values[numbers] = text(numbers, _label(slot, "values"), first, about)
+            values[numbers] = _text(numbers, _label(slot, "values"), first, about)
         else:
-            values[shape] = text(shape, _label(slot, "shape"), usual[shape], _SHAPE_HELP)
+            values[shape] = _text(shape, _label(slot, "shape"), usual[shape], _SHAPE_HELP)
     if slot.is_untyped:
         about = "The kernel casts this pointer, so its signature does not tell."
         first = usual[kind] if usual.get(kind) in RAW_TYPES else "float32"

@@ -19,6 +19,7 @@ from tools import verdict
 from tools.export.material import Material
 from tools.workbench import costs
 
+NOT_AGAIN = "It is not tried again until you press Run."
 _PART = "part"
 _OWN = "own"
 _PROFILE = Choice("profile", "Counted for", (*PROFILES, _OWN))
@@ -42,7 +43,7 @@ def failure_badge(error: Failure) -> None:
     if isinstance(error, BuildError):
         badge(False, "Did not build", ["Click an error to see its line."])
     elif is_loss(error):
-        badge(False, "Did not finish", ["It is not tried again until you press Run."])
+        badge(False, "Did not finish", [NOT_AGAIN])
     else:
         badge(False, "Did not run")
 

@@ -14,11 +14,12 @@ from kernelscope_engine.tracing.cost.profiles import Profile
 from kernelscope_engine.tracing.reference.script import FILE as REFERENCE
 from kernelscope_engine.tracing.trace import Trace
 from pages.shared import editor, link, results, widgets
-from pages.shared.attempts import Failure, attempted, caught, last_attempt
-from pages.shared.workbench import check, form, outcome, reading, sharing, table
+from pages.shared.attempts import Failure, attempted, caught, is_loss, last_attempt
+from pages.shared.workbench import belonging, check, form, outcome, reading, sharing, table
 from pages.shared.workbench.compare import compare_and_time
 from pages.shared.workbench.start import Start
 from tools.workbench.running import Plan, check_plan, record_plan
+from tools.workbench.setup import Setup
 from tools.workbench.values import with_values
 
 _SOMEONES = "This is someone else's code, from a link."
@@ -35,47 +36,42 @@ class _Ran:
 
 
 def show_own(start: Start, sidebar: DeltaGenerator, device: Device) -> None:
-    heard, notices, top = editor.heard(start.key), st.container(key="messages"), st.container()
+    notices, top = st.container(key="messages"), st.container(key="top")
+    heard, attempt = editor.heard(start.key), last_attempt(start.key)
     sharing.open_if_asked(heard, start)
-    draft, language = heard.draft, reading.language(start)
-    text = start.with_draft(draft, language)
-    attempt = last_attempt(start.key)
-    # Until the editor has spoken, nobody knows which text it holds.
-    is_known = bool(heard.editor) or not editor.may_edit()
-    is_waiting = not is_known or draft.is_waiting or not (start.is_ours or draft.run)
-    is_unread = is_waiting and not start.is_ours and not attempt
-    if is_known:
-        with sidebar:
-            if is_unread:
-                setup = with_values(text, start.values)
-                form.list_unread(start.values)
-            else:
-                setup, plan = reading.planned(start, heard, text, device, notices)
-                reading.choose_language(start)
-        sharing.save_if_asked(heard, setup)
-    link.notice(notices)
-    if not is_waiting:
-        with top:
-            attempt = attempted(draft, _run, plan, error_in=lambda ran: ran.unchecked)
+    text = start.with_draft(heard.draft, reading.language(start))
+    is_waiting = heard.draft.is_waiting or not (start.is_ours or heard.draft.run)
 
-    ran, scene, problems = attempt and attempt.result, None, []
+    if editor.may_edit() and not heard.editor:  # nobody knows yet which text the editor holds
+        is_waiting, advice = True, ""
+    elif is_waiting and not start.is_ours and not attempt:
+        advice = _SOMEONES + _WHAT_RUN_DOES * editor.may_edit()
+        with sidebar:
+            form.list_unread(start.values)
+        sharing.save_if_asked(heard, with_values(text, start.values))
+    else:
+        advice = editor.PRESS_RUN
+        with sidebar:
+            setup, plan = reading.planned(start, heard, text, device, notices)
+            reading.choose_language(start)
+        sharing.save_if_asked(heard, setup)
+        if not is_waiting:
+            with top:
+                attempt = attempted(heard.draft, _run, plan, error_in=lambda ran: ran.unchecked)
+    link.notice(notices)
+
+    ran, scene, problems = attempt.result if attempt else None, None, []
     with top:
-        if is_unread:
-            editor.say_not_run(_SOMEONES + _WHAT_RUN_DOES * editor.may_edit())
-        elif is_waiting or not attempt:
-            editor.say_not_run() if is_known else editor.say_not_run("")
-        if attempt and isinstance(ran, _Ran):
+        if isinstance(ran, _Ran):
             part = outcome.chosen_part(ran.trace)
             scene = results.remembered("plain scene", _picture, ran, outcome.model(), part)
-        elif isinstance(ran, Failure):
-            problems = remarks_of_error(ran, [*text.files, REFERENCE])
-        if attempt and not is_waiting:
+        elif ran:
+            problems = remarks_of_error(ran, text.files)
+        if is_waiting or not attempt:
+            editor.say_not_run(advice)
+        else:
             with outcome.verdict_row(attempt.draft):
-                if isinstance(ran, _Ran):
-                    _verdict(ran, has_idle_reference=text.reference != setup.reference)
-                    outcome.choose_part(ran.trace)
-                elif isinstance(ran, Failure):
-                    outcome.failure_badge(ran)
+                _verdict(attempt.result, text, start)
     editor.show(
         start.key,
         start.originals,
@@ -84,19 +80,23 @@ def show_own(start: Start, sidebar: DeltaGenerator, device: Device) -> None:
         problems,
         reserve=widgets.height_above_the_player(),
         defines=start.setup.defines,
-        language=language,
+        language=text.language,
     )
-    if not attempt:
+    if attempt:
+        with editor.about(attempt.draft, "below"):
+            _below_the_player(attempt.result, scene, may_run=editor.may_edit() and not is_waiting)
+
+
+def _below_the_player(ran: _Ran | Failure, scene: Scene | None, may_run: bool) -> None:
+    if not isinstance(ran, _Ran):
+        outcome.driver_log(ran)
         return
-    with editor.about(attempt.draft, "below"):
-        if isinstance(ran, _Ran) and scene:
-            table.show(ran.trace)
-            check.show(ran.plan, ran.trace, may_run=editor.may_edit() and not is_waiting)
-            outcome.show_costs(ran.trace)
-            compare_and_time(ran.plan, ran.trace, outcome.model())
-            outcome.offer_exports(ran.trace, scene)
-        elif isinstance(ran, Failure):
-            outcome.driver_log(ran)
+    assert scene
+    table.show(ran.trace)
+    check.show(ran.plan, ran.trace, may_run)
+    outcome.show_costs(ran.trace)
+    compare_and_time(ran.plan, ran.trace, outcome.model())
+    outcome.offer_exports(ran.trace, scene)
 
 
 def _run(plan: Plan | Failure) -> _Ran:
@@ -114,7 +114,22 @@ def _picture(ran: _Ran, model: Profile, part: int | None) -> Scene:
     return replace(scene, findings=[*scene.findings, *unchecked])
 
 
-def _verdict(ran: _Ran, has_idle_reference: bool) -> None:
+def _doubt(ran: _Ran, text: Setup, start: Start) -> str:
+    """What, besides the kernel, the verdict may come from."""
+    if is_loss(ran.unchecked):
+        return outcome.NOT_AGAIN
+    if text.reference != ran.plan.setup.reference:
+        return "the reference is another kernel's, and was not used"
+    is_guessed = not belonging.in_the_address() and not start.is_for(ran.plan.kernel)
+    findings = ran.trace.findings
+    may_matter = any(f.kind != "race" or f.buffer in ran.trace.buffers for f in findings)
+    return "the sizes in the sidebar are guesses" if is_guessed and may_matter else ""
+
+
+def _verdict(ran: _Ran | Failure, text: Setup, start: Start) -> None:
+    if not isinstance(ran, _Ran):
+        outcome.failure_badge(ran)
+        return
     trace, words = ran.trace, headline(ran.trace)
     is_good = None if (trace.notes or ran.unchecked) and not trace.findings else not trace.findings
     if ran.unchecked:
@@ -125,5 +140,7 @@ def _verdict(ran: _Ran, has_idle_reference: bool) -> None:
     launch = f"{times(trace.global_size)} work-items in groups of {times(trace.local_size)}"
     if trace.program.language == "cuda":
         launch = f"grid {times(trace.launch.group_grid)}, block {times(trace.local_size)}"
-    idle = "the reference is another kernel's, and was not used" * has_idle_reference
-    outcome.badge(is_good, words, [trace.kernel, launch, f"on {trace.device}", idle])
+    outcome.badge(
+        is_good, words, [trace.kernel, launch, f"on {trace.device}", _doubt(ran, text, start)]
+    )
+    outcome.choose_part(trace)

@@ -17,12 +17,13 @@ from pages.shared.attempts import Failure, caught, is_loss
 from pages.shared.editor import Heard
 from pages.shared.text import literal
 from pages.shared.workbench import belonging, form
-from pages.shared.workbench.start import Start
+from pages.shared.workbench.start import REFERENCE, Start
 from tools.workbench.arguments import slots_of
 from tools.workbench.guesses import first_values
 from tools.workbench.running import Plan, own_program
 from tools.workbench.setup import Setup
-from tools.workbench.values import LAUNCHES, parameters_in, with_values
+from tools.workbench.sizes import constants_of
+from tools.workbench.values import LAUNCHES, Values, parameters_in, with_values
 
 _LANGUAGES = {"auto": "As the text tells", "cuda": "CUDA", "opencl": "OpenCL C"}
 _LANGUAGE = Choice("language", "Language", list(_LANGUAGES))
@@ -38,17 +39,19 @@ class _Reading:
 
 def language(start: Start) -> str:
     """Empty if the text is to tell."""
-    usual = start.setup.language if start.setup.language in _LANGUAGES else "auto"
-    return str(link.value_of(_LANGUAGE, usual)).removeprefix("auto")
+    return str(link.value_of(_LANGUAGE, _usual_language(start))).removeprefix("auto")
+
+
+def _usual_language(start: Start) -> str:
+    return start.setup.language if start.setup.language in _LANGUAGES else "auto"
 
 
 def choose_language(start: Start) -> None:
-    usual = start.setup.language if start.setup.language in _LANGUAGES else "auto"
     st.selectbox(
         options=_LANGUAGE.options,
         format_func=_LANGUAGES.__getitem__,
         help="A text with `__global__` is read as CUDA.",
-        **link.kept_in_url(_LANGUAGE, usual),
+        **link.kept_in_url(_LANGUAGE, _usual_language(start)),
     )
 
 
@@ -75,12 +78,12 @@ def planned(
     with notices:
         given = belonging.settle(heard, kernel)
     is_the_start = _is_the_start(start, heard, kernel)
-    usual = dict(start.values) if is_the_start else {}
+    usual = _still_usable(start, shown.program, kernel) if is_the_start else {}
     if "global" in given or "grid" in given:
         other = LAUNCHES["global" in given]
         usual = {key: value for key, value in usual.items() if key not in other}
     usual = first_values(shown.program, name, slots, kernel.dimensions, usual | given) | usual
-    if not is_the_start and text.reference == start.originals["reference.py"]:
+    if not is_the_start and REFERENCE not in heard.draft.files:
         text = replace(text, reference="")
     setup = with_values(text, form.ask(shown.program, slots, usual, bool(text.reference)))
     return setup, failure or Plan(setup, device, shown.program, name, slots)
@@ -117,11 +120,19 @@ def _choose(widget: str, pattern: str) -> None:
 
 def _is_the_start(start: Start, heard: Heard, kernel: belonging.Kernel) -> bool:
     """Its values and its reference outlast an edit or a new name, but not another kernel."""
-    is_named = kernel.name.partition("<")[0] == start.setup.kernel.partition("<")[0]
-    is_untouched = not heard.draft.is_edited and not start.setup.kernel
-    is_alike = kernel.parameters == parameters_in(start.values) and kernel.could_own(start.values)
-    is_akin = is_named and bool(kernel.parameters & parameters_in(start.values) or not start.values)
-    return is_akin or is_untouched or is_alike
+    known = parameters_in(start.values)
+    is_akin = start.is_for(kernel.name) and (not known or bool(kernel.parameters & known))
+    is_alike = kernel.parameters == known and kernel.could_own(start.values)
+    return is_akin or is_alike or not (heard.draft.is_edited or start.setup.kernel)
+
+
+def _still_usable(start: Start, program: Program, kernel: belonging.Kernel) -> Values:
+    """Of its values, those that need no define or parameter that the edit has taken away."""
+    original = Program("\n".join(start.setup.files.values()))
+    had = {*constants_of(original), *parameters_in(start.values)}
+    gone = had - {*constants_of(program), *kernel.parameters, "x"}  # x also parts two axes
+    words = {key: set(re.findall(r"\w+", value)) for key, value in start.values.items()}
+    return {key: value for key, value in start.values.items() if gone.isdisjoint(words[key])}
 
 
 def _remembered(text: Setup, instance: str, run: str, device: Device) -> _Reading | Failure:

@@ -9,7 +9,7 @@ from tools.workbench.examples import EXAMPLES
 from tools.workbench.setup import Setup
 
 # In a draft, whatever the kernel's language.
-_KERNEL, _REFERENCE = "kernel.cl", "reference.py"
+_KERNEL, REFERENCE = "kernel.cl", "reference.py"
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,13 @@ class Start:
     def originals(self) -> dict[str, str]:
         return editor_files(self.setup)
 
+    def is_for(self, kernel: str) -> bool:
+        """Of a template, any instance will do."""
+        return kernel.partition("<")[0] == self.setup.kernel.partition("<")[0]
+
     def with_draft(self, draft: Draft, language: str) -> Setup:
         files = {**self.originals, **draft.files}
-        source, reference = files.pop(_KERNEL), files.pop(_REFERENCE)
+        source, reference = files.pop(_KERNEL), files.pop(REFERENCE)
         is_cuda = (language or language_of(source, *files.values())) == "cuda"
         lines = (line.strip() for line in reference.splitlines())
         return replace(
@@ -53,6 +57,6 @@ def from_example(name: str) -> Start:
 def editor_files(setup: Setup) -> dict[str, str]:
     """With the line ends that the editor gives them."""
     (_, source), *headers = setup.files.items()
-    files = {_KERNEL: source, _REFERENCE: setup.reference}
+    files = {_KERNEL: source, REFERENCE: setup.reference}
     files |= {f"./{name}" if name in files else name: text for name, text in headers}
     return {name: text.replace("\r\n", "\n").replace("\r", "\n") for name, text in files.items()}

@@ -59,7 +59,7 @@ def _table(trace: Trace) -> None:
         label(row): [cell(at) for c in columns if (at := row * width + c) < after.size]
         for row in rows
     }
-    heads = [f"{'+' * (after.ndim == 1)}{column}" for column in columns]
+    heads = [f"{'+' * (after.ndim == 1 and after.size > width)}{column}" for column in columns]
     st.html(render(__file__, "table", name, heads, cells))
     kind = "structs, a field to a column" if buffers[name].dtype.names else buffers[name].dtype.name
     key = (
