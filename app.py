@@ -6,8 +6,10 @@ from contextlib import asynccontextmanager
 from threading import Thread
 
 import streamlit as st
+from starlette.routing import Route
 
 from pages.navigation import show_page
+from pages.shared.performing import offer
 
 
 @asynccontextmanager
@@ -21,5 +23,7 @@ async def opening_the_browser(_: object) -> AsyncIterator[None]:
     yield
 
 
+# Whatever comes before it is the server's base path.
+_AHEAD = Route("/{base:path}ahead/{payload}/{number:int}", offer)
 # An App, since Streamlit would otherwise want a script in pages/ for each lesson.
-app = st.App(show_page, lifespan=opening_the_browser)
+app = st.App(show_page, lifespan=opening_the_browser, routes=[_AHEAD])

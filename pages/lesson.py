@@ -18,6 +18,7 @@ from lessons._kit.address import stage_complaint, to_parameters
 from lessons._kit.controls import in_a_page_s_words
 from lessons._kit.settings import STAGE
 from pages.shared import contents, exports, frame, link, reach, results, story, widgets
+from pages.shared.ahead import Prepare
 from pages.shared.own_data import parameters_for_data
 from pages.shared.performing import performed, run_ahead
 from tools import classroom
@@ -65,9 +66,8 @@ def _main(lesson: Lesson[Any], sidebar: widgets.Sidebar, device: Device | None) 
         link.complain(stage_complaint(st.session_state.pop(_LINKED_STAGE, ""), strip.names))
         settings = replace(settings, stage="" if strip.shown == strip.usual else strip.shown)
     link.notice(messages)
-    prepare = _picture(lesson, settings, showing)
+    run_ahead(lesson, asked, showing, _picture(lesson, settings, showing))
     time.sleep(_HEAD_START_SECONDS)  # or the browser would lay out the text before it paints
-    run_ahead(lesson, asked, showing, prepare)
     _story(lesson, showing)
     _code("The NumPy code", lambda: lesson.numpy_code)
     _code("Run these settings from Python", showing.call.program)
@@ -75,7 +75,7 @@ def _main(lesson: Lesson[Any], sidebar: widgets.Sidebar, device: Device | None) 
     contents.link_to_next(lesson.name)
 
 
-def _picture(lesson: Lesson[Any], settings: Any, showing: Showing) -> Callable[[Showing], bytes]:
+def _picture(lesson: Lesson[Any], settings: Any, showing: Showing) -> Prepare:
     """Gives what makes the player's data, for other runs too."""
     parameters = {"lesson": lesson.name, **to_parameters(lesson, settings)}
     parameters |= parameters_for_data(settings) | link.of_the_device()
@@ -89,7 +89,7 @@ def _picture(lesson: Lesson[Any], settings: Any, showing: Showing) -> Callable[[
         widgets.stage_strip(stages)
     look = Look(widgets.height_above_the_player(stages), in_url=True, is_served=True)
 
-    def payload(of: Showing) -> bytes:
+    def payload(of: Showing) -> results.Payload:
         return results.payload(of.scene, replace(look, tour=lesson.tour(of) if is_touring else ()))
 
     if is_touring and not showing.stops:

@@ -52,13 +52,10 @@ class Look:
         }
 
 
-def player_data(scene: Scene | None, look: Look, **for_the_editor: object) -> bytes:
+def player_data(scene: Scene | None, look: Look, **more: object) -> bytes:
     """What mount.js takes, in browser/ or in editor/."""
     data = {"id": uuid.uuid4().hex, "scene": scene and encode(scene), **look.as_options()}
-    data |= {
-        "tour": encode_tour(look.tour, scene) if scene and look.tour else None,
-        **for_the_editor,
-    }
+    data |= {"tour": encode_tour(look.tour, scene) if scene and look.tour else None, **more}
     return json.dumps(data, separators=(",", ":")).encode()
 
 

@@ -3,13 +3,16 @@
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from kernelscope_engine.base.errors import DeviceError, InputError
 from lessons._kit import Lesson, Showing
+from lessons._kit.address import as_text
 from lessons._kit.controls import Number, every_control
+from lessons._kit.settings import STAGE
 from lessons._kit.showing import Stages
+from pages.shared.results import Payload
 
 MOST_BYTES = 100_000_000
 _MOST_OF_ONE = MOST_BYTES // 5  # a larger run is also too slow to be in a click's way
@@ -17,6 +20,36 @@ _BYTES_PER_ACTION = 2500  # with its steps and captions
 # The control in hand goes first. The others wait until the user seems to have let go of it.
 _PAUSES = (0.05, 1.5)
 _LONGEST_WAIT = 0.5
+
+Prepare = Callable[[Showing], Payload]
+
+
+class Offer(NamedTuple):
+    change: str  # as early.js reads it from the control: "height=7"
+    data: bytes
+
+
+@dataclass
+class _Offers:
+    """To the page that shows `payload`, in the order that they were made."""
+
+    payload: str = ""
+    made: list[Offer] = field(default_factory=list)
+    is_over: bool = False
+    news: threading.Condition = field(default_factory=threading.Condition)
+
+    def add(self, offer: Offer) -> None:
+        with self.news:
+            self.made.append(offer)
+            self.news.notify_all()
+
+    def ended_after(self, making: Callable[[], None]) -> None:
+        try:
+            making()
+        finally:
+            with self.news:
+                self.is_over = True
+                self.news.notify_all()
 
 
 def key_of(lesson: Lesson[Any], settings: Any, device: Hashable) -> Hashable:
@@ -51,6 +84,13 @@ def neighbours(
     return (in_hand, others) if len(in_hand) <= 2 else ([], in_hand + others)  # a preset
 
 
+def _change(lesson: Lesson[Any], now: Any, then: Any, stages: Stages | None) -> str:
+    if stages and then.stage != now.stage:
+        return f"{STAGE}={then.stage or stages.usual}"
+    key = next(key for key in lesson.controls if getattr(then, key) != getattr(now, key))
+    return f"{key}={as_text(getattr(then, key))}"
+
+
 def bytes_held(showing: Showing) -> int:
     """An estimate, which tracemalloc finds to be high for every lesson."""
     arrays = [*showing.call.inputs.values(), showing.run.output, showing.run.reference]
@@ -68,6 +108,15 @@ class Ahead:
         self._is_outdated = threading.Event()
         self._running = threading.Lock()
         self._users_runs: set[object] = set()
+        self._offers = _Offers(is_over=True)
+
+    def offer(self, payload: str, number: int) -> Offer | None:
+        """Waits until it is made, or the plan is over."""
+        if (offers := self._offers).payload != payload:
+            return None
+        with offers.news:
+            offers.news.wait_for(lambda: number < len(offers.made) or offers.is_over)
+        return offers.made[number] if number < len(offers.made) else None
 
     def ready(self, key: Hashable) -> Showing | None:
         """A user has asked for something, so the present plan ends."""
@@ -86,23 +135,19 @@ class Ahead:
             self._users_runs.discard(token)
 
     def plan(
-        self,
-        lesson: Lesson[Any],
-        now: Any,
-        before: Any,
-        showing: Showing,
-        prepare: Callable[[Showing], object],
+        self, lesson: Lesson[Any], now: Any, before: Any, showing: Showing, prepare: Prepare
     ) -> threading.Thread | None:
-        """`showing` is that of the settings `now`. `prepare` is called with each new one."""
+        """`showing` is that of the settings `now`."""
         self._is_outdated.set()
         if getattr(now, "is_own", False) or bytes_held(showing) > _MOST_OF_ONE:
-            self._ready = {}
+            self._ready, self._offers = {}, _Offers(is_over=True)
             return None
         groups = neighbours(lesson, now, before, showing.stages)
         wanted = {key_of(lesson, each, showing.device) for group in groups for each in group}
         ready = {key: each for key, each in self._ready.copy().items() if key in wanted}
         ready[key_of(lesson, now, showing.device)] = showing  # the next plan's neighbour
         self._ready, self._is_outdated = ready, (is_outdated := threading.Event())
+        self._offers = offers = _Offers(prepare(showing).id)
 
         def carry_out() -> None:
             for pause, group in zip(_PAUSES, groups, strict=True):
@@ -114,8 +159,9 @@ class Ahead:
                         if is_outdated.is_set() or self._users_runs or is_full:
                             return
                         ready[key] = ready.get(key) or lesson.perform(settings, showing.device)
-                        prepare(ready[key])
+                        change = _change(lesson, now, settings, showing.stages)
+                        offers.add(Offer(change, prepare(ready[key]).data))
 
-        thread = threading.Thread(target=carry_out, daemon=True)
+        thread = threading.Thread(target=offers.ended_after, args=(carry_out,), daemon=True)
         thread.start()
         return thread

@@ -36,5 +36,5 @@ def _table(current: str) -> str:
 
 @cache
 def _script() -> str:
-    script = Path(__file__).with_name("history.js").read_text(encoding="utf-8")
-    return f'<script type="module">{script}</script>'
+    paths = [Path(__file__).with_name(name) for name in ("history.js", "early.js")]
+    return "".join(f'<script type="module">{path.read_text("utf-8")}</script>' for path in paths)

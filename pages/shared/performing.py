@@ -2,17 +2,20 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from typing import Any
 from weakref import WeakValueDictionary
 
 import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
 
 from kernelscope_engine.device.info import Device
 from lessons._kit import Lesson, Showing
-from pages.shared.ahead import Ahead, key_of
+from pages.shared.ahead import Ahead, Prepare, key_of
 from pages.shared.frame import leave_if_outdated
 from tools import classroom, rehearsal
 
@@ -53,15 +56,22 @@ def performed(lesson: Lesson[Any], settings: Any, device: Device) -> Showing:
     return last.showing
 
 
-def run_ahead(
-    lesson: Lesson[Any], settings: Any, showing: Showing, prepare: Callable[[Showing], object]
-) -> None:
+def run_ahead(lesson: Lesson[Any], settings: Any, showing: Showing, prepare: Prepare) -> None:
     """Not in a class, where some other user's click is always about to come."""
     before = st.session_state.get(_BEFORE)
     st.session_state[_BEFORE] = settings
     if not classroom.is_on():
         is_same_lesson = isinstance(before, lesson.settings)
         _ahead.plan(lesson, settings, before if is_same_lesson else settings, showing, prepare)
+
+
+def offer(request: Request) -> Response:
+    """For early.js. It shows nothing that a link to the same settings would not."""
+    found = _ahead.offer(request.path_params["payload"], request.path_params["number"])
+    headers = {"Cache-Control": "no-store"}
+    if not found:
+        return Response(status_code=HTTPStatus.NO_CONTENT, headers=headers)
+    return Response(found.data, headers={**headers, "Change": found.change})
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """Shows what ran: the verdict, the player and the static figures."""
 
 import math
+import uuid
 from collections.abc import Callable
-from typing import TypeVar, TypeVarTuple, cast
+from typing import NamedTuple, TypeVar, TypeVarTuple, cast
 from weakref import WeakKeyDictionary
 
 import streamlit as st
@@ -55,7 +56,12 @@ def verdict(run: Run, note: str = "") -> None:
     st.html(against_numpy(run, details))
 
 
-_payloads: WeakKeyDictionary[Scene, dict[bool, bytes]] = WeakKeyDictionary()
+class Payload(NamedTuple):
+    id: str
+    data: bytes  # which Streamlit passes on without reading them
+
+
+_payloads: WeakKeyDictionary[Scene, dict[bool, Payload]] = WeakKeyDictionary()
 
 
 def player(
@@ -71,17 +77,18 @@ def player(
     mount(payload(scene, Look(reserve, tallest, autoplay, with_facts)), key)
 
 
-def payload(scene: Scene, look: Look) -> bytes:
-    """Made once with a tour and once without. Streamlit passes bytes on without reading them."""
+def payload(scene: Scene, look: Look) -> Payload:
+    """Made once with a tour and once without."""
     payloads, has_tour = _payloads.setdefault(scene, {}), bool(look.tour)
     if has_tour not in payloads:
-        payloads[has_tour] = player_data(scene, look)
+        name = uuid.uuid4().hex
+        payloads.setdefault(has_tour, Payload(name, player_data(scene, look, id=name)))
     return payloads[has_tour]
 
 
-def mount(data: bytes, key: str) -> None:
+def mount(payload: Payload, key: str) -> None:
     component = st.components.v2.component("player", css=player_style(), js=player_script())
-    component(key=key, data=data, on_touring_change=lambda: None)
+    component(key=key, data=payload.data, on_touring_change=lambda: None)
 
 
 def is_touring(key: str) -> bool:

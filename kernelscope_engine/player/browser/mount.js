@@ -10,8 +10,15 @@ import { decodeScene } from "./scene.js";
  *   and options
  * @property {(name: string, value: unknown) => void} [setStateValue] if a server listens
  */
+/**
+ * @typedef {object} Served what a served player tells its page whenever the host's data has come
+ * @property {string} id
+ * @property {(data: Uint8Array) => void} showEarly for data that the host is about to bring
+ */
+/** @typedef {{id: string, scene: unknown, tour?: import("./tour.js").TourData} & import("./player.js").Options} Data */
+/** @typedef {{player: Player, id: string, bytes?: Uint8Array, unmount: () => void}} Entry */
 
-/** @type {WeakMap<object, {player: Player, id: string}>} */
+/** @type {WeakMap<object, Entry>} */
 const mounted = new WeakMap();
 
 /**
@@ -20,26 +27,40 @@ const mounted = new WeakMap();
  * @returns {() => void} what to call when the host goes away
  */
 export function mount({ parentElement, data: bytes, setStateValue }, themes) {
-  /** @type {{id: string, scene: unknown, tour?: import("./tour.js").TourData} & import("./player.js").Options} */
-  const data = JSON.parse(new TextDecoder().decode(bytes));
-  const entry = mounted.get(parentElement) ?? {
+  const known = mounted.get(parentElement);
+  if (known?.bytes === bytes) return known.unmount; // which must not undo an early picture
+  const data = read(bytes);
+  const entry = known ?? {
     player: new Player(parentElement, themes, data),
     id: "",
+    unmount() {
+      entry.player.destroy();
+      mounted.delete(parentElement);
+    },
   };
-  mounted.set(parentElement, entry);
-  entry.player.fit(data);
+  mounted.set(parentElement, Object.assign(entry, { bytes }));
   entry.player.askForTour = (isWanted) => setStateValue?.("touring", isWanted);
-  if (entry.id !== data.id) {
-    entry.id = data.id;
-    try {
-      entry.player.show(decodeScene(data.scene), undefined, data.tour);
-    } catch (error) {
-      entry.player.root.replaceChildren(element("p", { role: "alert" }, String(error)));
-      throw error;
-    }
+  show(entry, data);
+  /** @type {Served} */
+  const served = { id: data.id, showEarly: (next) => show(entry, read(next)) };
+  if (data.isServed) entry.player.announce("served", served);
+  return entry.unmount;
+}
+
+/** @param {Uint8Array} bytes @returns {Data} */
+function read(bytes) {
+  return JSON.parse(new TextDecoder().decode(bytes));
+}
+
+/** @param {Entry} entry @param {Data} data */
+function show(entry, data) {
+  entry.player.fit(data);
+  if (entry.id === data.id) return;
+  entry.id = data.id;
+  try {
+    entry.player.show(decodeScene(data.scene), undefined, data.tour);
+  } catch (error) {
+    entry.player.root.replaceChildren(element("p", { role: "alert" }, String(error)));
+    throw error;
   }
-  return () => {
-    entry.player.destroy();
-    mounted.delete(parentElement);
-  };
 }
