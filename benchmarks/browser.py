@@ -10,6 +10,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, Locator, Page
 
 from tests.pages.harness import (
+    AT_REST,
     chromium,
     count_messages_sent,
     find_chromium,
@@ -61,7 +62,7 @@ def response_times(page: Page, clicks: int, *, is_hurried: bool) -> list[float]:
     times = []
     for click in range(clicks):
         if not is_hurried:
-            page.wait_for_selector("[data-test-script-state=notRunning]")
+            page.wait_for_selector(AT_REST)
         time.sleep(0.1 if is_hurried else 0.2)
         times.append(next_button(page, click).evaluate(_TIME_A_CLICK))
     return times

@@ -40,7 +40,7 @@ class Tab:
         self.is_finished = True
         self._address, self._socket, self._page = address, socket, page
         self._page_hash = ""
-        self._has_started = False
+        self._has_started, self._first_sign = False, ""
         self._widgets: dict[str, tuple[str, str, str]] = {}  # by key: kind, id and fragment
         self._states: dict[str, WidgetState] = {}
         self._news = asyncio.Event()
@@ -61,7 +61,8 @@ class Tab:
         else:
             state.string_value = str(value)
         self.parameters[key] = as_text(value)
-        await self._ask(fragment)
+        # A busy server may yet begin to answer a scroll. It writes the address only for a change.
+        await self._ask(fragment, first_sign="page_info_changed")
 
     async def scroll(self, down: bool) -> None:
         """As the page's own script reports it."""
@@ -87,7 +88,7 @@ class Tab:
             assert isinstance(frame, bytes)
             message = ForwardMsg.FromString(frame)
             kind = message.WhichOneof("type")
-            if kind == "new_session":
+            if kind == self._first_sign:
                 self._has_started = True
             elif kind == "navigation":
                 self._page_hash = message.navigation.page_script_hash
@@ -124,7 +125,8 @@ class Tab:
                     # Once the user has asked for the next picture, the server may drop this one.
                     self.errors += [str(error)] if self._has_started else []
 
-    async def _ask(self, fragment: str = "") -> None:
+    async def _ask(self, fragment: str = "", first_sign: str = "new_session") -> None:
+        self._first_sign = first_sign
         self.scene, self.warnings, self.errors, self.pictures = None, [], [], 0
         self.is_finished = self._has_started = False
         message = BackMsg()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from math import prod
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.base.words import byte_size, number, times
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.run.result import Run
-from kernelscope_engine.scene.model import Outline, writes_to
+from kernelscope_engine.scene.model import Mark, Outline, writes_to
 from kernelscope_engine.tracing.cost.profiles import NVIDIA
 from lessons._kit import Call, Lesson, Section, Showing, measurements, table
 from lessons._kit.address import link_to
@@ -396,18 +396,22 @@ def picture(s: Settings, r: Showing) -> Scene:
         panels[name] = d.tensor(name, name, floats, Role.EMPTY, aspect=ONE_DIGIT, **as_tiles)
     items = d.work_items(0.1 if trace.local_size[1] > 1 else 0.004)
 
+    @cache  # many work-items load the same cells
+    def touched(buffer: str, offsets: range, outline: Outline) -> tuple[list[int], list[Mark]]:
+        # No rung's recording has a border or a pitch, so cells and elements count alike.
+        cells = [panels[buffer].first + offset // 4 for offset in offsets]
+        return cells, d.marks(outline, cells)
+
     fetched: dict[tuple[int, str], list[list[int]]] = defaultdict(list)
     for moment in d.moments:
-        # No rung's recording has a border or a pitch, so cells and elements count alike.
-        cells = [panels[moment.buffer].first + offset // 4 for offset in moment.lane_offsets]
-        writes = []
-        if moment.site.kind == "store":  # a tile's value travels from where it was loaded
+        writes, is_store = [], moment.site.kind == "store"
+        cells, marks = touched(moment.buffer, moment.lane_offsets, STORE if is_store else LOAD)
+        if is_store:  # a tile's value travels from where it was loaded
             waiting = fetched[moment.item, {"tile_a": "A", "tile_b": "B"}.get(moment.buffer, "")]
             writes = writes_to(cells, moment.values, sources=waiting.pop(0) if waiting else ())
         else:
             fetched[moment.item, moment.buffer].append(cells)
-        marks = [*d.marks(Outline.STORE if writes else Outline.LOAD, cells), d.items.mark(moment)]
-        d.act(writes + d.items.writes(moment), marks, moment.site)
+        d.act(writes + d.items.writes(moment), [*marks, d.items.mark(moment)], moment.site)
 
     (a, b, product, *tiles), in_step = panels.values(), d.tracks.lock_step(NVIDIA)
     return d.scene(

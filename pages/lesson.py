@@ -18,7 +18,6 @@ from lessons._kit.address import stage_complaint, to_parameters
 from lessons._kit.controls import in_a_page_s_words
 from lessons._kit.settings import STAGE
 from pages.shared import contents, exports, frame, link, reach, results, story, widgets
-from pages.shared.ahead import Prepare
 from pages.shared.own_data import parameters_for_data
 from pages.shared.performing import performed, run_ahead
 from tools import classroom
@@ -66,7 +65,7 @@ def _main(lesson: Lesson[Any], sidebar: widgets.Sidebar, device: Device | None) 
         link.complain(stage_complaint(st.session_state.pop(_LINKED_STAGE, ""), strip.names))
         settings = replace(settings, stage="" if strip.shown == strip.usual else strip.shown)
     link.notice(messages)
-    run_ahead(lesson, asked, showing, _picture(lesson, settings, showing))
+    _picture(lesson, settings, asked, showing)
     time.sleep(_HEAD_START_SECONDS)  # or the browser would lay out the text before it paints
     _story(lesson, showing)
     _code("The NumPy code", lambda: lesson.numpy_code)
@@ -75,8 +74,7 @@ def _main(lesson: Lesson[Any], sidebar: widgets.Sidebar, device: Device | None) 
     contents.link_to_next(lesson.name)
 
 
-def _picture(lesson: Lesson[Any], settings: Any, showing: Showing) -> Prepare:
-    """Gives what makes the player's data, for other runs too."""
+def _picture(lesson: Lesson[Any], settings: Any, asked: Any, showing: Showing) -> None:
     parameters = {"lesson": lesson.name, **to_parameters(lesson, settings)}
     parameters |= parameters_for_data(settings) | link.of_the_device()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="verdict"):
@@ -95,9 +93,9 @@ def _picture(lesson: Lesson[Any], settings: Any, showing: Showing) -> Prepare:
     if is_touring and not showing.stops:
         with st.spinner("Building and running the kernels…"), frame.errors_as_sentences():
             lesson.tour(showing)
+    run_ahead(lesson, asked, showing, payload)  # first, since the player asks for those at once
     results.mount(payload(showing), key)
     st.caption(results.ORDER_IS_A_MODEL)
-    return payload
 
 
 @st.fragment

@@ -76,7 +76,7 @@ def _packed(numbers: ArrayLike) -> Json:
     """In the smallest type that loses nothing."""
     array = np.asarray(numbers).ravel()
     with np.errstate(all="ignore"):
-        for name in ("u1", "i2", "i4", "f4", "f8"):
+        for name in ("u1", "i2", "u2", "i4", "f4", "f8"):
             narrow = array.astype("<" + name)
             if np.array_equal(narrow, array, equal_nan=name[0] == "f"):
                 break

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from functools import cache, partial
 from math import gcd, prod
 from typing import Any
 
@@ -54,6 +55,7 @@ class WorkItems:
             height, name = len(items) // width, "{x+y}"
             down, across = across // width * (across % width == 0), across * (width % across == 0)
         group, lane = group_and_lane(items, trace.global_size, trace.local_size)
+        self._running = cache(partial(Mark, Outline.RUNNING))
         self._endings = _endings(moments, prod(trace.local_size), cut_short)
         roles = np.where(np.isin(group, trace.groups), Role.IDLE, Role.UNRECORDED)
         roles[list(finished)] = Role.DONE
@@ -91,7 +93,7 @@ class WorkItems:
         )
 
     def mark(self, moment: Moment) -> Mark:
-        return Mark(Outline.RUNNING, self.panel.first + moment.item)
+        return self._running(self.panel.first + moment.item)
 
     def writes(self, moment: Moment) -> list[Write]:
         finished = self._endings.get((moment.item, moment.order), ())

@@ -247,7 +247,10 @@ def value_range(*arrays: Array) -> tuple[float, float]:
 
 
 def panel_of(panels: Sequence[Panel], cell: int) -> Panel:
-    return next(panel for panel in panels if panel.holds(cell))
+    for panel in panels:  # a plain loop, since every action comes here
+        if 0 <= cell - panel.first < panel.values.size:
+            return panel
+    raise LookupError(f"No panel has cell {cell}.")
 
 
 def writes_to(

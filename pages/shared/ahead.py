@@ -14,9 +14,9 @@ from lessons._kit.settings import STAGE
 from lessons._kit.showing import Stages
 from pages.shared.results import Payload
 
-MOST_BYTES = 100_000_000
+MOST_BYTES = 200_000_000
 _MOST_OF_ONE = MOST_BYTES // 5  # a larger run is also too slow to be in a click's way
-_BYTES_PER_ACTION = 2500  # with its steps and captions
+_BYTES_PER_ACTION, _BYTES_PER_WRITE = 200, 400
 # The control in hand goes first. The others wait until the user seems to have let go of it.
 _PAUSES = (0.05, 1.5)
 _LONGEST_WAIT = 0.5
@@ -92,12 +92,15 @@ def _change(lesson: Lesson[Any], now: Any, then: Any, stages: Stages | None) -> 
 
 
 def bytes_held(showing: Showing) -> int:
-    """An estimate, which tracemalloc finds to be high for every lesson."""
+    """An estimate, fitted to what tracemalloc finds for the lessons."""
     arrays = [*showing.call.inputs.values(), showing.run.output, showing.run.reference]
     arrays += [panel.values for panel in showing.scene.panels]
     arrays += [trace.events for trace in showing.run.traces]
-    actions = sum(len(each.actions) for each in {showing.scene, *(s.scene for s in showing.stops)})
-    return 6 * sum(each.nbytes for each in arrays) + _BYTES_PER_ACTION * actions
+    scenes = {showing.scene, *(stop.scene for stop in showing.stops)}
+    actions = (
+        _BYTES_PER_ACTION + _BYTES_PER_WRITE * len(a.writes) for s in scenes for a in s.actions
+    )
+    return 6 * sum(each.nbytes for each in arrays) + sum(actions)
 
 
 class Ahead:
@@ -150,17 +153,19 @@ class Ahead:
         self._offers = offers = _Offers(prepare(showing).id)
 
         def carry_out() -> None:
+            held = bytes_held(showing)
             for pause, group in zip(_PAUSES, groups, strict=True):
                 is_outdated.wait(pause)
                 for settings in group:
                     key = key_of(lesson, settings, showing.device)
                     with self._running, suppress(InputError, DeviceError):  # a page will explain
-                        is_full = sum(map(bytes_held, ready.values())) + _MOST_OF_ONE > MOST_BYTES
+                        is_full = held + _MOST_OF_ONE > MOST_BYTES
                         if is_outdated.is_set() or self._users_runs or is_full:
                             return
                         ready[key] = ready.get(key) or lesson.perform(settings, showing.device)
                         change = _change(lesson, now, settings, showing.stages)
                         offers.add(Offer(change, prepare(ready[key]).data))
+                        held += bytes_held(ready[key])
 
         thread = threading.Thread(target=offers.ended_after, args=(carry_out,), daemon=True)
         thread.start()

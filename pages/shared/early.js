@@ -5,19 +5,21 @@
 /** @typedef {import("../../kernelscope_engine/player/browser/mount.js").Served} Served */
 
 const COMMITTING_KEYS = ["ArrowUp", "ArrowDown", "Enter"];
+const PATIENCE_MS = 1000;
 
 /** @type {Served | undefined} */
 let served;
 /** The player's data, by the change that leads to it, such as "height=7". */
 let offers = new Map();
+let timer = 0;
 
 /** Each answer comes once its run is over. @param {Served} now */
 async function collect(now) {
-  if (now.id === served?.id && offers.size) return;
   const own = (offers = new Map());
   served = now;
-  while (offers === own) {
-    const answer = await fetch(`ahead/${now.id}/${own.size}`).catch(() => undefined);
+  document.body.ariaBusy = null;
+  for (let number = 0; offers === own; number++) {
+    const answer = await fetch(`ahead/${now.id}/${number}`).catch(() => undefined);
     const change = answer?.headers.get("Change");
     if (!answer || !change) return;
     own.set(change, new Uint8Array(await answer.arrayBuffer()));
@@ -32,11 +34,23 @@ function showEarly(control) {
   const data = offers.get(`${key}=${value}`);
   if (!data) return;
   offers = new Map();
-  // The entry that is being left must keep its step, which the new picture would take out.
-  const url = new URL(location.href);
-  url.searchParams.set(key, value);
-  history.pushState({}, "", url);
-  served?.showEarly(data);
+  history.pushState({}, ""); // the entry that is left must keep its step
+  document.body.ariaBusy = "true";
+  served?.show(data);
+  wait();
+}
+
+function wait() {
+  clearTimeout(timer);
+  timer = setTimeout(giveWay, PATIENCE_MS);
+}
+
+/** If the click was taken back, the server's data stays the same, and Streamlit hands nothing on. */
+function giveWay() {
+  if (!document.body.ariaBusy) return;
+  if (!document.querySelector("[data-test-script-state=notRunning]")) return wait();
+  served?.show();
+  document.body.ariaBusy = null;
 }
 
 /** @param {Event} event */
@@ -47,13 +61,13 @@ function onChange(event) {
     event instanceof KeyboardEvent
       ? COMMITTING_KEYS.includes(event.key)
       : event.target.closest("button");
-  if (control && isCommitted) queueMicrotask(() => showEarly(control)); // after React's own
+  if (control && isCommitted) setTimeout(() => showEarly(control)); // after React's own
 }
 
 // Streamlit may run this again with each page.
 if (!Object.hasOwn(window, "showsEarly")) {
   Object.assign(window, { showsEarly: true });
   addEventListener("served", (event) => collect(/** @type {CustomEvent} */ (event).detail));
-  for (const name of ["click", "keydown"]) addEventListener(name, onChange);
+  for (const name of ["click", "keydown"]) addEventListener(name, onChange, { capture: true });
 }
 export {};

@@ -28,12 +28,12 @@ function keep(url, names) {
  * @type {History["pushState"]}
  */
 function pushOncePerAction(state, unused, address) {
-  const url = new URL(address ?? "", location.href);
+  const url = new URL(address ?? location.href, location.href);
   if (url.pathname === location.pathname) keep(url, PLAYERS_OWN);
   // A shared kernel's text follows the #.
   const [shared, was] = [url, location].map((at) => new URLSearchParams(at.search).get("shared"));
   if (shared && shared === was) url.hash = location.hash;
-  if (view(url) === view(location)) return;
+  if (address && view(url) === view(location)) return; // with none, it is for a change to come
   if (mayAddEntry) push(state, unused, url);
   else history.replaceState(state, unused, url);
   mayAddEntry = false;

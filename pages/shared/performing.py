@@ -1,7 +1,6 @@
 """Runs a lesson for a user, so that no user holds up the others."""
 
 import threading
-from collections import deque
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,7 +14,7 @@ from starlette.responses import Response
 
 from kernelscope_engine.device.info import Device
 from lessons._kit import Lesson, Showing
-from pages.shared.ahead import Ahead, Prepare, key_of
+from pages.shared.ahead import MOST_BYTES, Ahead, Prepare, bytes_held, key_of
 from pages.shared.frame import leave_if_outdated
 from tools import classroom, rehearsal
 
@@ -31,8 +30,9 @@ class _Performance:
 
 # A class opens the same link at the same moment. An entry lasts while some page shows it.
 _in_the_class: WeakValueDictionary[Hashable, _Performance] = WeakValueDictionary()
-# A class also comes back to the presets, so the last few of those stay.
-_presets: deque[_Performance] = deque(maxlen=8)
+# A class also comes back to runs that are nobody's own. The latest stay, with their sizes.
+_kept: dict[_Performance, int] = {}
+_keeping = threading.Lock()
 _ahead = Ahead()
 
 
@@ -44,8 +44,6 @@ def performed(lesson: Lesson[Any], settings: Any, device: Device) -> Showing:
         last = _Performance(key, _ahead.ready(key))
         if classroom.is_on():
             last = _in_the_class.setdefault(key, last)
-            if settings in lesson.presets.values() and last not in _presets:
-                _presets.append(last)
         st.session_state[_LAST] = last
     if last.showing is None:
         # Streamlit starts a thread for each click, and one user's clicks could take every worker.
@@ -53,7 +51,19 @@ def performed(lesson: Lesson[Any], settings: Any, device: Device) -> Showing:
         waiting = f"Building and running the kernels… {rehearsal.progress or ''}"
         with st.spinner(waiting), _holding(busy), _holding(last.lock), _ahead.giving_way():
             last.showing = last.showing or _ahead.ready(key) or lesson.perform(settings, device)
+        is_usual_seed = getattr(settings, "seed", 0) == getattr(lesson.defaults, "seed", 0)
+        if classroom.is_on() and is_usual_seed and not getattr(settings, "is_own", False):
+            _keep(last, bytes_held(last.showing))
     return last.showing
+
+
+def _keep(performance: _Performance, size: int) -> None:
+    if size > MOST_BYTES // 2:
+        return
+    with _keeping:
+        _kept[performance] = size
+        while sum(_kept.values()) > MOST_BYTES:
+            del _kept[next(iter(_kept))]
 
 
 def run_ahead(lesson: Lesson[Any], settings: Any, showing: Showing, prepare: Prepare) -> None:

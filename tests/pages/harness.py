@@ -16,6 +16,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 ROOT = Path(__file__).resolve().parents[2]
 PROJECTOR = (1366, 768)
+AT_REST = "body:not([aria-busy]) [data-test-script-state=notRunning]"
 PATIENCE_MS = 90_000
 _QUIET = [
     "--disable-background-networking",
@@ -88,7 +89,7 @@ def settle(page: Page) -> None:
     page.wait_for_selector(
         ".player canvas, .player.empty, [data-testid=stAlert], [data-testid=stException]"
     )
-    page.wait_for_selector("[data-test-script-state=notRunning]")
+    page.wait_for_selector(AT_REST)
 
 
 def count_messages_sent(page: Page) -> list[object]:

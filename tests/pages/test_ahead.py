@@ -8,8 +8,9 @@ from lessons._kit.own_data import TYPED
 from lessons._kit.showing import Stages
 from lessons.im2col import lesson
 from lessons.speed import lesson as speed
-from pages.shared import ahead
+from pages.shared import ahead, performing
 from pages.shared.ahead import Ahead, key_of, neighbours
+from pages.shared.results import Payload
 
 USUAL = lesson.defaults
 WIDER, WIDEST = (replace(USUAL, width=USUAL.width + more) for more in (1, 2))
@@ -24,10 +25,8 @@ def plan(best_device, monkeypatch):
 
     def carry_out(runner, now):
         ran.clear()
-        prepared = []
-        if thread := runner.plan(lesson, now, USUAL, showing, prepared.append):
+        if thread := runner.plan(lesson, now, USUAL, showing, lambda _: Payload("id", b"data")):
             thread.join()
-        assert len(prepared) >= len(ran)
         return ran
 
     carry_out.bytes_each = ahead.bytes_held(showing)
@@ -56,6 +55,22 @@ def test_only_the_last_page_s_neighbours_are_kept_and_none_runs_twice(plan, best
     assert not runner.ready(key_of(lesson, WIDEST, "another device"))
     assert WIDER not in plan(runner, WIDEST)
     assert not runner.ready(key_of(lesson, USUAL, best_device))
+
+
+def test_offers_go_to_the_page_that_they_were_made_for_and_come_to_an_end(plan):
+    runner = Ahead()
+    made = len(plan(runner, WIDER))
+    assert runner.offer("id", 0) == (f"width={WIDEST.width}", b"data")
+    assert runner.offer("id", made - 1)
+    assert runner.offer("id", made) is runner.offer("another page's", 0) is None
+
+
+def test_a_class_keeps_the_latest_runs_that_fit(monkeypatch):
+    monkeypatch.setattr(performing, "_kept", {})
+    third = ahead.MOST_BYTES // 3
+    for name, size in [*((name, third) for name in "abcd"), ("huge", 2 * third)]:
+        performing._keep(name, size)
+    assert list(performing._kept) == [*"bcd"]
 
 
 def test_nothing_runs_beside_a_user_s_run_or_on_a_user_s_data(plan):

@@ -13,7 +13,7 @@ import { decodeScene } from "./scene.js";
 /**
  * @typedef {object} Served what a served player tells its page whenever the host's data has come
  * @property {string} id
- * @property {(data: Uint8Array) => void} showEarly for data that the host is about to bring
+ * @property {(data?: Uint8Array) => void} show data that is about to come, or the host's again
  */
 /** @typedef {{id: string, scene: unknown, tour?: import("./tour.js").TourData} & import("./player.js").Options} Data */
 /** @typedef {{player: Player, id: string, bytes?: Uint8Array, unmount: () => void}} Entry */
@@ -42,7 +42,10 @@ export function mount({ parentElement, data: bytes, setStateValue }, themes) {
   entry.player.askForTour = (isWanted) => setStateValue?.("touring", isWanted);
   show(entry, data);
   /** @type {Served} */
-  const served = { id: data.id, showEarly: (next) => show(entry, read(next)) };
+  const served = {
+    id: data.id,
+    show: (next = bytes) => entry.player.root.isConnected && show(entry, read(next)),
+  };
   if (data.isServed) entry.player.announce("served", served);
   return entry.unmount;
 }

@@ -106,6 +106,7 @@ export const Outline = { LOAD: 0, STORE: 1, CHANGE: 2, WINDOW: 3, RUNNING: 4 };
 const ARRAYS = {
   u1: Uint8Array,
   i2: Int16Array,
+  u2: Uint16Array,
   i4: Int32Array,
   f4: Float32Array,
   f8: Float64Array,

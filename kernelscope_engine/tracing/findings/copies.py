@@ -16,6 +16,8 @@ from kernelscope_engine.tracing.trace import Finding, Trace, id_text
 def faulty_copies(trace: Trace, has_ended: bool) -> Iterator[Finding]:
     """The `offset` of a copy or a wait is its event, and a copy's value sums up its arguments."""
     copies, waits = asides_of(trace, "copy"), asides_of(trace, "wait")
+    if not len(copies) + len(waits):
+        return
     unlike = [*_unlike(trace, copies, "make this copy")] or [
         *_unlike(trace, waits, "wait for this event")
     ]
