@@ -5,7 +5,8 @@
 /** @typedef {import("../../kernelscope_engine/player/browser/mount.js").Served} Served */
 
 const COMMITTING_KEYS = ["ArrowUp", "ArrowDown", "Enter"];
-const PATIENCE_MS = 1000;
+const RUN_STATE = "data-test-script-state";
+const PATIENCE_MS = 500;
 
 /** @type {Served | undefined} */
 let served;
@@ -35,22 +36,22 @@ function showEarly(control) {
   if (!data) return;
   offers = new Map();
   history.pushState({}, ""); // the entry that is left must keep its step
+  clearTimeout(timer);
   document.body.ariaBusy = "true";
   served?.show(data);
-  wait();
 }
 
-function wait() {
+/**
+ * If a click is taken back, the server's data stays the same, and Streamlit hands nothing on.
+ * @param {MutationRecord[]} changes
+ */
+function onRunState([{ target }]) {
   clearTimeout(timer);
-  timer = setTimeout(giveWay, PATIENCE_MS);
-}
-
-/** If the click was taken back, the server's data stays the same, and Streamlit hands nothing on. */
-function giveWay() {
-  if (!document.body.ariaBusy) return;
-  if (!document.querySelector("[data-test-script-state=notRunning]")) return wait();
-  served?.show();
-  document.body.ariaBusy = null;
+  if (/** @type {Element} */ (target).getAttribute(RUN_STATE) !== "notRunning") return;
+  timer = setTimeout(() => {
+    if (document.body.ariaBusy) served?.show();
+    document.body.ariaBusy = null;
+  }, PATIENCE_MS);
 }
 
 /** @param {Event} event */
@@ -68,6 +69,8 @@ function onChange(event) {
 if (!Object.hasOwn(window, "showsEarly")) {
   Object.assign(window, { showsEarly: true });
   addEventListener("served", (event) => collect(/** @type {CustomEvent} */ (event).detail));
+  const runs = { subtree: true, attributeFilter: [RUN_STATE] };
+  new MutationObserver(onRunState).observe(document.body, runs);
   for (const name of ["click", "keydown"]) addEventListener(name, onChange, { capture: true });
 }
 export {};

@@ -53,7 +53,7 @@ def test_it_is_the_server_s_picture_and_one_back_undoes_it(ready, link, act, cha
     user = ready(link)
     page, before, address = user.page, user.player.evaluate(PICTURE), user.page.url
     act(page)
-    page.wait_for_selector("body[aria-busy]")
+    page.wait_for_selector("body[aria-busy]", state="attached")
     early = user.player.evaluate(PICTURE)
     assert early != before
     page.evaluate(LET_GO)

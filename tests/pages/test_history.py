@@ -114,11 +114,13 @@ def test_the_server_s_write_keeps_what_the_player_wrote_since(visit, address):
           navigation.addEventListener("currententrychange", () => (window.made ??= location.href));
         }"""
     )
+    field = user.page.locator(".st-key-width input")
     with user.whole_run():
-        step_up(user, "width")
+        field.fill("9")  # too far to have been run ahead
+        field.press("Enter")
     made = parameters(user.page.evaluate("made"))
-    assert made == {"width": "5", "stop": "trick", "cell": "4"}
-    assert user.page.locator(".st-key-width input").input_value() == "5"
+    assert made == {"width": "9", "stop": "trick", "cell": "4"}
+    assert field.input_value() == "9"
 
 
 def test_a_control_works_in_a_tour_and_back_returns_to_the_stop(visit, address):
