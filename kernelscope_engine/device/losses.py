@@ -54,7 +54,8 @@ def after_crash(exit_code: int, stage: Stage) -> str:
 
 
 def after_deadline(seconds: float, last: Stage, spent: Mapping[Stage, float]) -> str:
-    stage = last if spent[last] >= _FAIR_SHARE * seconds else max(spent, key=spent.__getitem__)
+    had_time = spent.get(last, 0) >= _FAIR_SHARE * seconds
+    stage = last if had_time else max(spent, key=spent.__getitem__)
     return (
         f"The device gave no answer in {seconds:g} s and was stopped. The time went by "
         f"{stage.value}; {_DELAYS[stage]}, or raise KERNELSCOPE_DEADLINE."

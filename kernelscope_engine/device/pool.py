@@ -9,14 +9,13 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import TypeVar, TypeVarTuple, cast
 
 from kernelscope_engine.base.errors import BuildError, DeviceError, InputError
 from kernelscope_engine.base.paths import ROOT
 from kernelscope_engine.device import losses
+from kernelscope_engine.device.clock import Clock
 from kernelscope_engine.device.drivers import Driver
 from kernelscope_engine.device.stages import Stage
 
@@ -69,34 +68,21 @@ class Worker:
     ) -> Result:
         assert self.process.stdin
         assert self.process.stdout
-        seconds = deadline_seconds(deadline)
-        overdue = threading.Event()
-
-        def end_overdue_call() -> None:
-            overdue.set()
-            self.process.kill()
-
-        timer = threading.Timer(seconds, end_overdue_call)
-        timer.daemon = True
-        timer.start()
-        stage, since, spent = Stage.LOADING, time.monotonic(), defaultdict[Stage, float](float)
+        clock = Clock(deadline_seconds(deadline), self.process.kill)
         try:
             pickle.dump((function, args), self.process.stdin, pickle.HIGHEST_PROTOCOL)
             self.process.stdin.flush()
             while isinstance(message := pickle.load(self.process.stdout), Stage):
-                spent[stage] += time.monotonic() - since
-                stage, since = message, time.monotonic()
+                clock.enter(message)
         except (EOFError, OSError, pickle.UnpicklingError):
-            spent[stage] += time.monotonic() - since
-            log = self._last_words()
-            if overdue.is_set():
-                raise DeviceError(losses.after_deadline(seconds, stage, spent), log) from None
-            raise DeviceError(losses.after_crash(self.process.returncode, stage), log) from None
+            verdict, log = clock.verdict, self._last_words()
+            cause = verdict or losses.after_crash(self.process.returncode, clock.stage)
+            raise DeviceError(cause, log) from None
         except BaseException:
             self.stop()  # interrupted: its answer would be taken for the next call's
             raise
         finally:
-            timer.cancel()
+            clock.stop()
         succeeded, answer = message
         if succeeded:
             return cast(Result, answer)

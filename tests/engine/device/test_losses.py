@@ -79,9 +79,10 @@ def test_only_a_running_kernel_is_suspected_of_an_endless_loop(stage, tmp_path):
     with pytest.raises(DeviceError, match=stage.value) as error:
         worker.call(stall_in, stage, tmp_path, deadline=0.5)
     assert ("endless loop" in str(error.value)) == (stage is Stage.RUNNING)
+    assert f"in {0.5 if stage is Stage.RUNNING else 1.5} s" in str(error.value)
 
 
-@pytest.mark.parametrize(("running", "blamed"), [(0.5, Stage.BUILDING), (4, Stage.RUNNING)])
-def test_a_kernel_that_a_slow_build_left_no_time_is_not_blamed(running, blamed):
-    spent = {Stage.BUILDING: 10 - running, Stage.RUNNING: running}
+@pytest.mark.parametrize(("running", "blamed"), [(0.5, Stage.PARSING), (4, Stage.RUNNING)])
+def test_a_kernel_that_a_slow_parse_left_no_time_is_not_blamed(running, blamed):
+    spent = {Stage.PARSING: 10 - running, Stage.RUNNING: running}
     assert blamed.value in after_deadline(10, Stage.RUNNING, spent)
