@@ -13,6 +13,7 @@ _IN_CUDA = {
     "item": "thread",
     "group": "block",
     "local size": "block size",
+    "local_size": "block size",
     "local": "shared",
     "__local": "__shared__",
     "__constant": "__constant__",
@@ -21,7 +22,7 @@ _IN_CUDA = {
     "barrier()": "__syncthreads()",
 }
 _LONGEST_FIRST = "|".join(map(re.escape, sorted(_IN_CUDA, key=len, reverse=True)))
-# Whole words, which leaves `local_size`, --local and `groups` as they are typed.
+# Whole words, which leaves --local and `groups` as they are typed.
 _WORD = re.compile(rf"(?<![\w`-])({_LONGEST_FIRST})(s?)(?![\w`])", re.IGNORECASE)
 
 

@@ -22,10 +22,10 @@ _SUB_GROUPS = {
 
 def has_warps(device: Device) -> bool:
     """PoCL 5 lists the extensions too, but stalls or goes wrong on these functions."""
-    return _takes_ptx(device) or ("Intel" in device.platform and device.extensions >= _SUB_GROUPS)
+    return takes_ptx(device) or ("Intel" in device.platform and device.extensions >= _SUB_GROUPS)
 
 
-def _takes_ptx(device: Device) -> bool:
+def takes_ptx(device: Device) -> bool:
     return device.platform == "NVIDIA CUDA"
 
 
@@ -44,7 +44,7 @@ def with_warps(text: str, device: Device) -> str:
         line = text.count("\n", 0, call.start()) + 1
         file, _, own_line = with_original_lines(f"<kernel>:{line}", text).rpartition(":")
         raise refusal(device, file, int(own_line), call[1])
-    if _takes_ptx(device):
+    if takes_ptx(device):
         return f"#define KS__PTX 1\n{_FUNCTIONS}{text}"
     repairs = "".join(map(_lane_by_lane, sorted(set(_NOT_32_WIDE.findall(text)))))
     return f"#define KS__PTX 0\n{_FUNCTIONS}{repairs}{text}"
@@ -58,7 +58,7 @@ def _lane_by_lane(name: str) -> str:
 
 def runs_in_rows(text: str, device: Device) -> bool:
     """Whether its kernels must be launched by `in_rows`. warps.cl says why."""
-    return not _takes_ptx(device) and bool(_CALL.search(text))
+    return not takes_ptx(device) and bool(_CALL.search(text))
 
 
 def in_rows(global_size: Size, local_size: Size) -> tuple[Size, Size, Size]:

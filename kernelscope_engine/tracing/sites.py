@@ -1,5 +1,6 @@
 """What the rows of a recording refer to: places in the source, and buffers."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
@@ -12,6 +13,7 @@ from kernelscope_engine.device.launch import Size
 ASYNC_COPY = "(async copy)"  # the name of its load and its store
 COMPARE_AND_SWAP = "(compare and swap)"  # the name of an atomic_cmpxchg's site
 EXCHANGE = "(exchange)"  # and of an atomic_xchg's
+OF_THE_REST = "(of the rest)"  # and of a barrier that waits for no thread that has returned
 WARP_SIZE = 32
 FENCES = {"local": 1, "global": 2}  # the bits of a barrier's value
 
@@ -59,6 +61,11 @@ class Site:
         if self.kind in ("watch", *WARP_STEPS):
             return "watches"
         return "barriers" if self.kind == "barrier" else "asides"
+
+
+def may_part(sites: Iterable[Site]) -> bool:
+    """Whether a barrier may be one that only some reach."""
+    return any(site.kind == "barrier" and site.name != OF_THE_REST for site in sites)
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,29 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.tracing.cuda.exits import GONE, Plan
 from kernelscope_engine.tracing.cuda.initializers import Initializers
-from kernelscope_engine.tracing.cuda.nodes import FLOAT, VOID, Node, Type, type_of
+from kernelscope_engine.tracing.cuda.nodes import FLOAT, INT, VOID, Node, Type, type_of
 from kernelscope_engine.tracing.cuda.spaces import mark
-from kernelscope_engine.tracing.cuda.unit import FUNCTIONS, Unit
-from kernelscope_engine.tracing.cuda.values import Value
+from kernelscope_engine.tracing.cuda.unit import Unit
+from kernelscope_engine.tracing.cuda.values import Value, named
 from kernelscope_engine.tracing.parse.preprocess import WATCH_CALL
+from kernelscope_engine.tracing.parse.translated import BARRIER, BARRIER_OF_THE_REST
 
 _NATIVE_ATOMICS = "add", "sub", "xchg", "min", "max", "and", "or", "xor", "cmpxchg"
 _SIZE_IN_FORMAT = re.compile(r"(%%)|(%[-+ #\d.*]*)(?:(ll|z|t|j)|l(?=[fFeEgG]))")
 
 
 class Calls(Initializers):
-    def __init__(self, unit: Unit, extensions: Collection[str]) -> None:
-        super().__init__(unit, extensions)
+    def __init__(self, unit: Unit, device: Device) -> None:
+        super().__init__(unit, device)
         self.atomics: list[tuple[int, int]] = []  # each one's line and address space
+        self.plan: Plan | None = None
+        self.for_all: list[str] = []  # what stand-ins too must run of the current statement
 
     @abstractmethod
     def called(
@@ -27,7 +32,7 @@ class Calls(Initializers):
     ) -> Value: ...
 
     def call(self, node: Node) -> Value:
-        function, arguments = _callee(node), node.arguments
+        function, arguments = node.callee or self._function(node.children[0]), node.arguments
         if function is None:
             raise self.refusal("a call through a pointer", "name the function")
         if function.has("GLOBAL"):
@@ -39,6 +44,10 @@ class Calls(Initializers):
         how, text = function.meaning
         if how == "refused":
             raise self.refusal(text)
+        if how == "barrier" and self.plan:
+            self.for_all.append(f"{self.at(node)}{BARRIER_OF_THE_REST}({GONE});")
+        if how == "barrier":
+            return Value("(void)0" if self.plan else BARRIER, VOID)
         if text in ("printf", WATCH_CALL):
             return self._printf(node) if text == "printf" else self._watch(arguments[0])
         this, first = None, ""
@@ -62,6 +71,30 @@ class Calls(Initializers):
             value = self.called(function, this, values, result)
         return replace(value, text=f"({first}, {line}{value.text})") if first else value
 
+    def called_by_all(
+        self, function: Node, name: str, given: Sequence[Value], rest: Sequence[str], result: Value
+    ) -> Value:
+        """A helper that waits is called ahead of its statement, and by stand-ins too."""
+        assert self.plan
+        line, texts = self.here, []
+        skipped = [True, *map(self.plan.skips, function.arguments)][-len(given) :]
+        for value, is_skipped in zip(given, skipped, strict=False):
+            texts.append(self.temporary(value.type, value.levels) if is_skipped else value.text)
+            self.for_all += [f"if (!{GONE}) {texts[-1]} = {value.text};"] * is_skipped
+        call = f"{name}({', '.join([*texts, *rest, GONE])});"
+        if result.type.kind == "void":
+            self.for_all.append(line + call)
+            return Value("(void)0", VOID)
+        holder = self.temporary(result.type, result.levels)
+        self.for_all.append(f"{line}{holder} = {call}")
+        return named(holder, result.type, result.levels, None)
+
+    def _function(self, node: Node) -> Node | None:
+        named = node.named
+        if named and named.kind == "FUNCTION_DECL":
+            return named
+        return self.frame.functions.get(named.identity) if named else None
+
     def _arguments(self, function: Node, given: Sequence[Node]) -> list[Value]:
         if len(given) != len(function.arguments):
             raise self.refusal(f"{function.name}(), which takes any number of arguments,")
@@ -69,6 +102,9 @@ class Calls(Initializers):
         for parameter, argument in zip(function.arguments, given, strict=True):
             is_left_out = argument.span[0] == argument.span[1] and not argument.children
             node = (parameter.initializer if is_left_out else None) or argument
+            if handed := self._function(node):
+                values.append(Value("0", INT, function=handed))
+                continue
             value = self.quotable(node) if function.name == "ks__assert" else self.expression(node)
             values.append(self.passed(value, parameter.type.decayed))
         return values
@@ -132,19 +168,6 @@ class Calls(Initializers):
                 texts.append((self.converted(value, FLOAT) if is_half else value).text)
         texts[0] = _SIZE_IN_FORMAT.sub(lambda at: at[1] or at[2] + "l" * bool(at[3]), texts[0])
         return Value(f"printf({', '.join(texts)})", node.type)
-
-
-def _callee(call: Node) -> Node | None:
-    """It may be named by a template's argument."""
-    if call.referenced and call.referenced.kind in FUNCTIONS:
-        return call.referenced
-    node = call.children[0].unwrapped
-    while (
-        node.kind in ("DECL_REF_EXPR", "UNARY_OPERATOR") and node.operands and not node.referenced
-    ):
-        node = node.operands[0].unwrapped
-    named = node.referenced if node.kind == "DECL_REF_EXPR" else None
-    return named if named and named.kind == "FUNCTION_DECL" else None
 
 
 def _calls_anything(node: Node) -> bool:

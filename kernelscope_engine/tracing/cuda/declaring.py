@@ -2,11 +2,11 @@
 
 import math
 import re
-from collections.abc import Collection
 
 import numpy as np
 
 from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.device.info import Device
 from kernelscope_engine.tracing.cuda.library import Library
 from kernelscope_engine.tracing.cuda.nodes import Node, Type
 from kernelscope_engine.tracing.cuda.spaces import WORDS, Levels, Spaces, mark
@@ -18,13 +18,12 @@ _SUFFIXES = {"int": "", "uint": "u", "long": "L", "ulong": "UL"}
 
 
 class Declaring:
-    def __init__(self, unit: Unit, extensions: Collection[str]) -> None:
-        self.unit, self.spaces, self.library = unit, Spaces(), Library()
+    def __init__(self, unit: Unit, device: Device) -> None:
+        self.unit, self.device, self.spaces, self.library = unit, device, Spaces(), Library()
         self.line = 1  # the user's, that is being translated
         self.structs: dict[str, str] = {}  # each one's definition, after those that it holds
         self.wording: dict[str, str] = {}  # what the user wrote, for text that a finding may quote
         self.temporaries: list[str] = []  # declarations, for the top of the current function
-        self._has_doubles = "cl_khr_fp64" in extensions
         self._count = 0
         self._struct_names: dict[Type, str] = {}
         self._fields: dict[int, tuple[str, Levels]] = {}
@@ -35,7 +34,16 @@ class Declaring:
     def at(self, node: Node) -> str:
         """A mark that puts what follows on its line."""
         self.line = node.line or self.line
+        return self.here
+
+    @property
+    def here(self) -> str:
         return f"\3{self.line}\4"
+
+    def temporary(self, type_: Type, levels: Levels) -> str:
+        name = self.new_name("temporary")
+        self.temporaries.append(f"{self.declare(type_, levels, name)} = {{0}};")
+        return name
 
     def new_name(self, name: str) -> str:
         self._count += 1
@@ -54,7 +62,8 @@ class Declaring:
 
     def scalar(self, type_: Type) -> str:
         """A device with no doubles works out `x * 0.5` in floats, as it does for OpenCL C."""
-        return "float" if type_.name == "double" and not self._has_doubles else type_.name
+        has_doubles = "cl_khr_fp64" in self.device.extensions
+        return "float" if type_.name == "double" and not has_doubles else type_.name
 
     def check_storable(self, type_: Type) -> None:
         while type_.target:

@@ -1,12 +1,13 @@
 """Translates expressions. A kind that is not listed here is refused."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from kernelscope_engine.tracing.cuda.nodes import BOOL, FLOAT, VOID, Node, Type
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.tracing.cuda.nodes import BOOL, FLOAT, FUNCTIONS, VOID, Node, Type
 from kernelscope_engine.tracing.cuda.spaces import Levels
-from kernelscope_engine.tracing.cuda.unit import FUNCTIONS, Unit
+from kernelscope_engine.tracing.cuda.unit import Unit
 from kernelscope_engine.tracing.cuda.values import (
     Converting,
     Value,
@@ -38,13 +39,15 @@ class Frame:
     this: Value | None = None  # the object, not a pointer to it
     ending: str = ""  # what a bare `return` gives back
     is_kernel: bool = False
+    skip_to: str = ""  # the label after the statement that a stand-in leaves out; see exits.py
     variables: dict[int, Value] = field(default_factory=dict)
+    functions: dict[int, Node] = field(default_factory=dict)  # that its parameters name
     needs: dict[int, None] = field(default_factory=dict)  # memory that the kernel hands down
 
 
 class Expressions(Converting, ABC):
-    def __init__(self, unit: Unit, extensions: Collection[str]) -> None:
-        super().__init__(unit, extensions)
+    def __init__(self, unit: Unit, device: Device) -> None:
+        super().__init__(unit, device)
         self.frame = Frame(is_kernel=True)
         self._kinds: dict[str, Callable[[Node], Value]] = {
             **dict.fromkeys(_CONSTANTS, self.constant),
@@ -145,7 +148,7 @@ class Expressions(Converting, ABC):
         if node.type.is_number and "const" in node.type.qualifiers and node.value is not None:
             return self.constant(node)
         if declared.kind in FUNCTIONS:
-            raise self.refusal("a pointer to a function", "make it a template's argument")
+            raise self.refusal("a pointer to a function", "call it, or pass it to a helper")
         return (
             self.outside_variable(declared) if declared.kind == "VAR_DECL" else self._refuse(node)
         )

@@ -1,13 +1,15 @@
 """Translates one kernel, with a copy of each helper for each way that it is called."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from kernelscope_engine.base.limits import MAX_COPIES
+from kernelscope_engine.device.info import Device
 from kernelscope_engine.device.launch import TRANSLATED_KERNEL
 from kernelscope_engine.tracing.cuda.declaring import LINE_MARK
+from kernelscope_engine.tracing.cuda.exits import GONE, plan_for
 from kernelscope_engine.tracing.cuda.expressions import Frame
 from kernelscope_engine.tracing.cuda.memory import Memory
 from kernelscope_engine.tracing.cuda.nodes import VOID, Node, Type
@@ -15,18 +17,22 @@ from kernelscope_engine.tracing.cuda.spaces import GLOBAL, PRIVATE, SHARED, WORD
 from kernelscope_engine.tracing.cuda.unit import Unit
 from kernelscope_engine.tracing.cuda.values import Value, named, target_of
 from kernelscope_engine.tracing.parse.preprocess import Expanded, refuse_file_access
-from kernelscope_engine.tracing.parse.translated import ASSERT, as_written
+from kernelscope_engine.tracing.parse.translated import (
+    ASSERT,
+    BARRIER,
+    BARRIER_OF_THE_REST,
+    as_written,
+)
 
 
-@dataclass(frozen=True)
-class Helper:
+class Helper(NamedTuple):
     name: str
     frame: Frame
 
 
 class Translation(Memory):
-    def __init__(self, unit: Unit, extensions: Collection[str]) -> None:
-        super().__init__(unit, extensions)
+    def __init__(self, unit: Unit, device: Device) -> None:
+        super().__init__(unit, device)
         self._helpers: dict[object, Helper] = {}
         self._definitions: list[str] = []  # each after those that it calls
         self._under_way: list[int] = []
@@ -35,6 +41,7 @@ class Translation(Memory):
         self.unit.check(kernel)
         line = self.at(kernel)
         try:
+            self.plan = plan_for(self.unit, kernel, self.device)
             text = line + self._kernel(kernel)
         except RecursionError:
             raise self.refusal("code nested so deeply", "split it into statements") from None
@@ -43,6 +50,8 @@ class Translation(Memory):
                 construct = f"an atomic on {WORDS[found]} memory"
                 raise self.unit.refusal(at, construct, "use it on global or shared memory")
         support = [*self.structs.values(), self.library.text, f"static void {ASSERT}(int x) {{}}"]
+        if self.plan:
+            support.append(f"static void {BARRIER_OF_THE_REST}(int gone) {{ {BARRIER}; }}")
         parts = [line, *support, *self.constants, *self._definitions, text]
         return self._in_lines(self.spaces.filled("\n".join(parts)))
 
@@ -76,6 +85,7 @@ class Translation(Memory):
     def _kernel(self, kernel: Node) -> str:
         parameters: list[str] = []
         rebuilt = [self._kernel_parameter(n, p, parameters) for n, p in enumerate(kernel.arguments)]
+        self.temporaries += [f"int {GONE} = 0;"] * bool(self.plan)
         body = self.statement(self._body(kernel))
         outside = sorted(self.outside.values(), key=lambda each: each.variable.span)
         parameters += [self.in_kernel(each) for each in outside if each.role != "declared"]
@@ -124,7 +134,8 @@ class Translation(Memory):
     ) -> Value:
         given = [this, *arguments] if this else arguments
         spaces = tuple(self.spaces.find(each) for value in given for each in value.levels)
-        key = function.identity, spaces, 0 if function.line else self.line
+        functions = tuple(each.function.identity for each in arguments if each.function)
+        key = function.identity, spaces, functions, 0 if function.line else self.line
         if key not in self._helpers:
             if function.identity in self._under_way:
                 raise self.refusal("recursion", "use a loop")
@@ -138,10 +149,13 @@ class Translation(Memory):
             )
             self._under_way.pop()
             self.frame, self.line, self.temporaries = outer
-        helper = self._helpers[key]
-        texts = [*(each.text for each in given), *map(self.handed_down, helper.frame.needs)]
-        text = f"{helper.name}({', '.join(texts)})"
-        return named(text, helper.frame.result, helper.frame.levels, None)
+        name, frame = self._helpers[key]
+        handed = [self.handed_down(each) for each in frame.needs]
+        if self.plan and self.plan.waits(function):
+            empty = Value("", frame.result, frame.levels)
+            return self.called_by_all(function.definition or function, name, given, handed, empty)
+        text = f"{name}({', '.join([*(each.text for each in given), *handed])})"
+        return named(text, frame.result, frame.levels, None)
 
     def _helper(
         self, function: Node, this: Value | None, arguments: Sequence[Value], result: Type
@@ -163,6 +177,10 @@ class Translation(Memory):
             frame.this = target_of(pointer)
             self.wording[f"{frame.this.text}."] = ""
         for declared, value in zip(function.arguments, arguments, strict=True):
+            if value.function:
+                frame.functions[declared.identity] = value.function
+                parameters.append(f"int {self.new_name('')}")
+                continue
             type_ = declared.type.decayed
             parameters.append(
                 self.declare(type_, value.levels, self.introduce(declared, type_, value.levels))
@@ -174,6 +192,9 @@ class Translation(Memory):
         text = f"{start} {self.statement(body)} {f'return {frame.ending};' * bool(start)}"
         needs = [self.outside[key].pointer for key in frame.needs]
         parameters += [self.declare(each.type, each.levels, each.text) for each in needs]
+        if self.plan and self.plan.waits(function):
+            parameters.append(f"int {GONE}")
+            text += self.idle_return()
         head = self.declare(result, frame.levels, f"{name}({', '.join(parameters) or 'void'})")
         self._definitions.append(f"{line}static {head} {{ {' '.join(self.temporaries)} {text} }}")
         return Helper(name, frame)

@@ -5,10 +5,10 @@ the kernel declares or is given each of them, and hands it down to the helpers t
 """
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from kernelscope_engine.device.info import Device
 from kernelscope_engine.tracing.cuda.declaring import LINE_MARK
 from kernelscope_engine.tracing.cuda.nodes import Node, Type
 from kernelscope_engine.tracing.cuda.spaces import CONSTANT, GLOBAL, PRIVATE, SHARED, Levels, mark
@@ -38,8 +38,8 @@ class Outside:
 
 
 class Memory(Statements):
-    def __init__(self, unit: Unit, extensions: Collection[str]) -> None:
-        super().__init__(unit, extensions)
+    def __init__(self, unit: Unit, device: Device) -> None:
+        super().__init__(unit, device)
         self.outside: dict[int, Outside] = {}
         self.constants: list[str] = []  # definitions
         self._constants: dict[int, Value] = {}

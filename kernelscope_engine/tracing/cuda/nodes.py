@@ -12,6 +12,10 @@ from clang import cindex
 # It does not exist. Clang finds a file only by an absolute path, which on Windows has a drive.
 MAIN = str(Path("/kernelscope/main.cu").absolute())
 
+FUNCTIONS = (
+    *("FUNCTION_DECL", "FUNCTION_TEMPLATE", "CXX_METHOD"),
+    *("CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION"),
+)
 TypeKind = Literal[
     "void", "bool", "integer", "real", "half", "pointer", "reference", "array", "record", "other"
 ]
@@ -187,6 +191,22 @@ class Node:
     @cached_property
     def referenced(self) -> "Node | None":
         return self._related("getCursorReferenced")
+
+    @property
+    def named(self) -> "Node | None":
+        """What it only mentions, perhaps through a template's argument, or a function's address."""
+        node = self.unwrapped
+        is_function = (node.type.target or node.type).kind == "other"
+        if is_function and node.kind in ("DECL_REF_EXPR", "UNARY_OPERATOR") and node.operands:
+            return node.referenced or node.operands[0].named
+        return node.referenced if node.kind == "DECL_REF_EXPR" else None
+
+    @cached_property
+    def callee(self) -> "Node | None":
+        for each in (self.referenced, self.children[0].named if self.children else None):
+            if each and each.kind in FUNCTIONS:
+                return each
+        return None
 
     @cached_property
     def definition(self) -> "Node | None":

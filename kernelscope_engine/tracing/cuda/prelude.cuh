@@ -25,7 +25,7 @@
 #define REFUSED(what) __attribute__((annotate("refused " what)))
 // Overloading prefers what is no template, so a file's own function of the same name wins.
 #define F template <int = 0>
-#define BARRIER INLINE("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)")
+#define BARRIER __attribute__((annotate("barrier")))
 #define FENCE INLINE("mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)")
 
 #pragma clang force_cuda_host_device begin
@@ -390,7 +390,7 @@ SWAP(unsigned short)
 F int __syncthreads_count(int vote) {
   __shared__ int votes;
   __syncthreads();
-  if (ks__thread_rank() == 0) votes = 0;
+  atomicExch(&votes, 0);  // by all, since any one may have returned
   __syncthreads();
   atomicAdd(&votes, vote != 0);
   __syncthreads();
@@ -438,16 +438,37 @@ template <unsigned N, class = void> struct thread_block_tile {
   static int any(int vote) { return __any_sync(mask(), vote); }
   static int all(int vote) { return __all_sync(mask(), vote); }
   static unsigned ballot(int vote) { return __ballot_sync(mask(), vote) >> first_lane(); }
-  template <class T> static T shfl(T v, int lane) { return __shfl_sync(mask(), v, lane, N); }
-  template <class T> static T shfl_up(T v, int n) { return __shfl_up_sync(mask(), v, n, N); }
-  template <class T> static T shfl_down(T v, int n) { return __shfl_down_sync(mask(), v, n, N); }
-  template <class T> static T shfl_xor(T v, int bits) { return __shfl_xor_sync(mask(), v, bits, N); }
+#define TILE_SHUFFLE(name)                                                      \
+  template <class T> static T name(const T &v, int n) {                         \
+    if constexpr (__is_class(T)) {                                              \
+      static_assert(sizeof v % 4 == 0, "only whole words can be shuffled");     \
+      T got = v;                                                                \
+      for (int i = 0; i < sizeof v / 4; i++)                                    \
+        ((int *)&got)[i] = __##name##_sync(mask(), ((int *)&v)[i], n, N);       \
+      return got;                                                               \
+    } else return __##name##_sync(mask(), v, n, N);                             \
+  }
+  TILE_SHUFFLE(shfl) TILE_SHUFFLE(shfl_up) TILE_SHUFFLE(shfl_down) TILE_SHUFFLE(shfl_xor)
 };
 template <unsigned N, class Parent> thread_block_tile<N> tiled_partition(Parent) AS("($R){0}");
 F thread_group tiled_partition(thread_group, unsigned) REFUSED("a tile whose size is no template argument");
-F thread_group coalesced_threads() REFUSED("a coalesced group");
-template <class Group> void sync(Group) { Group::sync(); }
-template <class Group> void synchronize(Group) { Group::sync(); }
+struct coalesced_group {
+  unsigned lanes;
+  unsigned size() const { return __popc(lanes); }
+  unsigned num_threads() const { return size(); }
+  unsigned thread_rank() const { return __popc(lanes & (1u << ks__thread_rank() % 32) - 1); }
+  void sync() const { __syncwarp(lanes); }
+  int any(int vote) const { return __any_sync(lanes, vote); }
+  int all(int vote) const { return __all_sync(lanes, vote); }
+  template <class T> T shfl(const T &v, unsigned rank) const {
+    unsigned rest = lanes;
+    for (unsigned i = 0; i < 31; i++) rest &= rest - (i < rank);
+    return __shfl_sync(lanes, v, __ffs(rest) - 1);
+  }
+};
+F coalesced_group coalesced_threads() { return {__activemask()}; }
+template <class Group> void sync(Group group) { group.sync(); }
+template <class Group> void synchronize(Group group) { group.sync(); }
 
 #define COMBINER(name, value) \
   template <class T> struct name { T operator()(T a, T b) const { return value; } };
@@ -456,6 +477,19 @@ COMBINER(bit_and, a & b) COMBINER(bit_or, a | b) COMBINER(bit_xor, a ^ b)
 template <unsigned N, class T, class Combine> T reduce(thread_block_tile<N> tile, T value, Combine combine) {
   for (int bit = N / 2; bit; bit /= 2) value = combine(value, tile.shfl_xor(value, bit));
   return value;
+}
+template <unsigned N, class T, class Combine = plus<T>>
+T inclusive_scan(thread_block_tile<N> tile, T value, Combine combine = Combine()) {
+  for (unsigned step = 1; step < N; step *= 2) {
+    const T before = tile.shfl_up(value, step);
+    if (tile.thread_rank() >= step) value = combine(before, value);
+  }
+  return value;
+}
+template <unsigned N, class T, class Combine = plus<T>>
+T exclusive_scan(thread_block_tile<N> tile, T value, Combine combine = Combine()) {
+  const T before = tile.shfl_up(inclusive_scan(tile, value, combine), 1);
+  return tile.thread_rank() ? before : T{};
 }
 }
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +10,7 @@ from functools import cached_property
 from clang.cindex import TemplateArgumentKind
 
 from kernelscope_engine.base.errors import BuildError, InputError
+from kernelscope_engine.device.info import Device
 from kernelscope_engine.device.launch import Program
 from kernelscope_engine.device.stages import Stage, during
 from kernelscope_engine.tracing.cuda.kernel import Translation
@@ -71,20 +72,20 @@ class CudaSource:
             raise unit.build_error(errors[:1])
 
     @during(Stage.PARSING)
-    def translated(self, name: str, extensions: Collection[str]) -> Expanded:
+    def translated(self, name: str, device: Device) -> Expanded:
         found, arguments = self._find(name)
         kernel = self._templates[found] if arguments else self._plain[found]
         known = self._listed.get(found + arguments) if arguments else (self._unit, kernel)
         if known:
             with suppress(BuildError):  # which may be a neighbour's, in a template that both use
-                return Translation(known[0], extensions).of(known[1])
+                return Translation(known[0], device).of(known[1])
         unit = self._without_host(kernel.name, [found + arguments] if arguments else [])
         kernel = next(each for each in unit.functions if each.span[0] == kernel.span[0])
         instances = _requested(unit) if arguments else [kernel]
         if not instances:
             unit.check(kernel)
             raise InputError(f"{name} does not fit its template; {self._how_to_name(found)}.")
-        return Translation(unit, extensions).of(instances[0])
+        return Translation(unit, device).of(instances[0])
 
     def _find(self, name: str) -> tuple[str, str]:
         """The kernel's full name, and its template's arguments in their brackets."""

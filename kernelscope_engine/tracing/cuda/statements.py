@@ -1,9 +1,12 @@
 """Translates statements. A kind that is not listed here is refused."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
+from kernelscope_engine.device.info import Device
+from kernelscope_engine.device.warps import takes_ptx
 from kernelscope_engine.tracing.cuda.calls import Calls
+from kernelscope_engine.tracing.cuda.exits import GONE
 from kernelscope_engine.tracing.cuda.nodes import Node, Type
 from kernelscope_engine.tracing.cuda.spaces import PRIVATE, Levels
 from kernelscope_engine.tracing.cuda.unit import Unit
@@ -18,8 +21,8 @@ _WITHOUT_CODE = (
 
 
 class Statements(Calls):
-    def __init__(self, unit: Unit, extensions: Collection[str]) -> None:
-        super().__init__(unit, extensions)
+    def __init__(self, unit: Unit, device: Device) -> None:
+        super().__init__(unit, device)
         self._statements: dict[str, Callable[[Node], str]] = {
             **dict.fromkeys(_WITHOUT_CODE, lambda _: ""),
             "COMPOUND_STMT": lambda node: f"{{ {self._each(node.children)} }}",
@@ -43,6 +46,23 @@ class Statements(Calls):
         }
 
     def statement(self, node: Node) -> str:
+        if not self.plan or self.frame.skip_to or not self.plan.skips(node):
+            return self._statement(node)
+        outer, self.for_all = self.for_all, []
+        self.frame.skip_to = label = self.new_name("skipped")
+        line, text = self.at(node), self._statement(node)
+        text = f"{' '.join(self.for_all)} {line}if ({GONE}) goto {label}; {text} {label}:;"
+        self.for_all, self.frame.skip_to = outer, ""
+        if node.kind == "RETURN_STMT":
+            text += self.idle_return()
+        return text if node.kind == "VAR_DECL" else f"{{ {text} }}"
+
+    def idle_return(self) -> str:
+        """How a stand-in leaves a function."""
+        result, levels = self.frame.result, self.frame.levels
+        return f" return {'' if result.kind == 'void' else self.temporary(result, levels)};"
+
+    def _statement(self, node: Node) -> str:
         line = self.at(node)
         if node.is_expression:
             return f"{line}{self.expression(node).effect};"
@@ -92,27 +112,9 @@ class Statements(Calls):
         declaration += WIDE_ALIGNMENT * (type_.kind == "array" and type_.size >= 8)
         return f"{declaration} = {value};" if value else f"{declaration};"
 
-    def _header(self, node: Node) -> tuple[list[list[Node]], list[Node]]:
-        """What stands in each part of its brackets, and after them. libclang lists no gaps."""
-        if not node.line:  # prelude.cuh leaves none
-            count = 3 if node.kind == "FOR_STMT" else 1
-            return [[each] for each in node.children[:count]], node.children[count:]
-        marks, depth = [], 0
-        for mark in re.compile(r"[(){};]").finditer(self.unit.code, node.span[0]):
-            depth += (mark[0] in "({") - (mark[0] in ")}")
-            if depth == 0 or (depth == 1 and mark[0] == ";"):
-                marks.append(mark.end())
-            if depth == 0:
-                break
-        parts = [
-            [each for each in node.children if start <= each.span[0] < end]
-            for start, end in zip([0, *marks], marks, strict=False)
-        ]
-        return parts, [each for each in node.children if each.span[0] >= marks[-1]]
-
     def _tested(self, node: Node) -> tuple[str, Node, list[Node]]:
         """Of an `if` or a `switch`: what it declares first, its condition, and the rest."""
-        parts, rest = self._header(node)
+        parts, rest = self.unit.header(node)
         *first, condition = (each for part in parts for each in part)
         return self._each(first), condition, rest
 
@@ -139,7 +141,7 @@ class Statements(Calls):
         )
 
     def _for(self, node: Node) -> str:
-        (start, test, step), (body,) = self._header(node)
+        (start, test, step), (body,) = self.unit.header(node)
         self._refuse_declaration(test)
         line, first = self.at(node), self._each(start)
         condition = "".join(self.expression(each).text for each in test)
@@ -179,6 +181,9 @@ class Statements(Calls):
 
     def _return(self, node: Node) -> str:
         frame = self.frame
+        # An NVIDIA GPU needs no stand-ins, and its shuffles would wait for them.
+        if frame.is_kernel and frame.skip_to and not takes_ptx(self.device):
+            return f"{{ {self._each(node.children)} {GONE} = 1; goto {frame.skip_to}; }}"
         if frame.result.kind == "void" or frame.ending:
             return f"{{ {self._each(node.children)} return {frame.ending}; }}"
         if not node.children:

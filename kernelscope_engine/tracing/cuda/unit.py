@@ -10,7 +10,7 @@ from clang import cindex
 
 from kernelscope_engine.base.errors import BuildError, InputError
 from kernelscope_engine.base.limits import MAX_NESTING
-from kernelscope_engine.tracing.cuda.nodes import MAIN, Node
+from kernelscope_engine.tracing.cuda.nodes import FUNCTIONS, MAIN, Node
 from kernelscope_engine.tracing.parse.nesting import bracket_past
 from kernelscope_engine.tracing.parse.preprocess import Expanded, without_literals
 
@@ -24,10 +24,6 @@ _CLANG_OPTIONS = [
     *("-Wno-everything", "-ferror-limit=0", "-fspell-checking"),
     f"-fbracket-depth={2 * MAX_NESTING}",
 ]
-FUNCTIONS = (
-    *("FUNCTION_DECL", "FUNCTION_TEMPLATE", "CXX_METHOD"),
-    *("CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION"),
-)
 _SCOPES = "NAMESPACE", "LINKAGE_SPEC", "UNEXPOSED_DECL"
 _RECORDS = "STRUCT_DECL", "CLASS_DECL", "UNION_DECL", "CLASS_TEMPLATE"
 _ALIASES = "TYPEDEF_DECL", "TYPE_ALIAS_DECL", "TYPE_ALIAS_TEMPLATE_DECL"
@@ -50,6 +46,12 @@ _UNSUPPORTED = {
     r"(malloc|free|clock|clock64|memcpy_async|__trap)(?= ?\()": ("{0}()", _PLAIN),
     r"__(shfl(_up|_down|_xor)?|ballot|any|all)(?= ?\()": ("{0}()", "use {0}_sync"),
     r"__(match|reduce)_\w+_sync|__pipeline_\w+": ("{0}()", _PLAIN),
+    r"__[fd](add|sub|mul|div|rcp|sqrt|maf?)_r[zud]\b": ("{0}()", "use its _rn form"),
+    r"(erfc?inv|erfcx|normcdfinv|[jy][01n]|cyl_bessel_i[01])f?(?= ?\()": ("{0}()", _PLAIN),
+    r"__v(abs|add|avg|cmp|max|min|neg|sad|set|sub)\w*[24]\b": ("{0}()", _PLAIN),
+    r"(labeled|binary)_partition|this_cluster|block_tile_memory": ("the group's {0}", _PLAIN),
+    r"std::(array|pair|tuple|complex|vector|cout)\b": ("the library's {0}", _PLAIN),
+    r"for ?\([^;()]*[^:]: ?\{": ("a range-for over a list", "put the list in an array"),
 }
 
 
@@ -119,6 +121,24 @@ class Unit:
     def source(self, node: Node) -> str:
         text = self.text[slice(*node.span)].encode(errors="surrogateescape")
         return " ".join(text.decode(errors="replace").split())
+
+    def header(self, node: Node) -> tuple[list[list[Node]], list[Node]]:
+        """What stands in each part of its brackets, and after them. libclang lists no gaps."""
+        if not node.line:  # prelude.cuh leaves none
+            count = 3 if node.kind == "FOR_STMT" else 1
+            return [[each] for each in node.children[:count]], node.children[count:]
+        marks, depth = [], 0
+        for mark in re.compile(r"[(){};]").finditer(self.code, node.span[0]):
+            depth += (mark[0] in "({") - (mark[0] in ")}")
+            if depth == 0 or (depth == 1 and mark[0] == ";"):
+                marks.append(mark.end())
+            if depth == 0:
+                break
+        parts = [
+            [each for each in node.children if start <= each.span[0] < end]
+            for start, end in zip([0, *marks], marks, strict=False)
+        ]
+        return parts, [each for each in node.children if each.span[0] >= marks[-1]]
 
     def refusal(self, line: int, construct: str, fix: str = _PLAIN) -> InputError:
         file, number = self.expanded.origin(line)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from kernelscope_engine.tracing.cuda.declaring import LINE_MARK, Declaring
-from kernelscope_engine.tracing.cuda.nodes import BOOL, FLOAT, INT, Type
+from kernelscope_engine.tracing.cuda.nodes import BOOL, FLOAT, INT, Node, Type
 from kernelscope_engine.tracing.cuda.spaces import PRIVATE, Levels
 
 _WORD = re.compile(rf"(?:{LINE_MARK.pattern}|[\w.])+")
@@ -21,6 +21,7 @@ class Value:
     arms: tuple[str, "Value", "Value"] | None = None  # of `c ? a : b`, whose homes may differ
     is_read: bool = False  # C++ has taken its value, and not its place
     is_stray: bool = False  # C++ gives it a place and C does not, as `++i`
+    function: Node | None = None  # that it names. Each helper is copied for it, so it holds nothing
 
     @property
     def tight(self) -> str:
@@ -74,8 +75,7 @@ class Converting(Declaring):
             value = self.converted(value, to.inner)
         if value.home is not None or (value.is_stray and "const" not in to.inner.qualifiers):
             return self.pointer_to(value)
-        holder = self.new_name("temporary")
-        self.temporaries.append(f"{self.declare(to.inner, value.levels, holder)};")
+        holder = self.temporary(to.inner, value.levels)
         text = f"({holder} = {value.tight}, &{holder})"
         return Value(text, to.inner.pointer, (PRIVATE, *value.levels))
 

@@ -10,13 +10,15 @@ from kernelscope_engine.tracing.findings.places import misaligned, out_of_bounds
 from kernelscope_engine.tracing.findings.races import races
 from kernelscope_engine.tracing.findings.uninitialized import uninitialized
 from kernelscope_engine.tracing.findings.warps import wrong_masks
+from kernelscope_engine.tracing.sites import may_part
 from kernelscope_engine.tracing.trace import Finding, Trace
 
 
 def find_faults(trace: Trace, junk: Sequence[str] = ()) -> list[Finding]:
     """All but `unwritten`, which needs to be told what the outputs are."""
     found: list[Finding] = []
-    if (parting := first_parting(trace.barriers, trace.launch)) is not None:
+    parting = first_parting(trace.barriers, trace.launch) if may_part(trace.sites) else None
+    if parting is not None:
         found.append(divergence(trace, parting))
         # No device says what happens after it.
         events, asides = (t[t["phase"] <= parting.phase] for t in (trace.events, trace.asides))

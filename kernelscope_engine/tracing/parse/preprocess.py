@@ -4,7 +4,7 @@ import io
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pcpp
@@ -30,6 +30,8 @@ _OPENS_FILES = re.compile(r"#|%:|\\|/[*/]|[\"']|\b(_Pragma|__has_\w+)\b")
 _ASSEMBLY = re.compile(r"\b_*asm_*\b")
 _RAW_STRING = re.compile(r"\b(u8|[uUL])?R$")  # before a literal, which Clang would end elsewhere
 _TRIGRAPH = re.compile(r"\?\?[=/'()!<>-]")
+# A notebook's cell magic and Markdown's fences.
+_AROUND_CUDA = re.compile(r"^[ \t]*(%%\w.*|```[\w+]*[ \t]*)$", re.MULTILINE)
 _OPENCL_MACROS = {
     "__OPENCL_VERSION__": "120",
     "__OPENCL_C_VERSION__": "120",
@@ -242,6 +244,7 @@ def expand(program: Program, extensions: Iterable[str]) -> Expanded:
 
 def expand_cuda(program: Program, macros: Mapping[str, str]) -> tuple[Expanded, list[str]]:
     """Also gives the names of the headers that were left out."""
+    program = replace(program, source=_AROUND_CUDA.sub("", program.source))
     preprocessor = _Preprocessor(program)
     expanded = _joined(_tokens(preprocessor, program, macros), program.file)
     refuse_file_access(expanded, is_only_parsed=True)

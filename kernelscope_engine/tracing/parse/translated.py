@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 LIBRARY = "ks__lib_"  # starts the name of a function that is not recorded
 ASSERT = f"{LIBRARY}assert"
+BARRIER = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"
+# A barrier that is known to be reached by all who have not returned. Its argument: has this one?
+BARRIER_OF_THE_REST = f"{LIBRARY}barrier"
 # CUDA's float3 takes 12 bytes, and a device may lack half. So each is a struct.
 LANES_STRUCT = re.compile(r"struct ks__lanes_([a-z]+)(\d?)")
 _RENAMED = re.compile(r"\bks__\d+_")

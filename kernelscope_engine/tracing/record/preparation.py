@@ -62,7 +62,7 @@ def parsed(session: "Session", program: Program, kernel: str = "") -> Iterator[T
 @contextmanager
 def translated(source: CudaSource, kernel: str, device: Device) -> Iterator[Tree]:
     """Clang has passed the CUDA, so what fails from here on is no mistake of the user's."""
-    expanded = source.translated(kernel, device.extensions)
+    expanded = source.translated(kernel, device)
     try:
         yield Tree(expanded)
     except (UnreadableSourceError, BuildError) as error:
@@ -77,5 +77,5 @@ def plain(launch: Launch, device: Device) -> Launch:
     if launch.program.language != "cuda":
         return launch
     source = CudaSource(launch.program, launch.kernel)
-    text = source.translated(launch.kernel, device.extensions).for_compiler()
+    text = source.translated(launch.kernel, device).for_compiler()
     return replace(launch, program=Program(text, launch.program.file))

@@ -13,7 +13,7 @@ from kernelscope_engine.tracing.parse.syntax import (
     pointee,
     value_type,
 )
-from kernelscope_engine.tracing.parse.translated import ASSERT, LIBRARY
+from kernelscope_engine.tracing.parse.translated import ASSERT, BARRIER_OF_THE_REST, LIBRARY
 from kernelscope_engine.tracing.rewrite.emit import Emitter, block
 from kernelscope_engine.tracing.rewrite.uses import is_tested
 from kernelscope_engine.tracing.sites import (
@@ -21,6 +21,7 @@ from kernelscope_engine.tracing.sites import (
     COMPARE_AND_SWAP,
     EXCHANGE,
     FENCES,
+    OF_THE_REST,
     SiteKind,
     Space,
 )
@@ -154,6 +155,13 @@ def _barrier(call: Call, flags: str = "") -> str:
     )
 
 
+def _barrier_of_the_rest(call: Call) -> str:
+    """A thread that has returned waits too, but is not seen to."""
+    site = call.emit.site("barrier", call.cursor, 1, name=OF_THE_REST)
+    arrival = f"ks__arrive(ks__, {site}, {call.emit.depth}, {sum(FENCES.values())});"
+    return block(f"if (!{call.args[0]}) {arrival}", f"{call.unchanged()}; (void)ks__->phase++;")
+
+
 def _sub_group_barrier(call: Call) -> str:
     given = call.emit.temporary()
     return block(
@@ -246,6 +254,7 @@ BUILTINS: dict[str, Callable[[Call], str]] = {
     r"async_work_group(_strided)?_copy": _async_copy,
     r"wait_group_events": _wait_for_copies,
     r"(work_group_)?barrier": _barrier,
+    BARRIER_OF_THE_REST: _barrier_of_the_rest,
     r"sub_group_barrier": _sub_group_barrier,
     rf"atom(ic)?_(?P<operation>{'|'.join(_AFTER_ATOMIC)})": _atomic,
     rf"{LIBRARY}atomic_(?P<operation>[a-z]+)_(?P<number>\d+)__\w+": _atomic,

@@ -30,7 +30,7 @@ from kernelscope_engine.tracing.parse.translated import LIBRARY, as_written
 from kernelscope_engine.tracing.rewrite.accesses import BodyRewriter, register
 from kernelscope_engine.tracing.rewrite.emit import Edit, Emitter, apply_edits
 from kernelscope_engine.tracing.rewrite.privates import Privates, declared_memory
-from kernelscope_engine.tracing.sites import Memory, Site
+from kernelscope_engine.tracing.sites import Memory, Site, may_part
 
 _RUNTIME, _CHECKS = (
     Path(__file__).with_name(name).read_text(encoding="utf-8")
@@ -134,7 +134,7 @@ def rewrite(tree: Tree, kernel_name: str, is_foreign: bool = False) -> Rewritten
 
     sites = tuple(bodies.emit.sites)
     kinds, record = {site.kind for site in sites}, record_dtype(sites, trail_words)
-    is_guarded = is_foreign and "barrier" in kinds
+    is_guarded = is_foreign and may_part(sites)
     settings = {
         "KS__CHECKS": int(is_foreign),
         "KS__HAS_LOCKS": int("acquire" in kinds),

@@ -166,3 +166,36 @@ def test_a_device_with_no_warps_refuses_by_line(device):
         pytest.skip("has warps")
     with pytest.raises(InputError, match=r"kernel.cu line 4: __activemask .* Intel's CPU runtime"):
         masks(device, 0)
+
+
+GROUPS = """
+namespace cg = cooperative_groups;
+struct Best { int value, at; };
+__device__ Best better(Best a, Best b) { return a.value > b.value ? a : b; }
+__global__ void k(const int *in, int *before, int *best, int *places, int *count) {
+  const int t = threadIdx.x;
+  auto tile = cg::tiled_partition<8>(cg::this_thread_block());
+  before[t] = cg::exclusive_scan(tile, in[t]);
+  best[t] = cg::reduce(tile, Best{in[t], t}, better).at;
+  if (in[t] % 3) return;
+  cg::coalesced_group active = cg::coalesced_threads();
+  int first;
+  if (active.thread_rank() == 1) first = atomicAdd(count, active.size());
+  places[active.shfl(first, 1) + active.thread_rank()] = t;
+}"""
+
+
+def test_groups_scan_reduce_structs_and_coalesce(warped):
+    tiles = np.random.default_rng(0).permutation(24).reshape(3, 8)
+    args = {"in": tiles, "count": [0], "places": np.full(8, -1)}
+    args |= {name: np.full((3, 8), -1) for name in ("before", "best")}
+    trace = kernelscope.record(GROUPS, "k", 24, 24, args=args, device=warped)
+    assert trace.findings == []
+    np.testing.assert_array_equal(trace.buffers["before"], tiles.cumsum(1) - tiles)
+    assert (tiles.flat[trace.buffers["best"]] == tiles.max(1, keepdims=True)).all()
+    np.testing.assert_array_equal(trace.buffers["places"], np.flatnonzero(tiles % 3 == 0))
+
+
+def test_an_error_of_a_launch_names_the_block(best_device):
+    with pytest.raises(InputError, match=r"^block size \(4,\) does not divide"):
+        kernelscope.record("__global__ void k() {}", "k", 6, 4, args={}, device=best_device)

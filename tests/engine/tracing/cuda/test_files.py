@@ -1,6 +1,7 @@
 """Which kernels a CUDA file has, what they take, and what is refused. No device builds these."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -45,9 +46,15 @@ int main() {
 """
 
 
+@pytest.mark.parametrize("around", ["%%writefile add.cu\n{}", "%%cuda\n{}", "```c++\n{}\n```\n"])
+def test_a_cell_of_a_notebook_is_read_with_its_lines(around):
+    assert set(translated(around.format("__global__ void k() {}")).origins) == {("kernel.cu", 2)}
+
+
 def translated(source, kernel="k", extensions=("cl_khr_fp64",), **headers):
     program = foreign_program(source, {}, headers, "cuda")
-    return CudaSource(program, kernel).translated(kernel, extensions)
+    device = SimpleNamespace(extensions=extensions, platform="")
+    return CudaSource(program, kernel).translated(kernel, device)
 
 
 @pytest.mark.parametrize(
@@ -132,6 +139,10 @@ def test_an_instance_in_error_spares_the_others():
         ("typedef __nv_bfloat16 real; // here", "real x = 1; *g = x;", "__nv_bfloat16"),
         ("", "*g = tex2D<float>(n, 0, 0); // here", "textures"),
         ("", "*g = __shfl_down(*g, 1); // here", "use __shfl_down_sync"),
+        ("", "*g = erfinvf(*g); // here", r"run erfinvf\(\)"),
+        ("", "*g = __fadd_rz(*g, 1); // here", "use its _rn form"),
+        ("", "std::array<int, 2> a; // here", "the library's std::array"),
+        ("", "for (int a : {1, 2}) *g += a; // here", "a range-for over a list"),
         ("", "auto f = [&] { return n; }; // here", "a lambda"),
         pytest.param("", f"n = n{' + n' * 30000}; // here", "nested past the limit", id="long"),
         ("", "int &r = ++n; // here", "a reference to this value"),

@@ -52,6 +52,9 @@ template <int N> __device__ float total(const float (&a)[N]) {
 __device__ float corner(float a[][3], int row) { auto p = a; return (p + row)[0][2]; }
 __device__ float twice(float x) { return 2 * x; }
 template <float (*F)(float)> __device__ float apply(float x) { return F(x) + 1; }
+__device__ float plus_one(float x) { return x + 1; }
+template <class F> __device__ float again(F f, float x) { return f(f(x)); }
+__device__ float thrice(float (*f)(float), float x) { return (*f)(again(f, x)); }
 struct Square { __device__ float operator()(float x) const { return x * x; } };
 __constant__ float table[2][2] = {{1, 2}, {3}};
 __device__ int counter = 3;
@@ -60,6 +63,7 @@ __device__ float next() { __shared__ float kept[2][2]; return kept[1][1] = count
 
 # Each runs in a block of its own, with one = 1, g = {1, 2, ... 8} and a shared s = 10 * g.
 LANGUAGE = {
+    "r = thrice(&twice, 1) + 100 * again(plus_one, 1) + 1000 * again(twice, 1)": 4308,
     "r = bits(1024)": 10,
     "r = outer::inner::scaled(3) + outer::inner::scaled(3.f)": 19.5,
     "r = total(outer::inner::weights) + total(s)": 360.5,
