@@ -52,17 +52,15 @@ def shading(theme: Theme, ramp: Ramp = "shading") -> Colormap:
 
 
 def write_in_cells(
-    axes: Axes, texts: list[str], centres: Array, fills: Array, size: float, width: float
+    axes: Axes, texts: list[str], centres: Array, fills: Array, across: float, down: float
 ) -> None:
-    """Text of height `size`, shrunk to `width`, in data units with y downwards.
+    """Text whose size is `across` and `down` in data units, with y downwards.
 
     One collection of outlines, because a Text for each cell takes ten times as long.
     """
     paths = []
     for text, (x, y) in zip(texts, centres, strict=True):
-        outline, length = _outline(text)
-        scale = min(size, width / length)
-        paths.append(outline.transformed(Affine2D().scale(scale, -scale).translate(x, y)))
+        paths.append(_outline(text).transformed(Affine2D().scale(across, -down).translate(x, y)))
     is_bright = np.asarray(fills).reshape(-1, 4)[:, :3] @ (0.299, 0.587, 0.114) > 0.53
     inks = np.where(is_bright[:, None], _DARK_INK, _BRIGHT_INK)
     style: dict[str, Any] = {"facecolors": inks, "linewidths": 0, "zorder": 3}
@@ -70,9 +68,9 @@ def write_in_cells(
 
 
 @lru_cache(maxsize=4096)
-def _outline(text: str) -> tuple[Path, float]:
-    """The text at size 1, centred on the origin, and its width."""
+def _outline(text: str) -> Path:
+    """The text at size 1, centred on the origin."""
     path = TextPath((0, 0), text, size=1, prop=FontProperties(family=["DejaVu Sans"]))
     xs = np.asarray(path.vertices)[np.asarray(path.codes) != Path.CLOSEPOLY, 0]
     shift = Affine2D().translate(-(xs.min() + xs.max()) / 2, -0.36)
-    return Path(shift.transform(path.vertices), path.codes), float(np.ptp(xs))
+    return Path(shift.transform(path.vertices), path.codes)

@@ -18,7 +18,8 @@ from kernelscope_engine.scene.model import Role, value_range
 from kernelscope_engine.scene.palette import Ramp, Theme
 
 WIDTH = 10.0  # inches
-_MOST_NUMBERED = (26, 20)  # rows and columns
+_TYPE, _ROW, _LETTER = 0.112, 0.15, 0.072  # inches; the type is 11.5 px on a 1366x768 screen
+_MOST_CLOSE_ROWS, _MOST_SAMPLED = 12, 10_000
 _EDGE_GAP = 0.05  # inches
 _MOST_DRAWN = 600  # rows or columns; more are thinned
 
@@ -28,7 +29,8 @@ def side_by_side(
 ) -> Figure:
     """Matrices on one scale of shading, then the cells that are `wrong`, or else the differences.
 
-    The planes of a tensor are stacked.
+    The planes of a tensor are stacked. If their numbers do not fit, and some are wrong, the
+    matrices show only the part around the first of those.
     """
     matrices = {title: _as_matrix(each) for title, each in matrices.items()}
     wrong = None if wrong is None else _as_matrix(wrong)
@@ -46,8 +48,14 @@ def side_by_side(
     if scale[0] < 0 and not picture:
         reach = max(-scale[0], scale[1])
         ramp, scale = "signed", (-reach, reach)
+    room, part = (WIDTH * (share - 0.06), height - 0.62), None
+    letters = max(map(_letters, matrices.values()))
+    if wrong is not None and wrong.any() and not picture and not _fits(wrong.shape, letters, room):
+        part = _around_the_first(wrong, (_MOST_CLOSE_ROWS, int(room[0] / _cell_width(letters))))
     for position, (title, matrix) in enumerate(matrices.items()):
-        draw_matrix(axes_at(position, title), matrix, theme, shading(theme, ramp), scale)
+        axes = axes_at(position, f"{title} (part)" if part else title)
+        shown, corner = (matrix[part], (part[0].start, part[1].start)) if part else (matrix, (0, 0))
+        draw_matrix(axes, shown, theme, shading(theme, ramp), scale, letters=letters, corner=corner)
     if wrong is not None:
         first, last = (list(matrices.values())[end] for end in (0, -1))
         with np.errstate(invalid="ignore"):
@@ -93,33 +101,64 @@ def draw_matrix(
     scale: tuple[float, float],
     shape: tuple[int, ...] | None = None,
     numbers: Array | None = None,
+    letters: int = 0,
+    corner: tuple[int, int] = (0, 0),
 ) -> None:
     """`shape` is that of the matrix which this one is a thinned copy of.
 
-    `numbers` are written in place of its own.
+    `numbers` are written in place of its own: all, in cells of at least `letters`, or none.
+    The edges count from `corner`.
     """
     rows, columns = shape or matrix.shape
     down, across = _thinning(matrix)
     shown = matrix[::down, ::across].astype(float)
     norm = Normalize(*scale)
-    is_numbered = rows <= _MOST_NUMBERED[0] and columns <= _MOST_NUMBERED[1]
+    written = matrix if numbers is None else numbers
+    room = axes.bbox.width / axes.figure.dpi, axes.bbox.height / axes.figure.dpi
+    letters = max(letters, _letters(written))
+    is_numbered = _fits((rows, columns), letters, room)
+    square = min(room[1] / rows, room[0] / columns)
+    tall, wide = (max(square, _ROW), max(square, _cell_width(letters))) if is_numbered else (1, 1)
     axes.imshow(
         shown,
         cmap=colours,
         norm=norm,
         extent=(-0.5, columns - 0.5, rows - 0.5, -0.5),
-        aspect="equal" if is_numbered or 0.5 <= rows / columns <= 2 else "auto",
+        aspect=tall / wide if is_numbered or 0.5 <= rows / columns <= 2 else "auto",
         interpolation="nearest",
     )
-    _number_the_edges(axes, rows, columns, theme)
+    _number_the_edges(axes, rows, columns, corner, theme)
     if is_numbered:
         axes.hlines(np.arange(rows - 1) + 0.5, -0.5, columns - 0.5, theme.page, linewidth=1)
         axes.vlines(np.arange(columns - 1) + 0.5, -0.5, rows - 0.5, theme.page, linewidth=1)
         centres = np.indices(shown.shape).reshape(2, -1)[::-1].T
-        written = shown if numbers is None else numbers
-        room = max(5, letters_for(written[~np.isnan(written)]))
-        texts = [short_number(value, room) for value in written.flat]
-        write_in_cells(axes, texts, centres, colours(norm(shown)), 0.48, 0.84)
+        size = max(_TYPE, min(2 * _TYPE, 0.48 * tall, wide * _TYPE / _cell_width(max(letters, 3))))
+        most = max(letters, min(5, int(wide * _TYPE / size / _LETTER - 0.5)))
+        texts = [short_number(value, most) for value in written.flat]
+        write_in_cells(axes, texts, centres, colours(norm(shown)), size / wide, size / tall)
+
+
+def _letters(values: Array) -> int:
+    values = values.flat[:: values.size // _MOST_SAMPLED + 1]  # so many could not be shown whole
+    is_nan = np.isnan(values)
+    return max(letters_for(values[~is_nan]), len("NaN") * bool(is_nan.any()))
+
+
+def _cell_width(letters: int) -> float:
+    return (letters + 0.5) * _LETTER
+
+
+def _fits(shape: tuple[int, ...], letters: int, room: tuple[float, ...]) -> bool:
+    return shape[0] * _ROW <= room[1] and shape[1] * _cell_width(letters) <= room[0]
+
+
+def _around_the_first(wrong: Array, most: tuple[int, int]) -> tuple[slice, ...]:
+    first = np.unravel_index(wrong.argmax(), wrong.shape)
+    starts = (
+        max(0, min(int(at) - n // 2, size - n))
+        for at, n, size in zip(first, most, wrong.shape, strict=True)
+    )
+    return tuple(slice(start, start + n) for start, n in zip(starts, most, strict=True))
 
 
 def _as_matrix(tensor: Array) -> Array:
@@ -128,7 +167,9 @@ def _as_matrix(tensor: Array) -> Array:
     return tensor.reshape(-1, tensor.shape[1 if is_a_run else -1])
 
 
-def _number_the_edges(axes: Axes, rows: int, columns: int, theme: Theme) -> None:
+def _number_the_edges(
+    axes: Axes, rows: int, columns: int, corner: tuple[int, int], theme: Theme
+) -> None:
     """As plain text: matplotlib's ticks would take half of the figure's time."""
     for axis, size, align in ((axes.xaxis, columns, "center"), (axes.yaxis, rows, "right")):
         axis.set_visible(False)
@@ -140,7 +181,7 @@ def _number_the_edges(axes: Axes, rows: int, columns: int, theme: Theme) -> None
         ticks = MaxNLocator(integer=True, nbins=4, min_n_ticks=1).tick_values(-0.5, size - 0.5)
         for tick in (int(each) for each in ticks if 0 <= each < size):
             x, y = (tick, 0) if is_x else (0, tick)
-            axes.text(x, y, str(tick), transform=place, color=theme.muted, **style)
+            axes.text(x, y, str(tick + corner[is_x]), transform=place, color=theme.muted, **style)
 
 
 def _thinning(matrix: Array) -> tuple[int, int]:

@@ -81,6 +81,20 @@ def test_one_wrong_cell_in_a_million_shows(faults):
     assert has_colour(picture, theme.fills[Role.FAULT]) == bool(faults)
 
 
+@pytest.mark.parametrize(("shape", "largest"), [((16, 16), 400_000), ((24, 9), 99), ((3, 40), 9)])
+def test_numbers_beside_numpy_can_be_read_and_include_the_first_wrong_one(shape, largest):
+    wanted = np.random.default_rng(0).integers(0, largest, shape)
+    got = wanted.copy()
+    got[-1, -2] = largest
+    figure = side_by_side({"Device": got, "NumPy": wanted}, THEMES["light"], got != wanted)
+    figure.set_dpi(104)  # as on a 1366x768 screen
+    figure.draw_without_rendering()
+    axes = figure.axes[0]
+    numbers = [path.transformed(axes.transData) for path in axes.collections[-1].get_paths()]
+    assert min(each.get_extents().height for each in numbers) >= 0.72 * 11  # a digit's share
+    assert axes.images[0].get_array()[-1, -2] == largest
+
+
 def test_in_lock_step_a_branch_splits_the_sub_group_and_it_meets_again(best_device):
     source = """__kernel void k(__global int *a, __global int *b) {
       const int i = get_global_id(0);
