@@ -1,6 +1,7 @@
 """The worker process: runs the functions that the pool sends, one at a time."""
 
 import ctypes
+import io
 import os
 import pickle
 import signal
@@ -52,6 +53,8 @@ def _serve() -> None:
     # Drivers and kernels print to standard output, so answers get a private copy of it.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # A user's Python must not read the requests, as input() would, nor close them, as exit() does.
+    requests, sys.stdin = sys.stdin.detach(), io.StringIO()  # type: ignore[union-attr]
 
     def send(message: object) -> None:
         pickle.dump(message, answers, pickle.HIGHEST_PROTOCOL)
@@ -60,7 +63,7 @@ def _serve() -> None:
     stages.listeners.append(send)
     try:
         while True:
-            request = pickle.load(sys.stdin.buffer)
+            request = pickle.load(requests)
             send(stages.Stage.OTHER)
             send(_answer(*request))
             del request  # its arrays may be large
