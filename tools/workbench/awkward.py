@@ -10,7 +10,7 @@ from math import prod
 from kernelscope_engine.base.errors import BuildError, DeviceError, InputError
 from kernelscope_engine.base.words import count, listing
 from kernelscope_engine.device.info import Device
-from kernelscope_engine.device.launch import blocks
+from kernelscope_engine.device.launch import Size, blocks
 from kernelscope_engine.tracing.trace import Trace
 from tools.workbench.arguments import Filling
 from tools.workbench.running import Plan, plan_of, run_plan
@@ -34,7 +34,7 @@ class Failure:
 class Search:
     passed: list[Mapping[str, int]]
     skipped: list[tuple[Mapping[str, int], str]]  # the form or the reference does not allow them
-    untried: int  # for lack of time, or since a smaller one failed
+    untried: int  # for lack of time
     failure: Failure | None
     has_reference: bool
 
@@ -49,8 +49,8 @@ class Search:
     def details(self) -> list[str]:
         lines = []
         if self.failure:
-            smaller = f"; {count(len(self.passed), 'smaller size')} passed" * bool(self.passed)
-            lines += [self.failure.reason, f"It is the smallest size tried that fails{smaller}."]
+            others = f"; {count(len(self.passed), 'other size')} passed" * bool(self.passed)
+            lines += [self.failure.reason, f"It is the smallest size tried that fails{others}."]
         elif not self.has_reference:
             lines.append("There is no reference, so the values were not checked.")
         if self.untried and not self.failure:
@@ -68,22 +68,24 @@ def try_awkward_sizes(
     progress: Callable[[int, int, str], object] = lambda done, total, sizes: None,
     seconds: float = SECONDS,
 ) -> Search:
-    """From the smallest up, until one has a finding or a wrong value."""
+    """From the smallest up, until one has a finding or a wrong value. That one is then shrunk."""
     plan, end = plan_of(setup, device), time.monotonic() + seconds
     if not (usual := free_sizes(plan)):
         raise InputError(
             "No size has a name, so there is none to vary. Name some, as in N=64, and use them in "
             "the shapes, the launch and the arguments."
         )
-    trials = sorted(set(_trials(list(usual.values()), _tiles(plan))), key=lambda t: (prod(t), t))
+    values = _awkward_values(_tiles(plan))
+    waiting, tried = set(_trials(list(usual.values()), values)), set[Size]()
     passed: list[Mapping[str, int]] = []
     skipped: list[tuple[Mapping[str, int], str]] = []
     failure = None
-    for done, trial in enumerate(trials):
-        if failure or (passed and time.monotonic() > end):
-            break
+    while waiting and not ((passed or failure) and time.monotonic() > end):
+        trial = min(waiting, key=lambda each: (prod(each), each))
         sizes = dict(zip(usual, trial, strict=True))
-        progress(done, len(trials), sizes_text(sizes))
+        progress(len(tried), len(tried) + len(waiting), sizes_text(sizes))
+        waiting.remove(trial)
+        tried.add(trial)
         try:
             changed = varied(plan, sizes)
             trace = run_plan(changed)
@@ -96,12 +98,13 @@ def try_awkward_sizes(
                 failure = Failure(sizes, changed.setup, _reason(plan, changed.setup, trace), trace)
             else:
                 passed.append(sizes)
+        if failure and failure.sizes == sizes:
+            waiting = set(_with_one_less(trial, values)) - tried
     if not passed and not failure:
         raise InputError(
             f"No awkward size could be tried. At {sizes_text(skipped[0][0])}: {skipped[0][1]}"
         )
-    untried = len(trials) - len(passed) - len(skipped) - bool(failure)
-    return Search(passed, skipped, untried, failure, bool(setup.reference.strip()))
+    return Search(passed, skipped, len(waiting), failure, bool(setup.reference.strip()))
 
 
 def _tiles(plan: Plan) -> list[int]:
@@ -116,12 +119,21 @@ def _tiles(plan: Plan) -> list[int]:
     return [*dict.fromkeys(int(n) for n in sides if 1 < n <= _LARGEST_TILE)][:_MOST_TILES] or [16]
 
 
-def _trials(usual: list[int], tiles: list[int]) -> Iterator[tuple[int, ...]]:
+def _awkward_values(tiles: list[int]) -> list[int]:
     awkward = {1, *_PRIMES}
     for tile in tiles:
         prime = next(n for n in counting(2 * tile + 1) if all(n % d for d in range(2, n)))
         awkward |= {tile - 1, tile + 1, prime}
-    values, axes = sorted(awkward), len(usual)
+    return sorted(awkward)
+
+
+def _with_one_less(trial: Size, values: list[int]) -> Iterator[Size]:
+    for axis, size in enumerate(trial):
+        yield from ((*trial[:axis], less, *trial[axis + 1 :]) for less in values if less < size)
+
+
+def _trials(usual: list[int], values: list[int]) -> Iterator[Size]:
+    axes = len(usual)
     yield (1,) * axes
     # One at a time shows which size is at fault, and all at once shows axes that are mixed up.
     for axis in range(axes):

@@ -197,7 +197,7 @@ def test_awkward_sizes_find_the_smallest_that_fails(best_device):
     stray = try_awkward_sizes(product(3), best_device).failure
     assert (stray.sizes, stray.trace.findings[0].kind) == (dict.fromkeys("MNK", 1), "out_of_bounds")
     search = try_awkward_sizes(product(4), best_device, seconds=600)
-    assert search.failure.sizes["K"] == 5
+    assert search.failure.sizes == {"M": 1, "N": 1, "K": 5}
     assert len(search.passed) > 5
     assert run_plan(plan_of(search.failure.setup, best_device)).findings[0].kind == "wrong_value"
     hurried = try_awkward_sizes(product(), best_device, seconds=0)
