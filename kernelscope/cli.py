@@ -103,7 +103,7 @@ def check(options: argparse.Namespace) -> int:
     from tools.export.saving import check_file, save_file
 
     if options.junit:
-        check_file(options.junit)
+        check_file(options.junit, filter(None, [options.baseline]))
     baseline = None
     if path := options.baseline:
         baseline = read_baseline(str(path), read_bytes(path, MOST_BYTES), options.case)

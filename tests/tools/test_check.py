@@ -196,6 +196,12 @@ def released_report(folder, **statuses):
     return str(path)
 
 
+def test_junit_does_not_replace_the_baseline(tmp_path, capsys):
+    baseline = released_report(tmp_path, concat="pass")
+    assert cli.main(["check", "--baseline", baseline, "--junit", baseline]) == 2
+    assert "one of the command's other files" in capsys.readouterr().err
+
+
 def test_a_baseline_fails_what_passed_and_excuses_what_failed(check, plant, tmp_path):
     plant("im2col/col2im.cl", STORE, NAN_AT_ONE_PIXEL)
     cases, junit = ("--case", "col2im-f32", "[tw]*[ns]pose-f32"), tmp_path / "check.xml"

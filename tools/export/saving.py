@@ -4,7 +4,7 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,9 +15,11 @@ MANIFEST = "kernelscope-site.json"
 _SITE_FILE = re.compile(r"(assets/)?\w[\w.-]*", re.ASCII)
 
 
-def check_file(path: Path) -> None:
-    """Before the work, so that a typing mistake costs no wait."""
+def check_file(path: Path, spared: Iterable[Path] = ()) -> None:
+    """Before the work, so that a typing mistake costs no wait, and none of the `spared` files."""
     with _explained(path):
+        if path.resolve() in map(Path.resolve, spared):
+            raise InputError(f"{path} is one of the command's other files; choose another name.")
         if path.exists() and not path.is_file():
             raise InputError(f"{path} is not an ordinary file; choose another name.")
         if not path.resolve().parent.is_dir():

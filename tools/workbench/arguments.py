@@ -77,6 +77,14 @@ def as_declared(variable: Declared) -> Filling:
     )
 
 
+def usual_fill(is_checked: bool) -> str:
+    """Counting is easy to follow, but is positive, sorted and the same in every buffer.
+
+    Held against a reference, that would pass `a + a` for `a + b`, and a copy for a sort.
+    """
+    return "random" if is_checked else FILLS[0]
+
+
 def read_sizes(what: str, text: str) -> tuple[int, ...]:
     return Scope({}).sizes(what, text)
 

@@ -13,7 +13,7 @@ from kernelscope_engine.tracing.record.choosing import choose_device
 from tools.workbench.arguments import FILLS
 from tools.workbench.awkward import try_awkward_sizes
 from tools.workbench.command_report import Report, as_json, as_text, error_as_json
-from tools.workbench.command_setup import setup_of, with_arguments
+from tools.workbench.command_setup import is_saved_kernel, setup_of, with_arguments
 from tools.workbench.running import plan_of, run_plan
 from tools.workbench.setup_file import as_file
 from tools.workbench.timing import time_setups
@@ -85,12 +85,16 @@ def _examined(options: argparse.Namespace) -> Report:
     from tools.export.saving import check_file, save_file
     from tools.workbench.arrays import as_npz
 
-    for path in filter(None, (options.html, options.save, options.save_kernel)):
-        check_file(path)
-        if path.resolve() == options.file.resolve() and not (
-            path is options.save_kernel and path.suffix == ".toml"
-        ):
-            raise InputError(f"{path} is the kernel itself; choose another name.")
+    if options.save_kernel and not is_saved_kernel(options.save_kernel):
+        raise InputError(f"{options.save_kernel} would be read as source; end its name in .toml.")
+    given = [*options.reference, *(each.partition("=")[2] for each in options.arg)]
+    spared = [Path(each[1:]) for each in given if each.startswith("@")]
+    if options.save_kernel:  # which may replace the one that was read
+        check_file(options.save_kernel, spared)
+        spared.append(options.save_kernel)
+    for path in filter(None, (options.html, options.save)):
+        check_file(path, [options.file, *spared])
+        spared.append(path)
     model, setup, groups = _model(options), setup_of(options), options.groups
     groups = None if groups is None else slice(whole_number("--groups", groups, 1, 2**28))
     device = choose_device(getattr(options, "device", None))

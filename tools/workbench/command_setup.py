@@ -14,7 +14,7 @@ from kernelscope_engine.base.limits import MAX_SOURCE
 from kernelscope_engine.base.paths import read_bytes
 from kernelscope_engine.data import read_file
 from kernelscope_engine.data.sizes import MOST_FILE_BYTES
-from tools.workbench.arguments import Filling, Given, Slot, as_declared
+from tools.workbench.arguments import Filling, Given, Slot, as_declared, usual_fill
 from tools.workbench.running import Plan
 from tools.workbench.setup import Setup
 from tools.workbench.setup_file import MOST_BYTES, from_file
@@ -22,10 +22,14 @@ from tools.workbench.sizes import read_named_sizes
 from tools.workbench.varying import sizes_text
 
 
+def is_saved_kernel(path: Path) -> bool:
+    return path.suffix.lower() == ".toml"
+
+
 def setup_of(options: argparse.Namespace) -> Setup:
     """All but `--arg`, which is read by the kind of its parameter."""
     path: Path = options.file
-    if path.suffix.lower() == ".toml":
+    if is_saved_kernel(path):
         setup = from_file(read_bytes(path, MOST_BYTES), str(path))
     else:
         setup = Setup(_files(path, options.folders))
@@ -79,15 +83,16 @@ def with_arguments(plan: Plan, options: argparse.Namespace) -> Plan:
         raise InputError(
             f"{plan.kernel} takes each of these once, and no other: {wanted or 'none'}."
         )
-    given = {n: _given(slot, values[n]) if n in values else saved[n] for n, slot in slots.items()}
+    fill = usual_fill(is_checked=bool(plan.setup.reference.strip()))
+    given = {n: _given(s, values[n], fill) if n in values else saved[n] for n, s in slots.items()}
     return plan.of(replace(plan.setup, arguments=given))
 
 
-def _given(slot: Slot, text: str) -> Given:
+def _given(slot: Slot, text: str, fill: str) -> Given:
     if slot.kind != "buffer":
         return text
     if not text.startswith("@"):
-        return Filling(*text.split(":", 2))
+        return Filling(*text.split(":", 2)) if ":" in text else Filling(text, fill)
     arrays = read_file(text[1:], read_bytes(Path(text[1:]), MOST_FILE_BYTES)).arrays
     if len(arrays) > 1 and slot.name not in arrays:
         raise InputError(f"{text[1:]} has {', '.join(arrays)}; call one of them {slot.name}.")

@@ -214,7 +214,7 @@ def test_the_manual_s_race_is_found_and_its_cure_works(best_device, tmp_path, mo
 
 SIZED = (
     KERNELS / "workbench" / "add.cl", "--size", "n=12", "--grid", "ceil(n/8)", "--block", "8",
-    "--arg=a=n", "--arg=b=n:random", "--arg=out=n:output",
+    "--arg=a=n:counting", "--arg=b=n:random", "--arg=out=n:output",
 )  # fmt: skip
 
 
@@ -229,7 +229,28 @@ def test_a_saved_kernel_runs_again_and_flags_override_it(trace, tmp_path):
     (tmp_path / "near.py").write_text("t = a + b\r\nout = t + 0.01\r\n", encoding="utf-16")
     near = "--reference", f"@{tmp_path / 'near.py'}"
     assert (trace(saved, *near)[0], trace(saved, *near, "--tolerance=atol=0.02")[0]) == (1, 0)
-    assert "the kernel itself" in trace(saved, "--save", str(saved))[1]
+
+
+def test_no_output_replaces_an_input_or_another_output(trace, tmp_path):
+    data, kernel, page = tmp_path / "data.npz", tmp_path / "k.cl", str(tmp_path / "page")
+    np.savez(data, a=np.ones(12, "f4"))
+    kernel.write_bytes(SIZED[0].read_bytes())
+    launch = kernel, *(each for each in SIZED[1:] if "=a=" not in each), f"--arg=a=@{data}"
+    for flags in ([f"--save={data}"], [f"--html={kernel}"], ["--save", page, "--html", page]):
+        assert "one of the command's other files" in trace(*launch, *flags)[1]
+    assert "end its name in .toml" in trace(*launch, f"--save-kernel={kernel}")[1]
+    assert (list(np.load(data)), kernel.read_bytes()) == (["a"], SIZED[0].read_bytes())
+
+
+def test_inputs_that_are_given_no_fill_differ_once_there_is_a_reference(trace):
+    launch = *SIZED[:7], "--arg=a=n", "--arg=b=n", "--arg=out=n"
+    assert [trace(*launch, f"--reference=out = a + {x}")[0] for x in "ba"] == [0, 1]
+
+
+@pytest.mark.parametrize("call", ["input()", "exit()"])
+def test_a_reference_cannot_take_the_worker_s_input(trace, call):
+    assert "reference line 1: " in trace(*SIZED, "--reference", call)[1]
+    assert trace(*SIZED, "--reference", "out = a + b")[0] == 0
 
 
 def test_json_is_all_that_is_printed_even_for_an_error(best_device, capsys):
@@ -289,6 +310,6 @@ def test_a_device_variable_starts_as_the_file_says(trace, tmp_path):
     __device__ int count = 5, other;
     __global__ void k() { atomicAdd(&count, step[1] + other); }""")
     launch = tmp_path / "count.cu", "--global=4", "--reference=count = [13]"
-    code, text = trace(*launch, "--arg=step=2")
+    code, text = trace(*launch, "--arg=step=2:counting")
     assert code == 0, text
     assert "--arg step=SHAPE" in trace(*launch)[1]
