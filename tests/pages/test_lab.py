@@ -170,11 +170,15 @@ def test_a_template_is_named_saved_and_opened_again(visit, address):
 
 
 @pytest.mark.exhaustive
-def test_the_manual_s_saved_kernel_opens_with_its_grid(visit, address):
+def test_the_manual_s_saved_kernel_keeps_its_form_until_it_can_be_read(visit, address):
     saved = re.search(r"(?s)```toml\n(.*?)```", (ROOT / "docs" / "trace.md").read_text("utf-8"))[1]
     user = visit(address + OWN)
-    upload(user, **{"twice.kernel.toml": saved.replace("\n", "\r\n").encode("utf-16")})
+    as_saved = saved.replace("x[i];", "x[i]").replace("\n", "\r\n").encode("utf-16")
+    upload(user, **{"twice.kernel.toml": as_saved})
     user.editor.get_by_text("twice").wait_for()
+    user.run()
+    assert "Did not build" in user.verdict
+    user.write(user.source.replace("x[i]", "x[i];"))
     user.run()
     assert ("Matches NumPy" in user.verdict, user.field("grid")) == (True, "ceil(N/32)")
 

@@ -13,7 +13,7 @@ from tools.workbench.arguments import read_sizes
 from tools.workbench.values import Values, is_of_a_form, parameters_in
 
 OWNER = "of"
-_LAST, _OFFERED = "the last form's kernel", "the values of a file that was opened"
+_LAST, _OFFERED = "the last form's kernel", "the values of a file opened in "
 _NOBODY = ""  # the owner of values whose link named none
 
 
@@ -43,12 +43,12 @@ def put_in_the_address(values: Mapping[str, str], **others: str | None) -> None:
         link.write(changes)
 
 
-def offer(values: Values) -> None:
-    """To the next kernel that is read."""
-    st.session_state[_OFFERED] = values
+def offer(heard: Heard, values: Values) -> None:
+    """To this draft's kernel, once that can be read."""
+    st.session_state[_OFFERED + heard.draft.key] = values
 
 
-def settle(heard: Heard, kernel: Kernel) -> Values:
+def settle(heard: Heard, kernel: Kernel, is_on_screen: bool) -> Values:
     """This kernel's values, which the address then holds. Any others are put away for theirs."""
     forms, values, here = heard.forms, in_the_address(), (heard.draft.key, heard.editor)
     where, before = st.session_state.get(_LAST, (None, None))
@@ -68,7 +68,9 @@ def settle(heard: Heard, kernel: Kernel) -> Values:
         else:  # one that is only renamed keeps them
             is_alike = not is_new_page and replace(before, name=kernel.name) == kernel
             values = forms.get(before.label, {}) if is_alike else {}
-    values = forms[kernel.label] = dict(st.session_state.pop(_OFFERED, values))
+    if is_on_screen:
+        values = st.session_state.pop(_OFFERED + heard.draft.key, values)
+    forms[kernel.label] = values
     put_in_the_address(values, **{OWNER: kernel.label if values else None})
     st.session_state[_LAST] = here, kernel
     return values

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from kernelscope_engine.base.errors import InputError
+from kernelscope_engine.base.errors import BuildError, InputError
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.device.launch import Program
 from kernelscope_engine.tracing.record.reading import Signature, read_kernels
@@ -65,8 +65,11 @@ def planned(
     if not failure:
         st.session_state[_LAST_READABLE] = start.key, reading
     key, shown = st.session_state.get(_LAST_READABLE, (None, None))
-    if failure and key != start.key:
+    source = next(iter(text.files.values()))
+    if failure and (key != start.key or not any(_is_in(source, each) for each in shown.kernels)):
         st.caption("The form comes back, with your values, once the source can be read.")
+        if not _is_in(source, text.kernel):
+            return replace(text, kernel=""), failure
         return with_values(text, {**start.values, **belonging.in_the_address()}), failure
 
     name = _chosen_kernel(shown, start.setup.kernel)
@@ -76,8 +79,8 @@ def planned(
     slots = slots_of(signature.parameters)
     kernel = belonging.Kernel(name, signature.dimensions, frozenset(slot.name for slot in slots))
     with notices:
-        given = belonging.settle(heard, kernel)
-    is_the_start = _is_the_start(start, heard, kernel)
+        given = belonging.settle(heard, kernel, is_on_screen=not failure)
+    is_the_start = _is_the_start(start, kernel)
     usual = _still_usable(start, shown.program, kernel) if is_the_start else {}
     if "global" in given or "grid" in given:
         other = LAUNCHES["global" in given]
@@ -87,6 +90,10 @@ def planned(
         text = replace(text, reference="")
     setup = with_values(text, form.ask(shown.program, slots, usual, bool(text.reference)))
     return setup, failure or Plan(setup, device, shown.program, name, slots)
+
+
+def _is_in(source: str, kernel: str) -> bool:
+    return bool(re.search(rf"\b{re.escape(kernel.partition('<')[0])}\s*\(", source))
 
 
 def _chosen_kernel(reading: _Reading, usual: str) -> str:
@@ -118,12 +125,12 @@ def _choose(widget: str, pattern: str) -> None:
     link.write({_KERNEL: pattern.format(is_whole[1] if is_whole else typed) if typed else None})
 
 
-def _is_the_start(start: Start, heard: Heard, kernel: belonging.Kernel) -> bool:
+def _is_the_start(start: Start, kernel: belonging.Kernel) -> bool:
     """Its values and its reference outlast an edit or a new name, but not another kernel."""
     known = parameters_in(start.values)
     is_akin = start.is_for(kernel.name) and (not known or bool(kernel.parameters & known))
     is_alike = kernel.parameters == known and kernel.could_own(start.values)
-    return is_akin or is_alike or not (heard.draft.is_edited or start.setup.kernel)
+    return is_akin or is_alike or not start.setup.kernel
 
 
 def _still_usable(start: Start, program: Program, kernel: belonging.Kernel) -> Values:
@@ -152,4 +159,7 @@ def _read(
     kernels = read_kernels(program, device, instance)
     if "no kernel named" in str(kernels.get(instance)) and len(kernels) > 1:
         del kernels[instance]  # it was asked of an earlier text
+    mistakes = [each for each in kernels.values() if isinstance(each, BuildError)]
+    if len(mistakes) == len(kernels) == 1 and "<" not in next(iter(kernels)):
+        raise mistakes[0]
     return _Reading(program, kernels)

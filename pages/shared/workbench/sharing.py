@@ -48,7 +48,7 @@ def open_if_asked(heard: Heard, start: Start) -> None:
         heard.reply(error=str(error))
         return
     heard.draft = start.draft_of(setup)
-    belonging.offer(values_of(setup))
+    belonging.offer(heard, values_of(setup))
     heard.reply(draft=asdict(heard.draft))
     belonging.put_in_the_address(
         belonging.in_the_address(), kernel=setup.kernel or None, language=setup.language or None
