@@ -191,6 +191,7 @@ def test_cuda_files_open_and_an_example_s_reference_does_not_judge_them(visit, a
     upload(user, **{"k.cu": source, "one.cuh": b"__device__ int one() { return 1; }"})
     user.player.get_by_role("button", name="Show one.cuh").wait_for()
     user.run()
+    user.sees("No findings")
     assert re.fullmatch(r"(?s)✓ No findings\n.*another kernel's, and was not used", user.verdict)
     choose(user, "Language", "OpenCL C")
     user.sees("Did not build")

@@ -3,6 +3,8 @@
 import time
 from contextlib import contextmanager
 
+from playwright.sync_api import expect
+
 from tests.pages.harness import PATIENCE_MS, settle
 
 
@@ -48,10 +50,14 @@ class Visitor:
         return Visitor(opened.value, [])
 
     def field(self, key):
-        return self.page.locator(f".st-key-{key} input").input_value()
+        """Streamlit draws a new field empty for a moment."""
+        field = self.page.locator(f".st-key-{key} input")
+        expect(field).not_to_have_value("", timeout=PATIENCE_MS)
+        return field.input_value()
 
     def fill(self, key, text):
         field = self.page.locator(f".st-key-{key} input")
+        self.ask("0")  # a frame, in which a new field gets its value
         field.fill(text)
         with self.whole_run():
             field.press("Enter")
