@@ -51,14 +51,17 @@ def notice(place: DeltaGenerator | None = None) -> None:
 
 
 def kept_in_url(
-    control: Control, default: object, is_always_written: bool = False
+    control: Control, default: object, is_always_written: bool = False, owner: str = ""
 ) -> dict[str, Any]:
-    """Arguments for a widget."""
-    key = control.key
+    """Arguments for a widget.
+
+    Each `owner` has its own, or a value that the browser still shows would pass for the next's.
+    """
+    key = f"{owner} {control.key}".lstrip()
 
     def on_change() -> None:
         is_left_out = st.session_state[key] == default and not is_always_written
-        write({key: None if is_left_out else as_text(st.session_state[key])})
+        write({control.key: None if is_left_out else as_text(st.session_state[key])})
 
     st.session_state[key] = value_of(control, default)
     return {"label": control.label, "key": key, "on_change": on_change}

@@ -35,25 +35,31 @@ _TOLERANCE_HELP = (
 _MOST_LISTED = 40
 
 
-def choose(key: str, label: str, options: Sequence[str], default: str, help: str = "") -> str:
-    bound = link.kept_in_url(Choice(key, label, options), default)
+def choose(
+    key: str, label: str, options: Sequence[str], default: str, help: str = "", owner: str = ""
+) -> str:
+    bound = link.kept_in_url(Choice(key, label, options), default, owner=owner)
     return str(st.selectbox(options=options, help=help or None, **bound))
 
 
-def _text(key: str, label: str, default: str, help: str = "", placeholder: str = "") -> str:
-    bound = link.kept_in_url(Text(key, label), default)
-    st.session_state[key] = st.query_params.get(key, default)  # however long a file's numbers are
-    return str(st.text_input(help=help or None, placeholder=placeholder, **bound))
+def _text(
+    owner: str, key: str, label: str, default: str, help: str = "", placeholder: str = ""
+) -> str:
+    bound = link.kept_in_url(Text(key, label), default, owner=owner)
+    st.session_state[bound["key"]] = st.query_params.get(key, default)  # however long it is
+    return str(
+        st.container(key=key).text_input(help=help or None, placeholder=placeholder, **bound)
+    )
 
 
 def ask(
-    program: Program, slots: Sequence[Slot], usual: Mapping[str, str], is_checked: bool
+    owner: str, program: Program, slots: Sequence[Slot], usual: Mapping[str, str], is_checked: bool
 ) -> Values:
-    """All that the fields hold."""
+    """All that the fields hold. `owner` names their kernel."""
     values: Values = {}
 
     def field(key: str, label: str, help: str = "", placeholder: str = "") -> None:
-        values[key] = _text(key, label, usual.get(key, ""), help, placeholder)
+        values[key] = _text(owner, key, label, usual.get(key, ""), help, placeholder)
 
     with st.expander("**Launch**", expanded=True):
         keys, is_long = LAUNCHES["grid" in usual], _is_long(usual)
@@ -71,13 +77,15 @@ def ask(
                     field(f"arg_{slot.name}", _label(slot, note))
         for slot in slots:
             if slot.kind == "buffer":
-                values |= _buffer(slot, usual)
+                values |= _buffer(owner, slot, usual)
     is_set = any(key in st.query_params or key in usual for key in ("sizes", "seed", "tolerance"))
     with st.expander("**More**", expanded=is_set or is_checked):
         left, right = st.columns(2, gap="xxsmall")
         with left:
             field("tolerance", "Tolerance", _TOLERANCE_HELP, "automatic")
-        seed = link.kept_in_url(Number("seed", "Seed", 0, MOST_SEED), int(usual.get("seed", 0)))
+        seed = link.kept_in_url(
+            Number("seed", "Seed", 0, MOST_SEED), int(usual.get("seed", 0)), owner=owner
+        )
         values["seed"] = str(right.number_input(min_value=0, max_value=MOST_SEED, **seed))
         field("sizes", "Named sizes", _SIZES_HELP, "such as B=4, T=8")
     if belonging.in_the_address():
@@ -109,21 +117,21 @@ def _label(slot: Slot, note: str) -> str:
     return f"**{literal(slot.name)}** :gray[{note}]"
 
 
-def _buffer(slot: Slot, usual: Mapping[str, str]) -> Values:
+def _buffer(owner: str, slot: Slot, usual: Mapping[str, str]) -> Values:
     left, right = st.columns(2, gap="xxsmall", vertical_alignment="bottom")
     shape, numbers, fill, kind = (f"{n}_{slot.name}" for n in ("arg", "numbers", "fill", "type"))
     with right:
         usual_fill = usual[fill] if usual[fill] in FILLS else FILLS[0]
-        values = {fill: choose(fill, "Fill", FILLS, usual_fill, _FILL_HELP)}
+        values = {fill: choose(fill, "Fill", FILLS, usual_fill, _FILL_HELP, owner)}
     with left:
         if values[fill] == TYPED:
             about = "Numbers, such as 3 1 4 1 or [1 2; 3 4]."
             first = usual.get(numbers, "3 1 4 1")
-            values[numbers] = _text(numbers, _label(slot, "values"), first, about)
+            values[numbers] = _text(owner, numbers, _label(slot, "values"), first, about)
         else:
-            values[shape] = _text(shape, _label(slot, "shape"), usual[shape], _SHAPE_HELP)
+            values[shape] = _text(owner, shape, _label(slot, "shape"), usual[shape], _SHAPE_HELP)
     if slot.is_untyped:
         about = "The kernel casts this pointer, so its signature does not tell."
         first = usual[kind] if usual.get(kind) in RAW_TYPES else "float32"
-        values[kind] = choose(kind, _label(slot, "holds"), RAW_TYPES, first, about)
+        values[kind] = choose(kind, _label(slot, "holds"), RAW_TYPES, first, about, owner)
     return values

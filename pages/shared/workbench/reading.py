@@ -88,7 +88,8 @@ def planned(
     usual = first_values(shown.program, name, slots, kernel.dimensions, usual | given) | usual
     if not is_the_start and REFERENCE not in heard.draft.files:
         text = replace(text, reference="")
-    setup = with_values(text, form.ask(shown.program, slots, usual, bool(text.reference)))
+    owner = f"{start.key} {kernel.label} {shown.program.language}"
+    setup = with_values(text, form.ask(owner, shown.program, slots, usual, bool(text.reference)))
     return setup, failure or Plan(setup, device, shown.program, name, slots)
 
 
