@@ -8,7 +8,7 @@ from dataclasses import replace
 from kernelscope_engine.device.info import Device
 from kernelscope_engine.tracing.cuda.exits import GONE, Plan
 from kernelscope_engine.tracing.cuda.initializers import Initializers
-from kernelscope_engine.tracing.cuda.nodes import FLOAT, INT, VOID, Node, Type, type_of
+from kernelscope_engine.tracing.cuda.nodes import FLOAT, INT, VARIABLES, VOID, Node, Type, type_of
 from kernelscope_engine.tracing.cuda.spaces import mark
 from kernelscope_engine.tracing.cuda.unit import Unit
 from kernelscope_engine.tracing.cuda.values import Value, named
@@ -185,7 +185,5 @@ def _is_constant(call: Node) -> bool:
         return False
     mentions = (each.referenced for each in call.walk() if each.kind == "DECL_REF_EXPR")
     return all(
-        "const" in each.type.qualifiers
-        for each in mentions
-        if each and each.kind in ("VAR_DECL", "PARM_DECL")
+        "const" in each.type.qualifiers for each in mentions if each and each.kind in VARIABLES
     )

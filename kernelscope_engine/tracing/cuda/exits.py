@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
 from kernelscope_engine.device.info import Device
-from kernelscope_engine.tracing.cuda.nodes import Node
+from kernelscope_engine.tracing.cuda.nodes import VARIABLES, Node
 from kernelscope_engine.tracing.cuda.unit import Unit
 
 GONE = "ks__gone"  # the variable that is true in a stand-in
@@ -44,6 +44,7 @@ class Plan:
         self.branches: set[Node] = set()  # each `if` whose condition is no constant
         self._unit, self._kernel = unit, kernel
         self._spreads = defaultdict[object, Spread](lambda: Spread.SAME)
+        self._restarted: dict[int, Node] = {}  # counters, with the loop that each is new in
         self._waiting: dict[int, bool] = {}
         self._results: dict[int, Spread] = {}
         self._functions = {kernel.identity: kernel}
@@ -56,7 +57,7 @@ class Plan:
 
     def skips(self, node: Node) -> bool:
         """Whether a stand-in leaves out this statement, or the value of this parameter."""
-        return self._spreads[_key(node)] > Spread.SAME
+        return self._spreads[self._key(node)] > Spread.SAME
 
     def may_pass_a_barrier(self, branch: Node) -> bool:
         jumps = any(each.kind in _JUMPS for each in branch.walk())
@@ -74,17 +75,31 @@ class Plan:
             if call.kind == "CALL_EXPR" and call.callee and self.waits(call.callee):
                 yield call, call.callee.definition or call.callee
 
+    def _key(self, node: Node) -> object:
+        if node.kind in VARIABLES:
+            return node.identity, self._restarted.get(node.identity)
+        return node.cursor.data[0], node.cursor.data[1]
+
     def _widen(self, node: Node, spread: Spread) -> None:
-        if spread > self._spreads[_key(node)]:
-            self._spreads[_key(node)], self._has_changed = spread, True
+        if spread > self._spreads[self._key(node)]:
+            self._spreads[self._key(node)], self._has_changed = spread, True
 
     def _statement(self, node: Node, function: Node, outer: Spread, around: Sequence[Node]) -> None:
         """`outer` is the spread of the conditions that lead here, in the statements `around`."""
         own, inner = self._parts(node)
-        spread = max(self._spreads[_key(node)], outer, self._of_node(node), *map(self._of, own))
-        for variable in (each for part in own for each in _changed(part)):
+        counter = _restarted(own[0]) if node.kind == "FOR_STMT" and own else None
+        if counter and counter.identity not in self._restarted and self._unit.header(node)[0][0]:
+            self._restarted[counter.identity] = node
+            self._statement(node, function, outer, around)
+            del self._restarted[counter.identity]
+            self._widen(counter, self._spreads[counter.identity, node])
+            return
+        spread = max(
+            self._spreads[self._key(node)], outer, self._of_node(node), *map(self._of, own)
+        )
+        for variable in (each for part in own for each in part.changed()):
             self._widen(variable, spread)
-            spread = max(spread, self._spreads[_key(variable)])
+            spread = max(spread, self._spreads[self._key(variable)])
         self._widen(node, spread)
         if node.kind in ("BREAK_STMT", "CONTINUE_STMT"):
             ends = (*_LOOPS, "SWITCH_STMT") if node.kind == "BREAK_STMT" else _LOOPS
@@ -137,7 +152,7 @@ class Plan:
     def _of_node(self, node: Node) -> Spread:
         if node.kind == "CALL_EXPR":
             return self._of_result(node.callee) if node.callee else Spread.STORED
-        if node.kind in ("VAR_DECL", "PARM_DECL"):
+        if node.kind in VARIABLES:
             return self._of_variable(node)
         if node.kind == "DECL_REF_EXPR" and (named := node.referenced):
             return self._of_node(named)
@@ -153,9 +168,11 @@ class Plan:
             return Spread.OWN if text == "get_local_id" else Spread.SAME
         if type_.kind == "record" and not type_.fields:  # such as a cooperative group
             return Spread.SAME
-        is_constant = type_.is_number and "const" in type_.qualifiers and variable.initializer
+        # A __constant__ number that the host sets is an argument.
+        is_fixed = "const" in type_.qualifiers if variable.initializer else variable.has("CONSTANT")
+        is_constant = type_.is_number and is_fixed
         is_stored = type_.kind in ("array", "reference") or (variable.is_static and not is_constant)
-        return max(self._spreads[_key(variable)], Spread(is_stored))
+        return max(self._spreads[self._key(variable)], Spread(is_stored))
 
     def _of_result(self, function: Node) -> Spread:
         """Apart from what its arguments bring."""
@@ -170,21 +187,12 @@ class Plan:
         return self._results[function.identity]
 
 
-def _key(node: Node) -> object:
-    is_variable = node.kind in ("VAR_DECL", "PARM_DECL")
-    return node.identity if is_variable else (node.cursor.data[0], node.cursor.data[1])
-
-
-def _changed(node: Node, is_read: bool = False) -> Iterator[Node]:
-    """The variables that it declares or may write. Clang wraps each mere read in a conversion."""
-    if node.kind == "VAR_DECL":
-        yield node
-    named = node.referenced if node.kind == "DECL_REF_EXPR" and not is_read else None
-    if named and named.kind in ("VAR_DECL", "PARM_DECL") and "const" not in named.type.qualifiers:
-        yield named
-    hands_on = is_read and node.kind in ("PAREN_EXPR", "MEMBER_REF_EXPR", "CONDITIONAL_OPERATOR")
-    for each in node.children:
-        yield from _changed(each, hands_on or (node.is_implicit and each.type.kind != "array"))
+def _restarted(start: Node) -> Node | None:
+    """The `i` of `for (i = 0; ...)`. Older code has one for all its loops."""
+    if start.kind != "BINARY_OPERATOR" or start.operator != "=":
+        return None
+    counter = start.children[0].named
+    return None if counter is None or start.children[1].mentions({counter.identity}) else counter
 
 
 def _is_conditional(call: Node, statement: Node) -> bool:

@@ -60,8 +60,7 @@ class Expressions(Converting, ABC):
             "CXX_THIS_EXPR": lambda _: self.pointer_to(self.this()),
             "ARRAY_SUBSCRIPT_EXPR": self._subscript,
             "UNARY_OPERATOR": self._unary,
-            "BINARY_OPERATOR": self._binary,
-            "COMPOUND_ASSIGNMENT_OPERATOR": self._compound_assignment,
+            **dict.fromkeys(("BINARY_OPERATOR", "COMPOUND_ASSIGNMENT_OPERATOR"), self._infix),
             "CONDITIONAL_OPERATOR": self._conditional,
             "COMPOUND_LITERAL_EXPR": lambda node: self.expression(node.operands[-1]),
             "INIT_LIST_EXPR": self.listed,
@@ -223,13 +222,19 @@ class Expressions(Converting, ABC):
         self.join(place.levels, value.levels)
         return Value(f"{place.text} = {value.text}", place.type, place.levels, is_stray=True)
 
-    def _operands(self, node: Node) -> tuple[Value, Value]:
-        left, right = node.children
+    def _infix(self, node: Node) -> Value:
         second = self.quotable if node.operator[0] in "/%" else self.expression
-        return self.expression(left), second(right)
+        left, right = self.expression(node.children[0]), second(node.children[1])
+        how = self._binary if node.kind == "BINARY_OPERATOR" else self._compound_assignment
+        is_assignment = node.operator == "=" or node.kind != "BINARY_OPERATOR"
+        if not is_assignment or not _order_matters(*node.children):
+            return how(node, left, right)
+        holder = Value(self.temporary(right.type, right.levels), right.type, right.levels)
+        value = how(node, left, holder)  # C++17 works out the right side first
+        return replace(value, text=f"({holder.text} = {right.tight}, {value.text})")
 
-    def _binary(self, node: Node) -> Value:
-        operator, (left, right) = node.operator, self._operands(node)
+    def _binary(self, node: Node, left: Value, right: Value) -> Value:
+        operator = node.operator
         if operator == "=":
             return self.assignment(left, right)
         if operator == ",":
@@ -239,8 +244,8 @@ class Expressions(Converting, ABC):
             return self._refuse(node)
         return self.operation(self.decayed(left), operator, self.decayed(right), node.type.decayed)
 
-    def _compound_assignment(self, node: Node) -> Value:
-        operator, (left, right) = node.operator[:-1], self._operands(node)
+    def _compound_assignment(self, node: Node, left: Value, right: Value) -> Value:
+        operator = node.operator[:-1]
         left, kinds = self.assignable(left), (left.type.kind, right.type.kind)
         is_wide_shift = operator in ("<<", ">>") and not is_small_count(right)
         if "half" in kinds or kinds[0] == "bool" or kinds == ("integer", "real") or is_wide_shift:
@@ -258,6 +263,17 @@ class Expressions(Converting, ABC):
         return Value(
             text, first.type, first.levels, first.home, "", (condition.text, first, second)
         )
+
+
+def _order_matters(place: Node, value: Node) -> bool:
+    """As in `a[i] = i++`, where one side changes a variable that the other uses."""
+    if place.kind == "DECL_REF_EXPR":
+        return False
+    for one, other in ((place, value), (value, place)):
+        changed = {v.identity for v in one.changed() if v.type.kind in ("integer", "pointer")}
+        if changed and other.mentions(changed):
+            return True
+    return False
 
 
 def _null(_: Node) -> Value:

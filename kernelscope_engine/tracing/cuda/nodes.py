@@ -1,7 +1,7 @@
 """libclang's cursors and types, with what its Python binding leaves out."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ FUNCTIONS = (
     *("FUNCTION_DECL", "FUNCTION_TEMPLATE", "CXX_METHOD"),
     *("CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION"),
 )
+VARIABLES = "VAR_DECL", "PARM_DECL"
 TypeKind = Literal[
     "void", "bool", "integer", "real", "half", "pointer", "reference", "array", "record", "other"
 ]
@@ -33,6 +34,7 @@ _SCALARS: dict[str, tuple[TypeKind, str]] = {
 # fmt: on
 _CURSOR_KINDS = {each.value: each.name for each in cindex.CursorKind.get_all_kinds()}
 _NOTHING, _EXPRESSIONS = range(70, 74), range(100, 200)
+_HAND_ON_A_PLACE = "PAREN_EXPR", "MEMBER_REF_EXPR", "CONDITIONAL_OPERATOR"
 _EVALUATED_INTEGER, _EVALUATED_REAL = 1, 2
 
 
@@ -297,3 +299,17 @@ class Node:
         while waiting:
             yield (node := waiting.pop())
             waiting += reversed(node.children)
+
+    def mentions(self, identities: Container[int]) -> bool:
+        return any(each.named and each.named.identity in identities for each in self.walk())
+
+    def changed(self, is_read: bool = False) -> Iterator["Node"]:
+        """The variables that it declares or may write. Clang wraps a mere read in a conversion."""
+        if self.kind == "VAR_DECL":
+            yield self
+        named = self.referenced if self.kind == "DECL_REF_EXPR" and not is_read else None
+        if named and named.kind in VARIABLES and "const" not in named.type.qualifiers:
+            yield named
+        hands_on = is_read and self.kind in _HAND_ON_A_PLACE
+        for each in self.children:
+            yield from each.changed(hands_on or (self.is_implicit and each.type.kind != "array"))

@@ -230,7 +230,8 @@ using ::abs, ::sqrt, ::cbrt, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::l
 using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::tanh, ::erf, ::erfc;
 using ::floor, ::ceil, ::trunc, ::round, ::rint, ::pow, ::fmod, ::hypot, ::fmin, ::fmax, ::fma;
 using ::copysign, ::isnan, ::isinf, ::isfinite, ::signbit, ::sqrtf, ::expf, ::logf, ::printf;
-using ::memcpy, ::memset;
+using ::fabsf, ::fmaxf, ::fminf, ::fmodf, ::floorf, ::ceilf, ::powf, ::sinf, ::cosf, ::tanhf, ::erff;
+using ::asinh, ::acosh, ::atanh, ::lgamma, ::tgamma, ::ldexp, ::lround, ::memcpy, ::memset;
 template <class T> constexpr T min(T a, T b) { return b < a ? b : a; }
 template <class T> constexpr T max(T a, T b) { return a < b ? b : a; }
 template <class T> constexpr T clamp(T v, T low, T high) { return v < low ? low : high < v ? high : v; }

@@ -11,6 +11,7 @@ from clang import cindex
 from kernelscope_engine.base.errors import BuildError, InputError
 from kernelscope_engine.base.limits import MAX_NESTING
 from kernelscope_engine.tracing.cuda.nodes import FUNCTIONS, MAIN, Node
+from kernelscope_engine.tracing.cuda.unsupported import PLAIN, UNSUPPORTED
 from kernelscope_engine.tracing.parse.nesting import bracket_past
 from kernelscope_engine.tracing.parse.preprocess import Expanded, without_literals
 
@@ -34,25 +35,7 @@ _OWN_NAMES = (
 )
 _NAME = re.compile(r"[^\W\d]\w*")
 _OPERATOR = re.compile(r"[-+*/%&|^<>?=!~]")
-_PLAIN = "write it in plain CUDA C"
-# Clang knows none of these. It would call each a mistake, which it is not.
-_UNSUPPORTED = {
-    r"_*asm_*\b": ("inline PTX", _PLAIN),
-    r"(nvcuda|wmma|cute|cutlass)\b": ("tensor cores", _PLAIN),
-    r"<<<": ("a launch from a kernel", "launch each kernel by itself"),
-    r"(__)?nv_(bfloat|fp8)\w+": ("{0}", "use half or float"),
-    r"(tex|surf)([123]D|Cubemap)\w*|cuda(Texture|Surface)Object_t": ("textures", "use a pointer"),
-    r"(cub|thrust|cuda|at|torch|c10)::\w+|curand(State|_)\w*": ("the library's {0}", _PLAIN),
-    r"(malloc|free|clock|clock64|memcpy_async|__trap)(?= ?\()": ("{0}()", _PLAIN),
-    r"__(shfl(_up|_down|_xor)?|ballot|any|all)(?= ?\()": ("{0}()", "use {0}_sync"),
-    r"__(match|reduce)_\w+_sync|__pipeline_\w+": ("{0}()", _PLAIN),
-    r"__[fd](add|sub|mul|div|rcp|sqrt|maf?)_r[zud]\b": ("{0}()", "use its _rn form"),
-    r"(erfc?inv|erfcx|normcdfinv|[jy][01n]|cyl_bessel_i[01])f?(?= ?\()": ("{0}()", _PLAIN),
-    r"__v(abs|add|avg|cmp|max|min|neg|sad|set|sub)\w*[24]\b": ("{0}()", _PLAIN),
-    r"(labeled|binary)_partition|this_cluster|block_tile_memory": ("the group's {0}", _PLAIN),
-    r"std::(array|pair|tuple|complex|vector|cout)\b": ("the library's {0}", _PLAIN),
-    r"for ?\([^;()]*[^:]: ?\{": ("a range-for over a list", "put the list in an array"),
-}
+_MAY_LACK_A_HEADER = re.compile(r"undeclared|unknown type|no template|operands.*[234]'")
 
 
 class _Error(NamedTuple):
@@ -140,7 +123,7 @@ class Unit:
         ]
         return parts, [each for each in node.children if each.span[0] >= marks[-1]]
 
-    def refusal(self, line: int, construct: str, fix: str = _PLAIN) -> InputError:
+    def refusal(self, line: int, construct: str, fix: str = PLAIN) -> InputError:
         file, number = self.expanded.origin(line)
         return InputError(f"Kernelscope cannot run {construct} at {file} line {number}; {fix}.")
 
@@ -192,7 +175,7 @@ class Unit:
 
     def _refuse_unsupported(self, pieces: Iterable[tuple[int, int]]) -> None:
         for piece in pieces:
-            for pattern, (construct, fix) in _UNSUPPORTED.items():
+            for pattern, (construct, fix) in UNSUPPORTED.items():
                 if found := re.compile(rf"(?:\b|(?=<))(?:{pattern})").search(self.code, *piece):
                     line = self.line_at(found.start())
                     raise self.refusal(line, construct.format(found[0]), fix.format(found[0]))
@@ -204,7 +187,7 @@ class Unit:
             message = re.sub(r" \(aka '[^']*'\)|ks__(hidden_)?", "", error.message).replace(
                 "_Float16", "half"
             )
-            if self._missing and re.search("undeclared|unknown type|no template named", message):
+            if self._missing and _MAY_LACK_A_HEADER.search(message):
                 message += f"; if {' or '.join(self._missing[:3])} has it, supply that header"
             lines.append(f"{file}:{number}: error: {message}")
         return BuildError.from_log("\n".join(lines))

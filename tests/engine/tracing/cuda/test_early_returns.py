@@ -44,8 +44,9 @@ RIGHT = {
     ),
     "in a loop": (
         """if (i >= 64) return;
-        s[t] = in[t];
-        for (int step = 32; step > 0; step /= 2) {
+        int step;
+        for (step = t; step < 64; step += 64) s[step] = in[step];
+        for (step = 32; step > 0; step /= 2) {
           __syncthreads();
           if (t >= step) { out[t] = t; return; }
           s[t] += s[t + step];

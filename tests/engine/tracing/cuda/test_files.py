@@ -46,6 +46,11 @@ int main() {
 """
 
 
+def test_operators_of_vectors_are_sought_in_a_missing_header():
+    with pytest.raises(BuildError, match=r"if helper_math\.h has it"):
+        translated('#include "helper_math.h"\n__global__ void k(float3 *a) { *a = a[1] + a[2]; }')
+
+
 @pytest.mark.parametrize("around", ["%%writefile add.cu\n{}", "%%cuda\n{}", "```c++\n{}\n```\n"])
 def test_a_cell_of_a_notebook_is_read_with_its_lines(around):
     assert set(translated(around.format("__global__ void k() {}")).origins) == {("kernel.cu", 2)}
@@ -143,6 +148,7 @@ def test_an_instance_in_error_spares_the_others():
         ("", "*g = __fadd_rz(*g, 1); // here", "use its _rn form"),
         ("", "std::array<int, 2> a; // here", "the library's std::array"),
         ("", "for (int a : {1, 2}) *g += a; // here", "a range-for over a list"),
+        ("", "cuFloatComplex z; // here", "the library's cuFloatComplex"),
         ("", "auto f = [&] { return n; }; // here", "a lambda"),
         pytest.param("", f"n = n{' + n' * 30000}; // here", "nested past the limit", id="long"),
         ("", "int &r = ++n; // here", "a reference to this value"),

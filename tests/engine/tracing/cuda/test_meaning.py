@@ -64,6 +64,8 @@ __device__ float next() { __shared__ float kept[2][2]; return kept[1][1] = count
 # Each runs in a block of its own, with one = 1, g = {1, 2, ... 8} and a shared s = 10 * g.
 LANGUAGE = {
     "r = thrice(&twice, 1) + 100 * again(plus_one, 1) + 1000 * again(twice, 1)": 4308,
+    "int a[3] = {}, i = 0; a[i] = ++i; a[i++] += 4 * i; r = a[1] + 10 * a[0]": 5,
+    "r = std::fmaxf(one, 2)": 2,
     "r = bits(1024)": 10,
     "r = outer::inner::scaled(3) + outer::inner::scaled(3.f)": 19.5,
     "r = total(outer::inner::weights) + total(s)": 360.5,
