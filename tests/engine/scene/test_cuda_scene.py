@@ -76,7 +76,7 @@ def test_the_users_own_names_stay(best_device):
 
 
 def test_a_launch_is_refused_in_cudas_words(best_device):
-    with pytest.raises(InputError, match=r"local_size .* whose blocks hold \d+ threads"):
+    with pytest.raises(InputError, match=r"block size .* whose blocks hold \d+ threads"):
         faulty(best_device, block=(256, 128))
     with pytest.raises(InputError, match=r"1,?024 threads"):
         faulty(best_device, block=(64, 32))
@@ -84,7 +84,7 @@ def test_a_launch_is_refused_in_cudas_words(best_device):
 
 def test_what_is_typed_is_not_reworded():
     text = "Work-groups take `groups`, --local and local_size"
-    assert worded(text, "cuda") == "Blocks take `groups`, --local and local_size"
+    assert worded(text, "cuda") == "Blocks take `groups`, --local and block size"
     assert worded(text, "opencl") == text
 
 

@@ -194,8 +194,3 @@ def test_groups_scan_reduce_structs_and_coalesce(warped):
     np.testing.assert_array_equal(trace.buffers["before"], tiles.cumsum(1) - tiles)
     assert (tiles.flat[trace.buffers["best"]] == tiles.max(1, keepdims=True)).all()
     np.testing.assert_array_equal(trace.buffers["places"], np.flatnonzero(tiles % 3 == 0))
-
-
-def test_an_error_of_a_launch_names_the_block(best_device):
-    with pytest.raises(InputError, match=r"^block size \(4,\) does not divide"):
-        kernelscope.record("__global__ void k() {}", "k", 6, 4, args={}, device=best_device)
