@@ -244,7 +244,10 @@ def expand(program: Program, extensions: Iterable[str]) -> Expanded:
 
 def expand_cuda(program: Program, macros: Mapping[str, str]) -> tuple[Expanded, list[str]]:
     """Also gives the names of the headers that were left out."""
-    program = replace(program, source=_AROUND_CUDA.sub("", program.source))
+    # pcpp would take ??/ for a backslash, as C does, and join the next line to a comment.
+    source = _AROUND_CUDA.sub("", program.source).replace("??/", "?? /")
+    headers = {name: text.replace("??/", "?? /") for name, text in program.headers.items()}
+    program = replace(program, source=source, headers=headers)
     preprocessor = _Preprocessor(program)
     expanded = _joined(_tokens(preprocessor, program, macros), program.file)
     refuse_file_access(expanded, is_only_parsed=True)

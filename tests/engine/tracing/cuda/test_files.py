@@ -56,6 +56,10 @@ def test_a_cell_of_a_notebook_is_read_with_its_lines(around):
     assert set(translated(around.format("__global__ void k() {}")).origins) == {("kernel.cu", 2)}
 
 
+def test_a_comment_that_ends_as_a_trigraph_ends_with_its_line():
+    assert "731" in translated("__global__ void k(int *a) { // why??/\n a[0] = 731;\n}").text
+
+
 def translated(source, kernel="k", extensions=("cl_khr_fp64",), **headers):
     program = foreign_program(source, {}, headers, "cuda")
     device = SimpleNamespace(extensions=extensions, platform="")
