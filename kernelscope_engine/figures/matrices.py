@@ -19,7 +19,7 @@ from kernelscope_engine.scene.palette import Ramp, Theme
 
 WIDTH = 10.0  # inches
 _TYPE, _ROW, _LETTER = 0.112, 0.15, 0.072  # inches; the type is 11.5 px on a 1366x768 screen
-_MOST_CLOSE_ROWS, _MOST_SAMPLED = 12, 10_000
+_MOST_CLOSE_ROWS, _MOST_STACKED_ROWS, _MOST_SAMPLED = 12, 8, 10_000
 _EDGE_GAP = 0.05  # inches
 _MOST_DRAWN = 600  # rows or columns; more are thinned
 
@@ -34,14 +34,18 @@ def side_by_side(
     """
     matrices = {title: _as_matrix(each) for title, each in matrices.items()}
     wrong = None if wrong is None else _as_matrix(wrong)
-    rows = max(len(matrix) for matrix in matrices.values())
-    height = float(np.clip(0.8 + 0.21 * rows, 1.7, 4.4))
-    figure = new_figure(theme, WIDTH, height)
-    share = 1 / (len(matrices) + (wrong is not None))
+    rows, columns = np.max([matrix.shape for matrix in matrices.values()], axis=0)
+    letters, panels = max(map(_letters, matrices.values())), len(matrices) + (wrong is not None)
+    needed = columns * _cell_width(letters) / WIDTH + 0.06
+    is_stacked = rows <= _MOST_STACKED_ROWS and 1 / panels < needed <= 1 and not picture
+    down, share = (panels, 1.0) if is_stacked else (1, 1 / panels)
+    height = float(np.clip(0.8 + 0.21 * rows, 1.0 if is_stacked else 1.7, 4.4))
+    figure = new_figure(theme, WIDTH, height * down)
 
     def axes_at(position: int, title: str) -> Axes:
-        box = (position * share + 0.045, 0.28 / height, share - 0.06, 1 - 0.62 / height)
-        return plain_axes(figure, theme, box, title)
+        left, below = (0, down - 1 - position) if is_stacked else (position * share, 0)
+        bottom, tall = (below + 0.28 / height) / down, (1 - 0.62 / height) / down
+        return plain_axes(figure, theme, (left + 0.045, bottom, share - 0.06, tall), title)
 
     scale = value_range(*matrices.values())
     ramp: Ramp = "picture" if picture else "shading"
@@ -49,7 +53,6 @@ def side_by_side(
         reach = max(-scale[0], scale[1])
         ramp, scale = "signed", (-reach, reach)
     room, part = (WIDTH * (share - 0.06), height - 0.62), None
-    letters = max(map(_letters, matrices.values()))
     if wrong is not None and wrong.any() and not picture and not _fits(wrong.shape, letters, room):
         part = _around_the_first(wrong, (_MOST_CLOSE_ROWS, int(room[0] / _cell_width(letters))))
     for position, (title, matrix) in enumerate(matrices.items()):
@@ -133,7 +136,7 @@ def draw_matrix(
         axes.vlines(np.arange(columns - 1) + 0.5, -0.5, rows - 0.5, theme.page, linewidth=1)
         centres = np.indices(shown.shape).reshape(2, -1)[::-1].T
         size = max(_TYPE, min(2 * _TYPE, 0.48 * tall, wide * _TYPE / _cell_width(max(letters, 3))))
-        most = max(letters, min(5, int(wide * _TYPE / size / _LETTER - 0.5)))
+        most = max(letters, min(5, int(wide * _TYPE / size / _LETTER - 0.8)))
         texts = [short_number(value, most) for value in written.flat]
         write_in_cells(axes, texts, centres, colours(norm(shown)), size / wide, size / tall)
 
@@ -145,7 +148,7 @@ def _letters(values: Array) -> int:
 
 
 def _cell_width(letters: int) -> float:
-    return (letters + 0.5) * _LETTER
+    return (letters + 0.8) * _LETTER
 
 
 def _fits(shape: tuple[int, ...], letters: int, room: tuple[float, ...]) -> bool:
