@@ -2,19 +2,14 @@
 
 from tools.workbench.setup_file import from_file
 
-TRANSPOSE = (
-    "/workbench?lesson=transpose&global=ceil(columns/4)*4,ceil(rows/4)*4"
-    "&arg_in=rows,columns&arg_out=columns,rows"
-)
-
 
 def click(user, name):
     user.page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_a_kept_version_is_compared_timed_and_back_after_a_reload(visit, address):
-    user = visit(address + TRANSPOSE)
-    user.sees("No findings")
+    user = visit(f"{address}/workbench")
+    user.sees("Matches NumPy")
     page, original = user.page, user.source
     summary, times = page.locator(".versions .summary"), page.locator(".versions .times")
     click(user, "Keep this version")
@@ -43,7 +38,7 @@ def test_a_kept_version_is_compared_timed_and_back_after_a_reload(visit, address
     summary.filter(has_text="Not run").wait_for()
     assert "barrier(CLK" in page.locator(".listing .gone code").inner_text()
     click(user, "Run the kept version")
-    summary.filter(has_text="No findings").wait_for()
+    summary.filter(has_text="Matches NumPy").wait_for()
     with page.expect_download() as download:
         click(user, "Download")
     assert [*from_file(download.value.path().read_bytes()).files.values()] == [original]

@@ -52,6 +52,8 @@ def test_pasted_cuda_gets_a_form_a_verdict_and_its_smallest_failure(visit, addre
     user.run()
     assert [user.field(key) for key in ("grid", "block", "arg_P")] == ["cdiv(n,32)", "32", "n"]
     assert "Differs from NumPy" in user.verdict
+    user.page.goto(f"{address}{OWN}&fill_A=counting&fill_B=counting")
+    user.run()
     user.press("To the end")
     user.page.get_by_role("button", name="Show that store").click()
     assert user.text(".caption") == "Thread 0 of block 0 stores 2 to P[0]."
@@ -119,6 +121,7 @@ def test_a_link_carries_everything_runs_nothing_and_spares_the_reader_s_draft(
     reader.fill("arg_M", "2")
     mark.unlink()
     reader.reload()
+    assert "M: 2" in reader.page.get_by_test_id("stSidebar").inner_text()
     reader.press("Show NumPy reference")
     assert (reader.source, shows_no_outcome(reader), mark.exists()) == (reference, True, False)
     choose(reader, "Start from", "CUDA: tiled multiply")

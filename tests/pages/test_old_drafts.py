@@ -110,6 +110,18 @@ def test_an_example_runs_as_it_is_and_its_defines_are_put_aside_too(with_draft):
 
 
 @pytest.mark.exhaustive
+def test_a_draft_from_before_the_example_s_reference_is_not_held_against_it(with_draft, reload):
+    text = (KERNELS / "workbench" / "transpose.cl").read_text(encoding="utf-8")
+    files = {"kernel.cl": text.replace("= turned;", "= 2 * turned;")}
+    user = with_draft("/workbench", "workbench transpose", files)
+    for _ in range(2):
+        user.run()
+        assert user.verdict.startswith("✓ No findings")
+        user.editor.press("Enter")
+        reload(user)
+
+
+@pytest.mark.exhaustive
 def test_an_answer_in_a_header_that_is_gone_is_kept_but_solves_nothing(with_draft):
     answer = released("mask_eight.h").replace("mask = 0;", "mask = -c;")
     user = with_draft("/exercises?exercise=mask", "exercise mask", {"eight.h": answer})

@@ -140,6 +140,26 @@ def test_a_released_link_s_values_go_to_the_kernel_that_they_fit(visit, address)
     assert "6×6 work-items in groups of 3×3" in user.verdict
 
 
+def test_an_example_s_reference_judges_neither_a_released_link_nor_another_kernel(visit, address):
+    user = visit(f"{address}/workbench?arg_in=8x8&arg_rows=5&fill_out=zeros")
+    for _ in range(2):
+        user.sees("the reference is newer than this link")
+        assert (user.verdict.split("\n")[0], user.field("arg_out")) == ("✓ No findings", "7x6")
+        user.reload()
+    user.page.get_by_role("button", name="Put the usual values back").click()
+    user.sees("Matches NumPy")
+    user.fill("arg_rows", "9")
+    user.reload()
+    user.sees("8×12 work-items")
+    assert "Matches NumPy" in user.verdict
+
+    doubling = user.source.replace("= turned;", "= 2 * turned;")
+    for name, verdict in {"transpose_v2": "✗ Differs from NumPy", "twice": "✓ No findings"}.items():
+        user.write(doubling.replace("void transpose", f"void {name}"))
+        user.run()
+        assert user.verdict.startswith(verdict)
+
+
 @pytest.mark.exhaustive
 def test_back_undoes_a_value_and_a_lesson_s_settings_outlast_a_switch(visit, address):
     user = visit(f"{address}/workbench?lesson=im2col&height=3")

@@ -27,7 +27,7 @@ def test_a_finding_leads_to_its_step_and_an_edit_mends_it(visit, address):
     visitor.press("To the start")
     captions = []
     for _ in range(2):
-        findings(visitor).click()
+        findings(visitor).filter(has_text="Race").click()
         caption = re.sub(r"\d+ (to|from)", r"\1", visitor.text(".caption"))  # the race decides it
         captions.append((caption, visitor.text(".lit").strip()))
     assert captions == [

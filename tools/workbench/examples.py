@@ -12,6 +12,7 @@ class Example:
     kernel: str
     form: dict[str, str]  # by the name in the URL
     reference: str = ""
+    released: dict[str, str] | None = None  # the form that a link of release 0.1.0 counts on
 
     @property
     def source(self) -> str:
@@ -21,14 +22,26 @@ class Example:
 # fmt: off
 EXAMPLES = {
     "transpose": Example("Example: transpose", "transpose.cl", "transpose", {
+        "global": "cdiv(columns,TILE)*TILE x cdiv(rows,TILE)*TILE", "local": "TILE x TILE",
+        "arg_rows": "6", "arg_columns": "7", "arg_in": "rows x columns", "fill_in": "counting",
+        "arg_out": "columns x rows", "fill_out": "output",
+    }, "out = in.reshape(rows, columns).T\n", released={
         "global": "8x8", "local": "4x4", "arg_in": "6x7", "arg_out": "7x6", "fill_out": "output",
         "arg_rows": "6", "arg_columns": "7",
     }),
     "reduction": Example("Example: reduction", "reduction.cl", "reduction", {
+        "sizes": "groups=2, items=8", "global": "groups*items", "local": "items",
+        "arg_in": "groups x items", "fill_in": "counting", "arg_sums": "groups",
+        "fill_sums": "output", "arg_part": "items*sizeof(int)",
+    }, "sums = in.reshape(sums.size, -1).sum(axis=1)\n", released={
         "global": "16", "local": "8", "arg_in": "2x8", "arg_sums": "2", "fill_sums": "output",
         "arg_part": "32",
     }),
     "histogram": Example("Example: histogram", "histogram.cl", "histogram", {
+        "sizes": "groups=2, items=16", "global": "groups*items", "local": "items",
+        "arg_in": "groups x items", "fill_in": "random", "arg_counts": "BINS",
+        "fill_counts": "zeros",
+    }, "digits = in.ravel() % counts.size\nnp.add.at(counts, digits, 1)\n", released={
         "global": "32", "local": "16", "arg_in": "4x8", "fill_in": "random", "arg_counts": "10",
         "fill_counts": "zeros",
     }),
@@ -43,8 +56,10 @@ EXAMPLES = {
     }, "total = np.sum(in)\n"),
     "block_sum": Example("CUDA: a template", "block_sum.cu", "block_sum<float, 16>", {
         "grid": "cdiv(n,16)", "block": "16", "arg_n": "40", "arg_in": "n",
-        "arg_sums": "cdiv(n,16)", "fill_sums": "output", "arg_part": "16*sizeof(float)",
+        "fill_in": "counting", "arg_sums": "cdiv(n,16)", "fill_sums": "output",
+        "arg_part": "16*sizeof(float)",
     }, "sums = np.add.reduceat(in, np.arange(0, n, 16))\n"),
+    # Its body is there to be replaced, so no reference of ours may judge it.
     "own": Example("A kernel of your own", "add.cl", "add", {}),
 }
 # fmt: on

@@ -7,13 +7,14 @@ the sizes start equal, so a wrong guess at which is which gives no false finding
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import count, zip_longest
 from math import prod
 
 from kernelscope_engine.base.errors import InputError
 from kernelscope_engine.device.launch import Program, Size
-from tools.workbench.arguments import TYPED, Slot, as_declared
+from tools.workbench.arguments import TYPED, Slot, as_declared, usual_fill
 from tools.workbench.clues import Clues
+from tools.workbench.sizes import Scope, read_named_sizes
 from tools.workbench.values import Values
 
 _GLOBAL_SIZES: tuple[Size, ...] = (16,), (8, 8), (4, 4, 4)
@@ -29,10 +30,21 @@ _AXES = r"w|n|n_?x|.*(width|cols|columns)", r"h|m|n_?y|.*(height|rows)", r"n_?z|
 
 
 def first_values(
-    program: Program, kernel: str, slots: Sequence[Slot], dimensions: int, given: Mapping[str, str]
+    program: Program,
+    kernel: str,
+    slots: Sequence[Slot],
+    dimensions: int,
+    given: Mapping[str, str],
+    is_checked: bool = False,
 ) -> Values:
-    """For the launch and each slot. What is `given` already decides some of them."""
-    clues = Clues(program, kernel)
+    """For the launch and each slot. What is `given` already decides some of them.
+
+    If a reference is to check the result, no two inputs are equal and no float is 1.
+    """
+    clues, named = Clues(program, kernel), {}
+    with suppress(InputError):
+        named = read_named_sizes(given.get("sizes", ""))
+    scope = Scope({**clues.scope.texts, **named})
     is_grid = "grid" in given or (program.language == "cuda" and "global" not in given)
     numbers = [s.name for s in slots if s.kind == "value" and s.dtype.kind in "iu"]
     sizes = [name for name in numbers if re.fullmatch(_SOUNDS_A_SIZE, name) and not _small(name)]
@@ -44,7 +56,7 @@ def first_values(
     if tile or is_grid:
         extent = (side * (1 + is_twice),) * dimensions
     with suppress(InputError):
-        asked = clues.scope.sizes("", given.get("block" if is_grid else "local", ""))
+        asked = scope.sizes("", given.get("block" if is_grid else "local", ""))
         group = (*asked, 1, 1)[:dimensions]
 
     if is_sized := bool(sizes) and "global" not in given:
@@ -56,7 +68,7 @@ def first_values(
         unit = group if is_grid else (1,) * dimensions  # what the launch is counted in
         launch = _joined([max(n // each, 1) for n, each in zip(extent, unit, strict=True)])
         with suppress(InputError):
-            asked = clues.scope.sizes("", given.get("grid" if is_grid else "global", launch))
+            asked = scope.sizes("", given.get("grid" if is_grid else "global", launch))
             extent = tuple(map(prod, zip_longest(asked, unit[: len(asked)], fillvalue=1)))
         axes = list(map(str, extent))
 
@@ -64,6 +76,7 @@ def first_values(
     if not is_grid:
         fits = tile and len(tile) == len(extent) and not any(map(int.__mod__, extent, tile))
         values = {"global": launch, "local": _joined(tile or ()) * bool(fits)}
+    fill, factors = usual_fill(is_checked), count(0.5, 1)
     for slot in slots:
         if slot.declared:
             start, text = as_declared(slot.declared), _joined(slot.declared.shape)
@@ -75,11 +88,15 @@ def first_values(
         elif slot.kind == "buffer":
             is_free = is_sized or is_grid  # else, as a link with a global size has always meant
             text = _shape(slot, clues, axes, numbers) if is_free else _joined(axes[::-1])
-            values[f"fill_{slot.name}"] = "zeros" if _is_a_result(slot, clues) else "counting"
+            values[f"fill_{slot.name}"] = "zeros" if _is_a_result(slot, clues) else fill
         elif slot.kind == "local":
             text = str(max(prod(group), 64) * max(slot.dtype.itemsize, 4))
+        elif slot.name in named:
+            text = slot.name
         elif (small := _small(slot.name)) == "0" or (small and is_sized):
             text = small
+        elif is_checked and slot.dtype.base.kind == "f":
+            text = str(next(factors))
         else:
             text = "1" if slot.dtype.base.kind in "fb" else str(extent[0])
         values[f"arg_{slot.name}"] = text

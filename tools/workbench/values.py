@@ -12,11 +12,19 @@ Values = dict[str, str]
 LAUNCHES = ("global", "local"), ("grid", "block")
 MOST_SEED = 2**32
 _OF_A_PARAMETER = re.compile(r"(?:arg|fill|type|numbers)_(.+)")
-_OTHERS = (*LAUNCHES[0], *LAUNCHES[1], "sizes", "seed", "tolerance")
+RELEASE = "release"  # marks values that lie over the usual ones of that release
+_SINCE_THE_FIRST_RELEASE = (*LAUNCHES[1], "sizes", "tolerance")
+_OTHERS = (*LAUNCHES[0], "seed", RELEASE, *_SINCE_THE_FIRST_RELEASE)
 
 
 def is_of_a_form(key: str) -> bool:
     return key in _OTHERS or bool(_OF_A_PARAMETER.fullmatch(key))
+
+
+def marked_if_released(values: Values) -> Values:
+    """Of a link that names no kernel."""
+    is_later = any(key in values for key in _SINCE_THE_FIRST_RELEASE)
+    return values if is_later or not values else {**values, RELEASE: "0.1.0"}
 
 
 def parameters_in(values: Mapping[str, str]) -> set[str]:

@@ -182,7 +182,7 @@ export function editsBeside(family, key) {
 
 /** @param {Draft} draft */
 function textsOf({ files, defines }) {
-  return Object.entries(defines ? { ...files, "defines.txt": defines } : files);
+  return Object.entries({ ...files, "defines.txt": defines }).filter(([, text]) => text);
 }
 
 /** @param {Draft} one @param {Draft} other */

@@ -54,9 +54,13 @@ export class Editor {
     const kept = setup.isLocked ? UNTOUCHED : this.drafts.mine;
     const isEdited = Object.keys(kept.files).length > 0;
     this.base = (isEdited && (kept.base ?? setup.released)) || setup.digests;
+    // A draft from before there were references may be any kernel, so it is given none.
+    const isOlder = setup.isOpen && !(REFERENCE in this.base);
+    const files = isOlder ? { [REFERENCE]: "", ...kept.files } : kept.files;
+    if (isOlder) this.base = { ...this.base, [REFERENCE]: setup.digests[REFERENCE] };
     this.tabs = element("div", { class: "tabs" });
     this.code = element("div", { class: "sheets" });
-    for (const [name, text] of new Map([...this.originals, ...Object.entries(kept.files)]))
+    for (const [name, text] of new Map([...this.originals, ...Object.entries(files)]))
       this.#add(name, text);
     this.#matchShelf();
 

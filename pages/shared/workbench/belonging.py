@@ -10,7 +10,7 @@ from pages.shared.attempts import caught
 from pages.shared.editor import Heard
 from pages.shared.text import literal
 from tools.workbench.arguments import read_sizes
-from tools.workbench.values import Values, is_of_a_form, parameters_in
+from tools.workbench.values import Values, is_of_a_form, marked_if_released, parameters_in
 
 OWNER = "of"
 _LAST, _OFFERED = "the last form's kernel", "the values of a file opened in "
@@ -48,12 +48,17 @@ def offer(heard: Heard, values: Values) -> None:
     st.session_state[_OFFERED + heard.draft.key] = values
 
 
-def settle(heard: Heard, kernel: Kernel, is_on_screen: bool) -> Values:
-    """This kernel's values, which the address then holds. Any others are put away for theirs."""
+def settle(heard: Heard, kernel: Kernel, is_on_screen: bool, has_changed: bool) -> Values:
+    """This kernel's values, which the address then holds. Any others are put away for theirs.
+
+    `has_changed` says that the usual values are no longer those of the first release.
+    """
     forms, values, here = heard.forms, in_the_address(), (heard.draft.key, heard.editor)
     where, before = st.session_state.get(_LAST, (None, None))
     is_new_page = where != here
     owner = st.query_params.get(OWNER) or (_NOBODY if is_new_page else before.label)
+    if has_changed and owner == _NOBODY:
+        values = marked_if_released(values)
     if values and owner == _NOBODY and kernel.could_own(values):
         owner = kernel.label
     if owner != kernel.label:

@@ -20,7 +20,7 @@ from pages.shared.workbench.compare import compare_and_time
 from pages.shared.workbench.start import Start
 from tools.workbench.running import Plan, check_plan, record_plan
 from tools.workbench.setup import Setup
-from tools.workbench.values import with_values
+from tools.workbench.values import RELEASE, with_values
 
 _SOMEONES = "This is someone else's code, from a link."
 _WHAT_RUN_DOES = (
@@ -46,9 +46,10 @@ def show_own(start: Start, sidebar: DeltaGenerator, device: Device) -> None:
         is_waiting, advice = True, ""
     elif is_waiting and not start.is_ours and not attempt:
         advice = _SOMEONES + _WHAT_RUN_DOES * editor.may_edit()
+        values = {**start.values, **belonging.in_the_address()}
         with sidebar:
-            form.list_unread(start.values)
-        sharing.save_if_asked(heard, with_values(text, start.values))
+            form.list_unread(values)
+        sharing.save_if_asked(heard, with_values(text, values))
     else:
         advice = editor.PRESS_RUN
         with sidebar:
@@ -118,12 +119,16 @@ def _doubt(ran: _Ran, text: Setup, start: Start) -> str:
     """What, besides the kernel, the verdict may come from."""
     if is_loss(ran.unchecked):
         return outcome.NOT_AGAIN
-    if text.reference != ran.plan.setup.reference:
-        return "the reference is another kernel's, and was not used"
     is_guessed = not belonging.in_the_address() and not start.is_for(ran.plan.kernel)
     findings = ran.trace.findings
     may_matter = any(f.kind != "race" or f.buffer in ran.trace.buffers for f in findings)
-    return "the sizes in the sidebar are guesses" if is_guessed and may_matter else ""
+    if is_guessed and may_matter:
+        return "the sizes in the sidebar are guesses"
+    if text.reference == ran.plan.setup.reference:
+        return ""
+    is_released = RELEASE in belonging.in_the_address()
+    why = "newer than this link" if is_released else "another kernel's"
+    return f"the reference is {why}, and was not used"
 
 
 def _verdict(ran: _Ran | Failure, text: Setup, start: Start) -> None:

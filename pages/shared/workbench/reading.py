@@ -23,7 +23,7 @@ from tools.workbench.guesses import first_values
 from tools.workbench.running import Plan, own_program
 from tools.workbench.setup import Setup
 from tools.workbench.sizes import constants_of
-from tools.workbench.values import LAUNCHES, Values, parameters_in, with_values
+from tools.workbench.values import LAUNCHES, RELEASE, Values, parameters_in, with_values
 
 _LANGUAGES = {"auto": "As the text tells", "cuda": "CUDA", "opencl": "OpenCL C"}
 _LANGUAGE = Choice("language", "Language", list(_LANGUAGES))
@@ -79,17 +79,21 @@ def planned(
     slots = slots_of(signature.parameters)
     kernel = belonging.Kernel(name, signature.dimensions, frozenset(slot.name for slot in slots))
     with notices:
-        given = belonging.settle(heard, kernel, is_on_screen=not failure)
+        given = belonging.settle(heard, kernel, not failure, has_changed=bool(start.released))
+    if start.released and RELEASE in given:
+        start = replace(start, values=start.released)
     is_the_start = _is_the_start(start, kernel)
     usual = _still_usable(start, shown.program, kernel) if is_the_start else {}
     if "global" in given or "grid" in given:
         other = LAUNCHES["global" in given]
         usual = {key: value for key, value in usual.items() if key not in other}
-    usual = first_values(shown.program, name, slots, kernel.dimensions, usual | given) | usual
-    if not is_the_start and REFERENCE not in heard.draft.files:
+    is_judged = is_the_start and RELEASE not in given and _does_the_same(start, kernel)
+    if not is_judged and REFERENCE not in heard.draft.files:
         text = replace(text, reference="")
+    known, is_checked = usual | given, bool(text.reference)
+    usual = first_values(shown.program, name, slots, kernel.dimensions, known, is_checked) | usual
     owner = f"{start.key} {kernel.label} {shown.program.language}"
-    setup = with_values(text, form.ask(owner, shown.program, slots, usual, bool(text.reference)))
+    setup = with_values(text, form.ask(owner, shown.program, slots, usual, is_checked))
     return setup, failure or Plan(setup, device, shown.program, name, slots)
 
 
@@ -127,11 +131,17 @@ def _choose(widget: str, pattern: str) -> None:
 
 
 def _is_the_start(start: Start, kernel: belonging.Kernel) -> bool:
-    """Its values and its reference outlast an edit or a new name, but not another kernel."""
+    """Its values outlast an edit or a new name, but not another kernel."""
     known = parameters_in(start.values)
     is_akin = start.is_for(kernel.name) and (not known or bool(kernel.parameters & known))
     is_alike = kernel.parameters == known and kernel.could_own(start.values)
     return is_akin or is_alike or not start.setup.kernel
+
+
+def _does_the_same(start: Start, kernel: belonging.Kernel) -> bool:
+    """People paste over an example, and a copy has the parameters of a transpose."""
+    is_named_so = start.setup.kernel.partition("<")[0] in kernel.name.lower()
+    return not start.is_ours or (is_named_so and kernel.parameters == parameters_in(start.values))
 
 
 def _still_usable(start: Start, program: Program, kernel: belonging.Kernel) -> Values:

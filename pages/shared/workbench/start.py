@@ -18,6 +18,7 @@ class Start:
     setup: Setup  # but for its form
     values: Mapping[str, str]
     is_ours: bool = True
+    released: Mapping[str, str] | None = None  # the values of release 0.1.0, if they were others
 
     @property
     def originals(self) -> dict[str, str]:
@@ -51,7 +52,7 @@ class Start:
 def from_example(name: str) -> Start:
     example = EXAMPLES[name]
     setup = Setup({_KERNEL: example.source}, kernel=example.kernel, reference=example.reference)
-    return Start(f"workbench {name}", setup, example.form)
+    return Start(f"workbench {name}", setup, example.form, released=example.released)
 
 
 def editor_files(setup: Setup) -> dict[str, str]:

@@ -53,14 +53,14 @@ def filled_in(source, kernel, device, form=None, reference=""):
     program = own_program(setup.files, "")
     signature = read_kernels(program, device, kernel)[kernel]
     slots, form = slots_of(signature.parameters), form or {}
-    first = first_values(program, kernel, slots, signature.dimensions, form)
+    first = first_values(program, kernel, slots, signature.dimensions, form, bool(reference))
     return with_values(setup, first | form)
 
 
 @pytest.mark.parametrize(
     ("source", "kernel", "reference", "sizes"),
     [
-        (BY_ROWS, "sgemm", "C = A @ B", {"M": "3", "N": "9", "K": "5"}),
+        (BY_ROWS, "sgemm", "C = alpha * A @ B", {"M": "3", "N": "9", "K": "5"}),
         (TURNED, "turn", "out = in.T", {"width": "11", "height": "3"}),
         (SUMMED, "sum<64>", "out[:2] = in[:64].sum(), in[64:].sum()", {"n": "70"}),
         (WEIGHTED, "weigh", "out = in * weights[1, 2] + 0.5", {"n": "70"}),
@@ -74,11 +74,35 @@ def test_a_first_form_is_right_and_follows_its_sizes(best_device, source, kernel
         assert (trace.findings, len(trace.comparisons)) == ([], 1)
 
 
+def test_parameters_that_an_example_gains_follow_its_named_sizes(best_device):
+    each = EXAMPLES["histogram"]
+    source = each.source.replace("*counts)", "*counts, __global uint *copy, int groups)")
+    source = source.replace("atomic_inc", "copy[get_global_id(0)] = value; atomic_inc")
+    trace = run_plan(plan_of(filled_in(source, each.kernel, best_device, each.form), best_device))
+    assert (trace.findings, trace.buffers["copy"].size) == ([], 32)
+
+
+def test_a_first_form_tells_a_kernel_from_its_near_misses(best_device):
+    source = """__kernel void mix(__global const float *x, __global const float *y,
+                                  float a, float b, __global float *out, int n) {
+      const int i = get_global_id(0);
+      out[i] = a * x[i] + b * y[i];
+    }"""
+
+    def passes(text):
+        setup = filled_in(source, "mix", best_device, reference=f"out = {text}")
+        return not run_plan(plan_of(setup, best_device)).findings
+
+    texts = "a*x + b*y", "x + b*y", "b*x + a*y", "a*x + b*x", "abs(a*x + b*y)"
+    assert [text for text in texts if passes(text)] == ["a*x + b*y"]
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", [name for name, each in EXAMPLES.items() if each.reference])
 def test_an_example_matches_its_reference_at_awkward_sizes(best_device, name):
     each = EXAMPLES[name]
-    setup = filled_in(each.source, each.kernel, best_device, each.form, each.reference)
+    mended = each.source.replace("other;\n    }", "other;\n    }\nbarrier(CLK_LOCAL_MEM_FENCE);")
+    setup = filled_in(mended, each.kernel, best_device, each.form, each.reference)
     search = try_awkward_sizes(setup, best_device, seconds=2)
     assert (search.failure, search.skipped, bool(search.passed)) == (None, [], True)
 

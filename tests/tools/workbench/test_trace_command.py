@@ -83,7 +83,7 @@ def test_a_librarys_kernel_as_it_is_pasted_becomes_a_form_and_runs(device):
 def run_example(name, device, mend=("", "")):
     example = EXAMPLES[name]
     source = Setup({"kernel.cl": example.source.replace(*mend)})
-    form = {"fill_in": "random", "seed": "5"} | example.form
+    form = example.form | {"fill_in": "random", "seed": "5"}
     return run_plan(plan_of(with_values(source, form), device))
 
 
