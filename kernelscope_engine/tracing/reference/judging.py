@@ -42,7 +42,8 @@ def judge(
     else:
         outputs = dict(reference.given)
     if not outputs or not outputs.keys() <= set(writable):
-        fault = f"names {listing(outputs.keys() - writable)}" if outputs else "assigns no buffer"
+        others = listing(sorted(outputs.keys() - writable)) if outputs else ""
+        fault = f"names {others}, not a buffer" if others else "assigns no buffer"
         fix = f"assign {' or '.join(writable)}" if writable else "it has none to compare"
         raise InputError(f"The {FILE} {fault} that the kernel can write; {fix}.")
 

@@ -203,3 +203,8 @@ def test_awkward_sizes_find_the_smallest_that_fails(best_device):
     hurried = try_awkward_sizes(product(), best_device, seconds=0)
     assert hurried.headline == "Right at 1 awkward size"
     assert "Time ran out" in hurried.details[0]
+
+
+def test_a_dict_that_names_an_input_is_refused():
+    with pytest.raises(InputError, match="names x, not a buffer that the kernel can write"):
+        judged({"x": np.ones(3)}, np.ones(3), x=np.ones(3))
