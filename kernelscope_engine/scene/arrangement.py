@@ -47,9 +47,16 @@ def in_lines(parts: Sequence[Part]) -> Iterator[Part]:
 
 def arrange(*layouts: Part) -> dict[Panel | Strip, Box]:
     """Boxes for whichever of the layouts suits the panels' shapes best."""
-    fits = [_Fit(layout, in_a_line) for layout in layouts for in_a_line in (True, False)]
+    ways = (True, False) if any(map(_has_blocks, layouts)) else (True,)
+    fits = [_Fit(layout, in_a_line) for layout in layouts for in_a_line in ways]
     best = max(fits, key=lambda fit: round(fit.area, -2))
     return best.boxes(best.layout, (0, 0, 1, 1))
+
+
+def _has_blocks(part: Part) -> bool:
+    if isinstance(part, Stack):
+        return any(map(_has_blocks, part.parts))
+    return isinstance(part, Panel) and part.kind != "lanes" and part.shape[0] > 1
 
 
 class _Fit:

@@ -7,7 +7,7 @@ KEY = "reach"
 _SCRIPT = """
 export default ({ parentElement, data, setStateValue }) => {
   parentElement.stopWatching?.();
-  let isReached = data;
+  let { isReached } = data;
   const root = parentElement.closest("[data-testid=stMain]");
   const observer = new IntersectionObserver(
     (entries) => {
@@ -36,5 +36,6 @@ def is_reached() -> bool:
     """Whether this place is nearly in view, or above it. A change reruns the fragment."""
     known = bool(st.session_state.get(KEY, {}).get("is_reached"))
     component = st.components.v2.component(KEY, js=_SCRIPT, isolate_styles=False)
-    component(key=KEY, data=known, on_is_reached_change=lambda: None)
+    # In a dict, since Streamlit would import pandas to learn whether a bare value is a table.
+    component(key=KEY, data={"isReached": known}, on_is_reached_change=lambda: None)
     return known
