@@ -67,6 +67,8 @@ def time_launch(
         guarded[name] = session.upload(
             name, np.concatenate([guard, array.ravel().view("u1"), guard])
         )
+    if guarded:  # or NVIDIA's driver gives each part a place of its own, away from its guards
+        session.settle(guarded.values())
     buffers = {n: guarded[n].get_sub_region(GUARD_BYTES, a.nbytes) for n, a in arrays.items()}
     used = {name: arg.name for name, arg in args.items() if isinstance(arg, Buffer)}
     written = {used[p.name] for p in parameters if p.name in used and not p.is_read_only}
