@@ -18,7 +18,7 @@ from pages.shared.own_data import with_own_data
 from tools import classroom
 
 _HEADING_HEIGHT, _STRIP_HEIGHT = 134, 36
-_IS_WHOLE = "the page is whole"
+_IS_WHOLE, _LAST_LIT = "the page is whole", "the preset that was lit last"
 
 
 class Sidebar:
@@ -87,14 +87,19 @@ class Sidebar:
         presets, now = self._lesson.presets, self.chosen()
 
         def apply() -> None:
-            if preset := presets.get(st.session_state["preset"]):
+            name = st.session_state["preset"]
+            # A hurried click on a control still reports the preset that the last one put out.
+            if name == st.session_state.get(_LAST_LIT) and self.chosen() != now:
+                return
+            if preset := presets.get(name):
                 self._put_in_url(preset)
             st.rerun()  # the controls too, which lie outside the fragment
 
         def is_chosen(name: str) -> bool:
             return all(getattr(presets[name], key) == getattr(now, key) for key in self._keys)
 
-        st.session_state["preset"] = next(filter(is_chosen, presets), None)
+        lit = st.session_state["preset"] = next(filter(is_chosen, presets), None)
+        st.session_state[_LAST_LIT] = lit or st.session_state.get(_LAST_LIT)
         st.pills(
             "Presets", list(presets), key="preset", on_change=apply, label_visibility="collapsed"
         )

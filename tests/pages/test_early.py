@@ -3,7 +3,7 @@
 import pytest
 
 from tests.pages.harness import settle
-from tests.pages.test_links_in_pages import parameters
+from tests.pages.test_links_in_pages import parameters, step_up
 
 PICTURE = "({ player }) => [player.stop?.id, player.playback.finalValues.join()]"
 # While `held` is a list, the server's messages wait in it.
@@ -86,3 +86,14 @@ def test_a_click_that_is_taken_back_at_once_ends_on_the_first_picture(ready):
         user.page.evaluate(LET_GO)
     assert user.player.evaluate(PICTURE) == before
     assert "width" not in parameters(user.page.url)
+
+
+def test_a_click_before_the_last_one_s_answer_does_not_bring_the_preset_back(ready):
+    user = ready("concat?step=1")
+    for key in ("size_0", "inputs"):
+        with user._one_more(user.ended, "no run ended"):
+            step_up(user, key)
+    user.page.evaluate(LET_GO)
+    user.page.locator(".st-key-size_3 input:enabled").wait_for()
+    settle(user.page)
+    assert {"size_0": "6", "inputs": "4"}.items() <= parameters(user.page.url).items()
