@@ -14,6 +14,7 @@ from kernelscope_engine.base.checks import Array
 from kernelscope_engine.base.words import count, number
 from kernelscope_engine.figures.drawing import new_figure, plain_axes, shading, write_in_cells
 from kernelscope_engine.scene.cell_text import letters_for, short_number
+from kernelscope_engine.scene.comparison import around
 from kernelscope_engine.scene.model import Role, value_range
 from kernelscope_engine.scene.palette import Ramp, Theme
 
@@ -54,10 +55,12 @@ def side_by_side(
         ramp, scale = "signed", (-reach, reach)
     room, part = (WIDTH * (share - 0.06), height - 0.62), None
     if wrong is not None and wrong.any() and not picture and not _fits(wrong.shape, letters, room):
-        part = _around_the_first(wrong, (_MOST_CLOSE_ROWS, int(room[0] / _cell_width(letters))))
+        most = _MOST_CLOSE_ROWS, int(room[0] / _cell_width(letters))
+        part = [*map(around, divmod(int(wrong.argmax()), wrong.shape[1]), most, wrong.shape)]
     for position, (title, matrix) in enumerate(matrices.items()):
         axes = axes_at(position, f"{title} (part)" if part else title)
-        shown, corner = (matrix[part], (part[0].start, part[1].start)) if part else (matrix, (0, 0))
+        shown = matrix[np.ix_(*part)] if part else matrix
+        corner = (int(part[0][0]), int(part[1][0])) if part else (0, 0)
         draw_matrix(axes, shown, theme, shading(theme, ramp), scale, letters=letters, corner=corner)
     if wrong is not None:
         first, last = (list(matrices.values())[end] for end in (0, -1))
@@ -153,15 +156,6 @@ def _cell_width(letters: int) -> float:
 
 def _fits(shape: tuple[int, ...], letters: int, room: tuple[float, ...]) -> bool:
     return shape[0] * _ROW <= room[1] and shape[1] * _cell_width(letters) <= room[0]
-
-
-def _around_the_first(wrong: Array, most: tuple[int, int]) -> tuple[slice, ...]:
-    first = np.unravel_index(wrong.argmax(), wrong.shape)
-    starts = (
-        max(0, min(int(at) - n // 2, size - n))
-        for at, n, size in zip(first, most, wrong.shape, strict=True)
-    )
-    return tuple(slice(start, start + n) for start, n in zip(starts, most, strict=True))
 
 
 def _as_matrix(tensor: Array) -> Array:

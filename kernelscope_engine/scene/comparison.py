@@ -28,7 +28,7 @@ def comparison(check: Check, most: tuple[int, int] = CLOSE_LOOK, is_picture: boo
         width = min(most[1], _FOLDED_ROW)
     whole = -(-size // width), width
     centre = divmod(int(check.wrong.argmax()), width) if check.wrong.any() else None
-    rows, columns = map(_around, centre or [n // 2 for n in whole], most, whole)
+    rows, columns = map(around, centre or [n // 2 for n in whole], most, whole)
     places, board = np.add.outer(rows * width, columns)[None], Board()
     shown = np.minimum(places, size - 1)
     is_wrong = check.wrong.ravel()[shown]
@@ -84,10 +84,10 @@ def sample(check: Check) -> list[dict[str, object]]:
             "texts": [number(each.flat[at], 3) for each in (check.got, check.wanted)],
             "isWrong": bool(check.wrong.flat[at]),
         }
-        for at in _around(centre, _SAMPLED, check.got.size)
+        for at in around(centre, _SAMPLED, check.got.size)
     ]
 
 
-def _around(centre: int, most: int, length: int) -> Array:
+def around(centre: int, most: int, length: int) -> Array:
     first = max(min(centre - most // 2, length - most), 0)
     return np.arange(first, min(first + most, length))
